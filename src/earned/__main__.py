@@ -1,0 +1,3 @@
+from earned.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""One audit: split the change, plan the runs, judge them."""

@@ -1,0 +1,1 @@
+"""Many audits: a range of commits, or a file of jobs."""

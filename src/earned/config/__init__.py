@@ -1,0 +1,1 @@
+"""Settings, and detection of a project's own commands."""

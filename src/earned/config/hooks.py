@@ -1,0 +1,9 @@
+"""The `[hooks]` table."""
+
+from typing import Literal
+
+import msgspec
+
+
+class HookSettings(msgspec.Struct, frozen=True, kw_only=True):
+    block: tuple[Literal["review", "inconclusive"], ...] = ()

@@ -1,0 +1,1 @@
+"""Written conventions into rules, and rules into findings."""

@@ -1,0 +1,1 @@
+"""What the record teaches: insights, lessons and the brief."""

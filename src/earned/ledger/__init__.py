@@ -1,0 +1,1 @@
+"""Append-only stores: findings and outcomes."""

@@ -1,0 +1,1 @@
+"""The improve loop: run an agent, audit it, keep or undo."""

@@ -1,0 +1,1 @@
+"""Running a command in a cell and reading its result."""

@@ -1,0 +1,41 @@
+"""Keeping other people's text as text, wherever it is shown."""
+
+import re
+
+_COLOUR = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|#~&!@$]")
+
+
+def decode(data: bytes) -> str:
+    """A file's text, without a BOM and with LF line ends."""
+    return data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+
+
+def uncoloured(text: str) -> str:
+    return _COLOUR.sub("", text)
+
+
+def for_terminal(text: str) -> str:
+    """Drop colour codes and spell out every other control character but tab and newline."""
+    text = uncoloured(text).replace("\r\n", "\n")
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(for_terminal(text).split())
+
+
+def for_markdown(text: str) -> str:
+    """One line of inline text, safe in a table cell or a list item."""
+    return _MARKDOWN.sub(lambda found: "\\" + found[0], one_line(text))
+
+
+def fenced(text: str, language: str = "text") -> str:
+    """A Markdown code block that nothing inside it can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{for_terminal(text)}\n{fence}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,66 @@
+"""The user's repository, which is only ever read."""
+
+import os
+from pathlib import Path
+
+from earned.model.errors import EarnedError, GitError, NoRepositoryError
+from earned.model.finding import digest
+from earned.repo.git import Git
+
+
+def cache_root() -> Path:
+    if override := os.environ.get("EARNED_CACHE_DIR"):
+        return Path(override).expanduser().resolve()
+    import platformdirs
+
+    return platformdirs.user_cache_path("earned").resolve()
+
+
+class Repository:
+    def __init__(self, root: Path, git_dir: Path, common_dir: Path) -> None:
+        self.root = root
+        self.git_dir = git_dir
+        self.common_dir = common_dir
+        self.git = Git(root)
+
+    @classmethod
+    def find(cls, start: Path | str = ".") -> "Repository":
+        """The repository whose working tree holds `start`."""
+        folder = Path(start).resolve()
+        questions = ("--show-toplevel", "--git-dir", "--git-common-dir")
+        try:
+            answers = Git(folder).text("rev-parse", "--path-format=absolute", *questions)
+        except GitError as error:
+            if "not a git repository" not in str(error) and "work tree" not in str(error):
+                raise
+            raise NoRepositoryError(
+                f"{folder} is not in a git working tree; change to one, or run `git init`"
+            ) from error
+        return cls(*map(Path, answers.split("\n")))
+
+    @property
+    def cache_dir(self) -> Path:
+        """Ours to write: private objects, workspaces and sessions of this checkout."""
+        return cache_root() / "repos" / digest(str(self.root), str(self.common_dir))[:16]
+
+    def commit(self, ref: str) -> str | None:
+        return self.git.maybe(
+            "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}"
+        )
+
+    def require_commit(self, ref: str) -> str:
+        if commit := self.commit(ref):
+            return commit
+        if self.shallow:
+            fix = "this clone is shallow, so run `git fetch --unshallow`"
+        else:
+            fix = "give a branch, tag or commit that `git log` knows"
+        raise EarnedError(f"no commit named {ref!r}: {fix}")
+
+    def branch(self) -> str | None:
+        """None on a detached head."""
+        return self.git.maybe("symbolic-ref", "--quiet", "--short", "HEAD")
+
+    @property
+    def shallow(self) -> bool:
+        return (self.common_dir / "shallow").exists()

@@ -1,0 +1,1 @@
+"""An audit's report as text, Markdown, SARIF and HTML."""

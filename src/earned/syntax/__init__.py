@@ -1,0 +1,1 @@
+"""What source files say, by language."""
