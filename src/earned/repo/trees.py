@@ -16,7 +16,9 @@ from earned.repo.repository import Repository
 
 STATE_PATHS = (
     ".earned",
+    ".planning/.gitattributes",
     ".planning/findings.jsonl",
+    ".planning/findings-reports",
     ".planning/optimization",
     ".promptwheel/outcomes.jsonl",
 )

@@ -1,0 +1,166 @@
+"""The audit and the drift check as judges: exact ids, closed only by a later measurement."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from earned.ledger import folder
+from earned.ledger.fold import Entry, Ledger, append_to_ledger
+from earned.ledger.phases import branch_phase, current_milestone
+from earned.ledger.redact import storable
+from earned.ledger.rows import (
+    WAIVERS,
+    DispositionRow,
+    Fact,
+    FindingRow,
+    LedgerRow,
+    VerdictRow,
+    Wording,
+)
+from earned.ledger.store import now
+from earned.model.finding import Finding, digest
+from earned.model.verdict import Verdict, worst
+from earned.repo.repository import Repository
+from earned.repo.trees import TreeStore
+
+AUDIT = "audit"
+DRIFT = "drift"
+
+_MOST_NAMES = 20
+_OUTCOMES = {Verdict.PASS: "pass", Verdict.FAIL: "fail", Verdict.GAMED: "fail"}
+
+
+class OpenFact(NamedTuple):
+    """An earlier finding of the same judge that this run did not report."""
+
+    id: str
+    rule: str
+    verdict: str
+    path: str
+    summary: str
+    tests: tuple[str, ...]
+    """The first 20, redacted; likewise `files`."""
+    files: tuple[str, ...]
+    metric: str | None
+
+
+Holds = Callable[[OpenFact], bool]
+
+
+def record_facts(
+    repository: Repository, judge: str, findings: Sequence[Finding], holds: Holds
+) -> None:
+    """Record a run's findings, and close the earlier ones for which `holds` is true.
+
+    `holds` must be true only when this run really checked the matter and found it sound: not
+    reporting a finding closes nothing. A run that changes no finding's status writes nothing.
+    Raises StoreError when the ledger cannot be read or written.
+    """
+    root = repository.root
+    reported = {finding.id: finding for finding in findings}
+    # Most runs have no news, and they should not pay for the lock.
+    ledger = Ledger.read(root)
+    shown_fixed = [e.id for e in _unreported(ledger, judge, reported) if holds(_as_open_fact(e))]
+    if not shown_fixed and not _has_news(ledger, reported):
+        return
+    with folder.locked(root, "ledger"):
+        ledger = Ledger.read(root)
+        closes = [id for id in shown_fixed if id in ledger.findings and ledger.findings[id].is_debt]
+        if closes or _has_news(ledger, reported):
+            append_to_ledger(root, _rows(repository, ledger, judge, reported, closes))
+
+
+def accepted_ids(store: TreeStore, commit: str) -> set[str]:
+    """The findings that a person has let through, in the ledger as committed."""
+    committed = store.read_objects([f"{commit}:{path}" for path in folder.LEDGERS])
+    ledger = Ledger.parse(line for data in committed.values() for line in data.split(b"\n"))
+    return {e.id for e in ledger.findings.values() if e.status in WAIVERS and not e.auto}
+
+
+def _unreported(ledger: Ledger, judge: str, reported: dict[str, Finding]) -> list[Entry]:
+    return [
+        entry
+        for entry in ledger.findings.values()
+        if entry.fact and entry.agent == judge and entry.is_debt and entry.id not in reported
+    ]
+
+
+def _as_open_fact(entry: Entry) -> OpenFact:
+    fact = entry.fact or Fact()
+    about = (fact.tests, fact.files, fact.metric)
+    return OpenFact(entry.id, fact.rule, fact.verdict, entry.path, entry.summary, *about)
+
+
+def _has_news(ledger: Ledger, reported: dict[str, Finding]) -> bool:
+    """A finding that only moved to another line is not worth a row in a committed file."""
+    return any(
+        not (entry := ledger.findings.get(id))
+        or entry.status == "fixed"
+        or entry.severity != finding.severity
+        for id, finding in reported.items()
+    )
+
+
+def _rows(
+    repository: Repository,
+    ledger: Ledger,
+    judge: str,
+    reported: dict[str, Finding],
+    closes: list[str],
+) -> list[LedgerRow]:
+    word = worst(finding.verdict for finding in reported.values() if not finding.accepted)
+    draft = VerdictRow(
+        ts=now(),
+        record_sig=digest(*reported, *closes, now())[:16],
+        phase=branch_phase(repository),
+        milestone=current_milestone(repository.root),
+        agent=judge,
+        verdict=word.value,
+        outcome=_OUTCOMES.get(word, "needs_human"),
+        source="(run)",
+        closes=tuple(closes),
+    )
+    rows = [_finding_row(finding, draft) for finding in reported.values()]
+    verdict = ledger.numbered(draft, rows)
+    new: list[LedgerRow] = []
+    for row in rows:
+        wording = Wording(row.severity, row.where, row.summary)
+        if row.id not in ledger.findings:
+            new.append(msgspec.structs.replace(row, verdict_id=verdict.verdict_id))
+        elif ledger.findings[row.id].wording != wording:
+            verdict.current[row.id] = wording
+    fixed = [
+        DispositionRow(
+            ts=verdict.ts,
+            id=id,
+            disposition="fixed",
+            reason=f"a later {judge} run on {verdict.phase} checked it and found it sound",
+            auto=True,
+            by=judge,
+            verdict_id=verdict.verdict_id,
+        )
+        for id in closes
+    ]
+    return [*new, verdict, *fixed]
+
+
+def _finding_row(finding: Finding, verdict: VerdictRow) -> FindingRow:
+    return FindingRow(
+        ts=verdict.ts,
+        id=finding.id,
+        phase=verdict.phase,
+        milestone=verdict.milestone,
+        agent=verdict.agent,
+        class_=finding.class_,
+        severity=finding.severity,
+        where=storable(finding.where or "", 1000) or None,
+        summary=storable(finding.summary, 300),
+        fact=Fact(
+            rule=finding.rule,
+            verdict=finding.verdict.value,
+            tests=tuple(storable(test, 1000) for test in finding.tests[:_MOST_NAMES]),
+            files=tuple(storable(path, 1000) for path in finding.files[:_MOST_NAMES]),
+            metric=finding.metric,
+        ),
+    )

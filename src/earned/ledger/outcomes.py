@@ -1,0 +1,150 @@
+"""The local record of every audit and drift check, which the learning commands read."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from earned.ledger.folder import STATE, state_folder
+from earned.ledger.redact import cut, redact
+from earned.ledger.store import RowReader, append_rows, encode_row, now
+from earned.model.report import Report
+from earned.model.verdict import Verdict
+
+OUTCOMES = "outcomes.jsonl"
+DRIFT_SCORES = "drift.jsonl"
+PROMPTWHEEL_OUTCOMES = ".promptwheel/outcomes.jsonl"
+
+_ROW_BYTES = 256 * 1024
+_LIMITS = ((500, 4000), (100, 1000), (30, 300), (10, 200))
+"""Items in a list and characters in a text: the first pair that makes the row fit is used."""
+_OBJECT_IDS = ("base", "head", "base_tree", "head_tree")
+_AREA_DEPTH = 3
+_MOST_AREAS = 5
+
+
+class AuditRow(Report, kw_only=True):
+    """A report, with when and how it came about. PromptWheel's rows have this shape too."""
+
+    v: int = 1
+    ts: str = ""
+    agent: str | None = None
+    label: str | None = None
+    result: str | None = None
+    """What `improve` made of it."""
+    subject: str | None = None
+    areas: list[str] = msgspec.field(default_factory=list, name="subsystems")
+    """The folders that most of the changed source is in."""
+    truncated: bool = False
+    """Long lists or texts were cut to keep the row small."""
+
+
+class DriftRow(msgspec.Struct, kw_only=True):
+    v: int = 1
+    ts: str = ""
+    score: float
+    verdict: str
+    violations: int
+    files_checked: int
+    by_rule: dict[str, int] = {}
+
+
+def record_audit(
+    root: Path,
+    report: Report,
+    *,
+    agent: str | None = None,
+    label: str | None = None,
+    result: str | None = None,
+    subject: str | None = None,
+) -> None:
+    """Append one redacted row of bounded size. Raises StoreError when that fails."""
+    row = AuditRow(
+        **msgspec.structs.asdict(report),
+        ts=now(),
+        agent=agent,
+        label=label,
+        result=result,
+        subject=subject,
+        areas=areas_of(report.changed),
+    )
+    row.findings = sorted(row.findings, key=lambda found: -list(Verdict).index(found.verdict))
+    whole = msgspec.to_builtins(row)
+    for items, characters in _LIMITS:
+        trimmer = _Trimmer(items, characters)
+        fields = {name: trimmer.trim(value) for name, value in whole.items()}
+        fields |= {name: whole[name] for name in _OBJECT_IDS}
+        fields["metrics"] = [trimmer.trim(metric) for metric in whole["metrics"]]
+        fields["truncated"] = trimmer.truncated
+        if len(encode_row(fields)) <= _ROW_BYTES:
+            break
+    append_rows(state_folder(root) / OUTCOMES, [{"v": row.v, "ts": row.ts, **fields}])
+
+
+def read_audits(root: Path) -> Iterator[AuditRow]:
+    """Ours and PromptWheel's, the oldest first."""
+    files = (root / PROMPTWHEEL_OUTCOMES, root / STATE / OUTCOMES)
+    return heapq.merge(*(RowReader(AuditRow).read(path) for path in files), key=lambda row: row.ts)
+
+
+def record_drift(
+    root: Path,
+    *,
+    score: float,
+    verdict: str,
+    violations: int,
+    files_checked: int,
+    by_rule: Mapping[str, int],
+) -> None:
+    """Append one row. Raises StoreError when that fails."""
+    row = DriftRow(
+        ts=now(),
+        score=score,
+        verdict=verdict,
+        violations=violations,
+        files_checked=files_checked,
+        by_rule={redact(rule): count for rule, count in Counter(by_rule).most_common(100)},
+    )
+    append_rows(state_folder(root) / DRIFT_SCORES, [row])
+
+
+def drift_history(root: Path) -> list[DriftRow]:
+    """The oldest first."""
+    return list(RowReader(DriftRow).read(root / STATE / DRIFT_SCORES))
+
+
+def area_of(path: str) -> str:
+    return "/".join(path.split("/")[:-1][:_AREA_DEPTH]) or "."
+
+
+def areas_of(changed: Mapping[str, str]) -> list[str]:
+    paths = [path for path, role in changed.items() if role == "source"] or list(changed)
+    return [area for area, _ in Counter(map(area_of, sorted(paths))).most_common(_MOST_AREAS)]
+
+
+class _Trimmer:
+    """Redacts and shortens every text and list in a JSON value."""
+
+    def __init__(self, items: int, characters: int) -> None:
+        self.items = items
+        self.characters = characters
+        self.truncated = False
+
+    def trim(self, value: Any) -> Any:
+        if isinstance(value, str):
+            self.truncated |= len(value) > self.characters
+            # The margin lets a secret that straddles the cut be recognised whole.
+            return cut(redact(value[: self.characters + 8192]), self.characters)
+        if isinstance(value, list | tuple):
+            self.truncated |= len(value) > self.items
+            return [self.trim(item) for item in value[: self.items]]
+        if isinstance(value, dict):
+            # A struct's fields must all survive; only `changed` is ever longer than this.
+            most = max(self.items, 50)
+            self.truncated |= len(value) > most
+            return {redact(name): self.trim(item) for name, item in islice(value.items(), most)}
+        return value

@@ -1,0 +1,76 @@
+"""Masking secrets before text is stored. Every pattern here runs in linear time."""
+
+import os
+import re
+
+MASK = "[redacted]"
+
+_SECRET_NAME = (
+    r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie"
+    r"|(?:api|access|private|signing)[ _-]?key)(?:[_-]?(?:key|id|base|value|hash)){0,2}"
+)
+_QUOTED = r"""\\?"[^"\n]{1,4096}"|'[^'\n]{1,4096}'"""
+_BARE = r"""\\?["']?(?:(?:bearer|basic|token)[ \t]+)?[^\s"'`]+"""
+_VALUE = rf"(?!{re.escape(MASK)})(?:{_QUOTED}|{_BARE})"
+# Group 1 of each pattern is kept, and the rest of the match is masked.
+_PATTERNS = (
+    r"(?s)()-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,40}-----|\Z)",
+    r"(://)[^\s/:@]{0,256}:[^\s/]{1,1024}(?=@)",
+    r"""(://[^\s?"'`]{1,512}\?)[^\s"'`)>]+""",
+    rf"""(?i)({_SECRET_NAME}\\?["']?\]?[ \t]{{0,40}}(?:=>|:=|=(?!=)|:(?!:))[ \t]*){_VALUE}""",
+    rf"(?i)({_SECRET_NAME} ?[=!]==? ?)(?:{_QUOTED})",
+    rf"(?i)(--[\w-]{{0,20}}{_SECRET_NAME} )(?!-){_VALUE}",
+    r"""(\bcurl\b[^\n]{0,300}? (?:-u|--user) ?["']?[^\s:]{1,100}:)[^\s"']+""",
+    r"(?i)(\bbearer[ \t]+)(?![a-z]{1,15}(?![\w~+/=-]|\.\w))[\w.~+/=-]+",
+    r"()(?<![\w-])(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-)[\w-]{8,}",
+    r"()\b(?:(?:AKIA|ASIA)[A-Z0-9]{12,}|AIza[\w-]{16,})",
+    r"()(?<![\w-])eyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]*",
+    r"()[0-9a-fA-F]{32,}",
+)
+_BASE64_RUN = r"[A-Za-z0-9+/_-]{32,}={0,2}"
+_WORD = r"(?<![a-z])[A-Z]?[a-z]{3,20}(?![a-z])|(?<![^/_-])(?:[A-Za-z]{1,20}|\d{1,8})(?![^/_-])"
+
+
+def redact(text: str) -> str:
+    """Mask what looks like a secret, and write the home folder as `~`. Cut only afterwards."""
+    for value in _environment_secrets():
+        text = text.replace(value, MASK)
+    for pattern in _PATTERNS:
+        text = re.sub(pattern, rf"\g<1>{MASK}", text)
+    home = os.path.expanduser("~").rstrip("/")
+    if home and home in text:
+        text = re.sub(rf"(?<![\w.-]){re.escape(home)}(?![\w-])", "~", text)
+    return re.sub(_BASE64_RUN, _mask_random, text)
+
+
+def _environment_secrets() -> list[str]:
+    """A failing test may print a secret that has no telling shape."""
+    names = (name for name in os.environ if name.endswith(("TOKEN", "SECRET", "PASSWORD", "_KEY")))
+    return [value for name in names if len(value := os.environ[name]) >= 12]
+
+
+def _mask_random(found: re.Match[str]) -> str:
+    """Long paths and test names share base64's alphabet, but they are made of words."""
+    if _is_random(found[0]):
+        return MASK
+    return re.sub(r"[A-Za-z0-9+]{32,}=*", lambda m: MASK if _is_random(m[0]) else m[0], found[0])
+
+
+def _is_random(run: str) -> bool:
+    symbols = re.sub(r"[/_+=-]", "", run)
+    if not symbols or (symbols.isalpha() and symbols in (symbols.lower(), symbols.upper())):
+        return False
+    return sum(map(len, re.findall(_WORD, run))) < 0.7 * len(symbols)
+
+
+def clean(text: str) -> str:
+    return " ".join(text.split())
+
+
+def cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def storable(text: str, limit: int) -> str:
+    """One redacted line of at most `limit` characters."""
+    return cut(clean(redact(text)), limit)
