@@ -1,0 +1,187 @@
+"""Finding a project's test command when no config names one."""
+
+import json
+import re
+import shlex
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from posixpath import basename, dirname, join
+from typing import Any
+
+from earned.config.paths import is_named_as_test, is_test_path
+from earned.config.settings import Config, Metric
+from earned.repo.trees import Tree
+
+TESTS_METRIC = "tests_pass"
+
+
+@dataclass(frozen=True)
+class Folder:
+    """A project's root inside a tree."""
+
+    tree: Tree
+    path: str = ""
+
+    def has(self, *names: str) -> bool:
+        listing = self.tree.paths if self.path else self.tree.top_level
+        return any(join(self.path, name) in listing for name in names)
+
+    def text(self, *names: str) -> str:
+        return "\n".join(self.tree.text(join(self.path, name)) for name in names if self.has(name))
+
+    def files(self) -> list[str]:
+        prefix = join(self.path, "")
+        return sorted(p.removeprefix(prefix) for p in self.tree.paths if p.startswith(prefix))
+
+    def package_json(self) -> dict[str, Any]:
+        try:
+            package = json.loads(self.text("package.json"))
+        except ValueError:
+            return {}
+        return package if isinstance(package, dict) else {}
+
+    def script(self, name: str) -> str:
+        scripts = self.package_json().get("scripts")
+        return str(scripts.get(name) or "") if isinstance(scripts, dict) else ""
+
+    def package_manager(self) -> str:
+        locks = {
+            "pnpm": ["pnpm-lock.yaml"],
+            "yarn": ["yarn.lock"],
+            "bun": ["bun.lock", "bun.lockb"],
+        }
+        declared = str(self.package_json().get("packageManager", "")).partition("@")[0]
+        locked = next((name for name, files in locks.items() if self.has(*files)), "npm")
+        return declared if declared in (*locks, "npm") else locked
+
+
+def _make(folder: Folder) -> str | None:
+    has_target = re.search(r"(?m)^([\w.-]+ +)*test( +[\w.-]+)* *:(?!=)", folder.text(*_MAKEFILES))
+    return "make test" if has_target else None
+
+
+def _node(folder: Folder) -> str | None:
+    script = folder.script("test")
+    if not script or "no test specified" in script:
+        return None
+    commands = {"npm": "npm test --silent", "bun": "bun run test"}
+    return commands.get(manager := folder.package_manager(), f"{manager} test")
+
+
+def _python(folder: Folder) -> str | None:
+    settings = folder.text("pyproject.toml", "setup.cfg", "tox.ini")
+    if folder.has("pytest.ini", "pytest.toml", "conftest.py") or re.search(
+        r"(?m)^\[(tool[.:])?pytest", settings
+    ):
+        return _PYTEST
+    if folder.has("manage.py"):
+        return "python manage.py test"
+    tests = [
+        path
+        for path in folder.files()
+        if path.endswith(".py") and (is_named_as_test(path) or basename(path) == "conftest.py")
+    ]
+    if not tests:
+        return None
+    samples = folder.tree.read_many(join(folder.path, path) for path in tests[:200]).values()
+    if any(re.search(rb"(?m)^((async )?def test|(import|from) pytest)", text) for text in samples):
+        return _PYTEST
+    if "pytest" in settings or not any(b"TestCase" in text for text in samples):
+        return _PYTEST
+    return _unittest(folder, tests)
+
+
+def _unittest(folder: Folder, tests: list[str]) -> str:
+    """Discovery enters only packages, so it may have to be told where to start."""
+    start = min((dirname(path) for path in tests), key=len)
+    command = "python -m unittest discover"
+    if start and not folder.tree.paths >= {join(folder.path, start.split("/")[0], "__init__.py")}:
+        command += f" -s {shlex.quote(start)}"
+    if not any(basename(path).startswith("test") for path in tests):
+        command += " -p '*_test.py'"
+    return command
+
+
+def _cargo(folder: Folder) -> str | None:
+    if not folder.has("Cargo.toml"):
+        return None
+    return "cargo test --workspace" if "[workspace]" in folder.text("Cargo.toml") else "cargo test"
+
+
+def _jvm(folder: Folder) -> str | None:
+    if folder.has("pom.xml"):
+        return f"{'./mvnw' if folder.has('mvnw') else 'mvn'} -B test"
+    if folder.has(*_GRADLE_FILES):
+        return f"{'./gradlew' if folder.has('gradlew') else 'gradle'} test"
+    return None
+
+
+@dataclass(frozen=True)
+class Stack:
+    name: str
+    manifests: tuple[str, ...]
+    suffixes: tuple[str, ...]
+    test_command: Callable[[Folder], str | None]
+
+
+_PYTEST = "python -m pytest"
+_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+_GRADLE_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
+_PYTHON_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "manage.py")
+STACKS = (
+    Stack("node", ("package.json",), (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx"), _node),
+    Stack("python", (*_PYTHON_FILES, "pytest.ini"), (".py",), _python),
+    Stack("go", ("go.mod",), (".go",), lambda f: "go test ./..." if f.has("go.mod") else None),
+    Stack("rust", ("Cargo.toml",), (".rs",), _cargo),
+    Stack("jvm", ("pom.xml", *_GRADLE_FILES), (".java", ".kt"), _jvm),
+)
+
+
+def detect_metrics(tree: Tree, changed: Collection[str] = ()) -> tuple[Metric, ...]:
+    """The root's test command, then those of other stacks and folders that the change touches."""
+    root = Folder(tree)
+    if command := _make(root):
+        return (tests_metric(command),)
+    declared = [stack for stack in STACKS if root.has(*stack.manifests)]
+    at_root = {stack: command for stack in declared if (command := stack.test_command(root))}
+    commands = {stack.name: command for stack, command in list(at_root.items())[:1]}
+    for stack in STACKS:
+        touched = [path for path in changed if path.endswith(stack.suffixes + stack.manifests)]
+        if touched and stack in at_root:
+            commands[stack.name] = at_root[stack]
+        elif touched:
+            commands |= _nested(tree, stack, touched)
+    if not commands:
+        for stack in STACKS:
+            commands |= _nested(tree, stack, [p for p in tree.paths if p.count("/") <= 2])
+    if not commands and (command := _python(root)):
+        commands["python"] = command
+    return tuple(
+        tests_metric(command, f"{TESTS_METRIC}:{label}" if index else TESTS_METRIC)
+        for index, (label, command) in enumerate(commands.items())
+    )
+
+
+def _nested(tree: Tree, stack: Stack, paths: Collection[str]) -> dict[str, str]:
+    """The command of the outermost project of this stack around each path."""
+    commands = {}
+    for start in sorted({dirname(path) for path in paths}):
+        parts = start.split("/") if start else []
+        for folder in (Folder(tree, "/".join(parts[: n + 1])) for n in range(len(parts))):
+            if is_test_path(f"{folder.path}/") or re.search(_NOT_A_PROJECT, folder.path):
+                break
+            if folder.has(*stack.manifests) and (command := stack.test_command(folder)):
+                commands[folder.path] = f"cd {shlex.quote(folder.path)} && {command}"
+                break
+    return commands
+
+
+_NOT_A_PROJECT = r"(^|/)(examples?|samples?|docs?|templates?|vendor|third_party|node_modules)$"
+
+
+def tests_metric(command: str, name: str = TESTS_METRIC) -> Metric:
+    return Metric(name=name, cmd=command, extract="exit", direction="pass", guard=True)
+
+
+def effective_metrics(tree: Tree, config: Config) -> tuple[Metric, ...]:
+    return config.metrics or detect_metrics(tree)
