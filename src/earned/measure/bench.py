@@ -1,0 +1,203 @@
+"""Readings of trees: from the cache where that is safe, else from a run in a warm workspace."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import msgspec
+
+from earned.config.settings import Config, Metric
+from earned.measure import fingerprint
+from earned.measure.cache import DeterministicCommands, ReadingCache, Units
+from earned.measure.cell import DEFAULT_TIMEOUT, Cell
+from earned.model.errors import EarnedError
+from earned.model.finding import digest
+from earned.model.reading import Reading
+from earned.repo.files import entries
+from earned.repo.lender import Lender
+from earned.repo.loans import Loan
+from earned.repo.pool import WorkspacePool
+from earned.repo.prune import prune_when_due, size_limit
+from earned.repo.trees import Tree, TreeStore
+from earned.repo.workspace import Workspace
+
+# A shell reports these for a command that was interrupted, killed or terminated from outside.
+_KILLED_EXITS = (-2, -9, -15, 130, 137, 143)
+
+
+class _Supplies(NamedTuple):
+    loans: list[Loan]
+    recipe: str
+    """A digest of everything but the tree and the command that goes into a reading."""
+
+
+class Bench:
+    """Use as a context manager: workspaces are locked when first needed, until the exit."""
+
+    def __init__(
+        self,
+        store: TreeStore,
+        config: Config,
+        *,
+        use_cache: bool = True,
+        progress: Callable[[str], None] | None = None,
+    ) -> None:
+        self.runs = 0
+        """How many times a metric's command was really run."""
+        self.notes: list[str] = []
+        self.not_checked: list[str] = []
+        self.mismatched: set[Tree] = set()
+        """The trees that were measured with packages or binaries made for other source."""
+        self._store = store
+        self._config = config
+        self._progress = progress or (lambda _: None)
+        self._size_limit = size_limit()
+        home = store.repository.cache_dir
+        self._cache = ReadingCache(home / "readings") if use_cache else None
+        self._deterministic = DeterministicCommands(home / "deterministic" if use_cache else None)
+        self._pool = WorkspacePool(store)
+        self._lender = Lender(
+            store.repository,
+            link=config.link,
+            node_modules=config.link_node_modules,
+            commands="\n".join([config.setup or "", *(metric.cmd for metric in config.metrics)]),
+        )
+        self._supplied: dict[Tree, _Supplies] = {}
+        self._guard = threading.RLock()
+        self._turn: AbstractContextManager[object] = (
+            nullcontext() if config.parallel else threading.Lock()
+        )
+        self._stop = threading.Event()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        self.stop()
+        self._pool.release()
+        if self.runs and not error_type:
+            prune_when_due(self._size_limit)
+
+    def stop(self) -> None:
+        """End the commands that other threads are running; their `read` is interrupted."""
+        self._stop.set()
+
+    def read(
+        self,
+        tree: Tree,
+        metric: Metric,
+        *,
+        cell: str,
+        units: Units = None,
+        fresh: bool = False,
+        timeout: float | None = None,
+    ) -> Reading:
+        """Measure a tree, which progress calls `cell`.
+
+        At least the tests in `units` are run, and perhaps more. A `fresh` reading never comes from
+        the cache, but it does update it.
+        """
+        recipe = self._supplies(tree).recipe
+        key = digest(tree.oid, recipe, _identity(metric), fingerprint.named_by(metric.cmd))
+        repeatable = metric.extract == "exit" or self.is_deterministic(metric)
+        cache = self._cache if repeatable else None
+        if cache and not fresh and (known := cache.get(key, units)):
+            return msgspec.structs.replace(known, cached=True)
+        timeout = timeout or metric.timeout or self._config.timeout or DEFAULT_TIMEOUT
+        with self._turn:
+            self._progress(f"{cell}: {metric.name}")
+            # Samples alternate between trees, and each switch would mean another build.
+            apart = bool(self._config.setup) or (fresh and not repeatable)
+            with self._pool.use(tree, apart=apart) as workspace:
+                place = self._cell(workspace, tree)
+                reading = self._measure(place, recipe, metric, units, timeout)
+                if _misses_a_unit(reading, tree, units):
+                    reading, units = self._measure(place, recipe, metric, None, timeout), None
+                lacks = place.lacks()
+        self._remark(self.not_checked, lacks)
+        # What the cell lacked may have been fetched by next time.
+        if not cache or lacks or reading.problem or reading.exit_code in _KILLED_EXITS:
+            return reading
+        return cache.put(key, units, reading)
+
+    def _measure(
+        self, cell: Cell, recipe: str, metric: Metric, units: Units, timeout: float
+    ) -> Reading:
+        if failure := cell.prepare(recipe):
+            return failure
+        with self._guard:
+            self.runs += 1
+        return cell.measure(metric, units, timeout)
+
+    def _cell(self, workspace: Workspace, tree: Tree) -> Cell:
+        loans = self._supplies(tree).loans
+        return Cell(workspace, tree, self._config, self._lender, loans, self._stop)
+
+    def keep(self, tree: Tree, destination: Path) -> dict[str, str]:
+        """Leave a ready cell at `destination`; returns the variables that a run there needs."""
+        destination = destination.resolve()
+        if entries(destination) or destination.is_file():
+            raise EarnedError(f"{destination} is in the way; remove it or choose another folder")
+        folder = self._store.repository.cache_dir / "kept" / digest(str(destination))[:16]
+        cell = self._cell(Workspace(self._store, folder, destination), tree)
+        if failure := cell.prepare(os.urandom(8).hex()):
+            self._remark(self.not_checked, [f"setup failed in {destination}:\n{failure.output}"])
+        changed = cell.environment().items() - os.environ.items()
+        return {name: value for name, value in sorted(changed) if name != "PWD"}
+
+    def is_deterministic(self, metric: Metric) -> bool:
+        return metric.deterministic or _identity(metric) in self._deterministic
+
+    def remember_deterministic(self, metric: Metric) -> None:
+        self._deterministic.add(_identity(metric))
+
+    def forget_deterministic(self, metric: Metric) -> None:
+        self._deterministic.discard(_identity(metric))
+
+    @cached_property
+    def _surroundings(self) -> str:
+        return fingerprint.surroundings(self._config)
+
+    def _supplies(self, tree: Tree) -> _Supplies:
+        with self._guard:
+            if tree not in self._supplied:
+                loans = self._lender.loans(tree)
+                versions = (f"{loan.path} {loan.version}" for loan in loans)
+                self._supplied[tree] = _Supplies(loans, digest(self._surroundings, *versions))
+                self._remark(self.notes, self._lender.notes(loans))
+                if not self._config.setup:
+                    self._check_fit(tree, loans)
+            return self._supplied[tree]
+
+    def _check_fit(self, tree: Tree, loans: list[Loan]) -> None:
+        mismatches = [
+            f"{path} differs between cells, but all used the checkout's installed packages; "
+            "set `setup` to install each cell's own"
+            for path in self._lender.other_lock_files(tree, loans)
+        ] + [
+            f"{path} was built from other source than a cell's; set `setup` to rebuild it"
+            for path in self._lender.stale_binaries(tree, loans)
+        ]
+        if mismatches:
+            self.mismatched.add(tree)
+            self._remark(self.not_checked, mismatches)
+
+    def _remark(self, remarks: list[str], new: Iterable[str]) -> None:
+        with self._guard:
+            remarks.extend(remark for remark in new if remark not in remarks)
+
+
+def _identity(metric: Metric) -> str:
+    return digest(metric.cmd, repr(metric.extract), metric.junit or "")
+
+
+def _misses_a_unit(reading: Reading, tree: Tree, units: Units) -> bool:
+    """Whether a narrowed run may have left out tests that a whole one would report."""
+    if not units or reading.tests is None or reading.problem or not reading.complete:
+        return False
+    reported = {test.unit for test in reading.tests} | reading.unbuilt.keys()
+    return "*" not in reported and not tree.paths.isdisjoint(units - reported)

@@ -1,0 +1,78 @@
+"""Readings that need not be taken again, and which commands always give the same one."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from earned.model.finding import digest
+from earned.model.reading import Reading
+from earned.repo.files import remove, write_atomically
+
+Units = frozenset[str] | None
+
+
+class _Entry(msgspec.Struct, frozen=True):
+    reading: Reading
+    v: int = 1
+
+
+def _result(reading: Reading, units: Units = None) -> object:
+    """What two runs must share to agree, on some units or as a whole."""
+    tests = {t.id: t.outcome for t in reading.tests or () if units is None or t.unit in units}
+    unbuilt = {unit for unit in reading.unbuilt if units is None or unit in units or unit == "*"}
+    return tests, unbuilt, reading.value if units is None or reading.tests is None else None
+
+
+class ReadingCache:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def _file(self, key: str, units: Units) -> Path:
+        return self._folder / (key if units is None else digest(key, *sorted(units)))
+
+    def _load(self, key: str, units: Units) -> Reading | None:
+        file = self._file(key, units)
+        try:
+            entry = msgspec.msgpack.decode(file.read_bytes(), type=_Entry)
+            file.touch()
+        except (OSError, msgspec.DecodeError):
+            return None
+        return entry.reading
+
+    def get(self, key: str, units: Units) -> Reading | None:
+        """A whole run also answers for any of its units."""
+        return self._load(key, units) or (None if units is None else self._load(key, None))
+
+    def put(self, key: str, units: Units, reading: Reading) -> Reading:
+        """Store a new reading, and return it with the count of runs that agreed."""
+        if known := self.get(key, units):
+            if _result(known, units) == _result(reading, units):
+                reading = msgspec.structs.replace(reading, seen=known.seen + 1)
+            else:
+                remove(self._file(key, None))
+        # A cache that cannot be written costs time and nothing else.
+        with suppress(OSError, UnicodeEncodeError):
+            stored = msgspec.msgpack.encode(_Entry(reading))
+            write_atomically(self._file(key, units), stored)
+        return reading
+
+
+class DeterministicCommands:
+    def __init__(self, folder: Path | None) -> None:
+        """With no folder, nothing outlasts this object."""
+        self._folder = folder
+        self._known: set[str] = set()
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._known or bool(self._folder and (self._folder / key).exists())
+
+    def add(self, key: str) -> None:
+        self._known.add(key)
+        if self._folder:
+            write_atomically(self._folder / key, b"")
+
+    def discard(self, key: str) -> None:
+        self._known.discard(key)
+        if self._folder:
+            remove(self._folder / key)

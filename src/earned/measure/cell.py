@@ -1,0 +1,140 @@
+"""One tree in one workspace, and the commands that are run there."""
+
+import re
+import shlex
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from earned.config.settings import Config, Metric
+from earned.measure import kit, runners
+from earned.measure.extract import command_is_missing, value_of
+from earned.measure.runners.base import Results, Run
+from earned.model.reading import Problem, Reading
+from earned.model.text import uncoloured
+from earned.process.command import Finished, run_command
+from earned.repo.lender import Lender
+from earned.repo.loans import Loan
+from earned.repo.overlay import Overlay
+from earned.repo.trees import Tree
+from earned.repo.workspace import Workspace
+
+DEFAULT_TIMEOUT = 3600.0
+
+
+class Cell:
+    def __init__(
+        self,
+        workspace: Workspace,
+        tree: Tree,
+        config: Config,
+        lender: Lender,
+        loans: Sequence[Loan],
+        stop: threading.Event,
+    ) -> None:
+        self._workspace = workspace
+        self._path = workspace.cell
+        self._tree = tree
+        self._config = config
+        self._lender = lender
+        self._loans = loans
+        self._stop = stop
+
+    def prepare(self, recipe: str) -> Reading | None:
+        """Reset the workspace and set it up. Returns a reading only when `setup` fails."""
+        ready = self._workspace.prepare(self._tree, self._loans, recipe)
+        if ready or not self._config.setup:
+            return None
+        done = self._run(self._config.setup, self._config.timeout or DEFAULT_TIMEOUT, {})
+        if done.exit_code != 0:
+            return self._reading(done, problem=Problem.SETUP_FAILED)
+        self._workspace.record_set_up(self._loans, recipe)
+        return None
+
+    def lacks(self) -> list[str]:
+        """What the tree names and the user's clone could not supply."""
+        lacking = [
+            f"submodule {path} is empty in the cell; run `git submodule update --init --recursive`"
+            for path in self._workspace.absent_submodules
+        ]
+        uses_lfs = "filter=lfs" in self._tree.text(".gitattributes")
+        if uses_lfs and (pointers := self._workspace.missing_lfs_files()):
+            others = f" and {len(pointers) - 1} more" if pointers[1:] else ""
+            lacking.append(f"no LFS content for {pointers[0]}{others}; run `git lfs fetch`")
+        return lacking
+
+    def _configured(self) -> dict[str, str]:
+        return {name: v.replace("{wt}", str(self._path)) for name, v in self._config.env.items()}
+
+    def environment(self) -> dict[str, str]:
+        return self._lender.environment(self._path, self._loans) | self._configured()
+
+    def measure(self, metric: Metric, units: frozenset[str] | None, timeout: float) -> Reading:
+        if metric.extract != "exit":
+            return self._judge(metric, self._run(metric.cmd, timeout, {}), Results(self._path))
+        overlays = (loan.folder(self._path) for loan in self._loans if isinstance(loan, Overlay))
+        run = Run(
+            self._tree, self._path, self._kit(), self.environment(), next(overlays, None),
+            metric.junit,
+        )  # fmt: skip
+        done = self._run(metric.cmd, timeout, kit.install(run, units))
+        run.output = uncoloured(f"{done.stdout}\n{done.stderr}")
+        return self._judge(metric, done, runners.collect(run))
+
+    def _kit(self) -> Path:
+        """A sandbox may mount only the cell, where tools that search it know to skip `.git`."""
+        return (
+            self._path / ".git" / "earned" if self._config.wrap else self._workspace.folder / "kit"
+        )
+
+    def _run(self, cmd: str, timeout: float, prefixes: Mapping[str, str]) -> Finished:
+        env = self.environment()
+        if wrap := self._config.wrap:
+            script = (
+                kit.exports(self._path, {"CI": env["CI"], **self._configured()}, prefixes) + cmd
+            )
+            words = {"{cell}": str(self._path), "{cmd}": script}
+            cmd = re.sub(r"\{cell\}|\{cmd\}", lambda found: shlex.quote(words[found[0]]), wrap)
+            prefixes = {}
+        try:
+            return run_command(
+                cmd,
+                self._path,
+                kit.prefixed(env, prefixes),
+                timeout,
+                on_start=self._workspace.command_started,
+                stop=self._stop,
+            )
+        finally:
+            self._workspace.command_ended()
+
+    def _judge(self, metric: Metric, done: Finished, results: Results) -> Reading:
+        if done.timed_out:
+            return self._reading(done, results, problem=Problem.TIMEOUT)
+        if not results.runners and command_is_missing(metric, done):
+            return self._reading(done, problem=Problem.MISSING)
+        value = value_of(metric, done)
+        problem = Problem.NO_NUMBER if value is None else None
+        return self._reading(done, results, value=value, problem=problem)
+
+    def _reading(
+        self,
+        done: Finished,
+        results: Results | None = None,
+        *,
+        value: float | None = None,
+        problem: Problem | None = None,
+    ) -> Reading:
+        results = results or Results(self._path)
+        return Reading(
+            value=value,
+            problem=problem,
+            exit_code=done.exit_code,
+            tests=tuple(results.tests) if results.runners else None,
+            unbuilt=results.unbuilt,
+            complete=results.complete,
+            runners=tuple(results.runners),
+            output=results.relative(uncoloured(done.output)),
+            seconds=done.seconds,
+            escaped=tuple(sorted(results.escaped)),
+        )

@@ -1,0 +1,203 @@
+# mypy: ignore-errors
+"""The probe for pytest. It records each outcome after the project's own hooks have had their say.
+
+PYTEST_DONT_REWRITE
+"""
+
+import os
+
+import _earned_errors as errors
+import _earned_report as reporting
+import pytest
+
+_NO_TESTS_COLLECTED = 5
+_RANK = {"passed": 0, "skipped": 1, "unbuilt": 2, "failed": 3}
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config):
+    report = reporting.claim("pytest")
+    if report:
+        early_config.pluginmanager.register(_Recorder(report))
+        early_config.pluginmanager.register(_Examiner(report.cell, report.units))
+    raised = (yield).excinfo
+    if report and raised and isinstance(raised[1], Exception):
+        cause = raised[1].__cause__ or raised[1]
+        report.write("unbuilt", unit="*", message=errors.describe(cause))
+        report.end(complete=True)
+
+
+def pytest_configure(config):
+    given = getattr(config, "workerinput", {}).get("earned")
+    if given:
+        config.pluginmanager.register(_Examiner(*given))
+
+
+def _path(node):
+    return str(getattr(node, "path", None) or node.fspath)
+
+
+class _Examiner:
+    """Works where the tests run, which under xdist is not where they are recorded."""
+
+    def __init__(self, cell, units):
+        self._cell = cell
+        self._units = None if units is None else set(units)
+        self._by_path = {}
+
+    def _unit(self, path):
+        if path not in self._by_path:
+            self._by_path[path] = reporting.relative(path, self._cell)
+        return self._by_path[path]
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector):
+        if isinstance(collector, pytest.File) and not self._wants(collector):
+            collector.collect = list
+        report = (yield).get_result()
+        if report.failed:
+            path = _path(collector)
+            report.earned_unit = self._unit(path) if os.path.isfile(path) else "*"
+
+    def _wants(self, collector):
+        path = _path(collector)
+        # Before pytest 8, a package is a file whose children are the modules in its folder.
+        is_package = isinstance(collector, pytest.Package)
+        named = "::" in " ".join(collector.config.args)
+        return self._units is None or is_package or named or self._unit(path) in self._units
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, item, call):
+        report = (yield).get_result()
+        unit = self._unit(_path(item))
+        is_doctest = hasattr(item, "dtest")
+        if call.when == "setup":
+            report.earned_test = _identity(item, unit, is_doctest)
+        if call.excinfo and call.when == "call":
+            error = call.excinfo.value
+            if is_doctest:
+                error = getattr(error, "failures", [error])[0]
+            if is_doctest and hasattr(error, "exc_info"):
+                error = error.exc_info[1]
+            elif is_doctest and hasattr(error, "got"):
+                example = error.example
+                report.earned_message = (
+                    f">>> {example.source}Expected: {example.want}Got: {error.got}"
+                )
+                return
+            report.earned_red = errors.outcome_of(error, self._cell, None if is_doctest else unit)
+
+
+def _identity(item, unit, is_doctest):
+    if is_doctest:
+        return {
+            "unit": unit,
+            "names": [reporting.documented_item(item.name, unit)],
+            "doctest": True,
+        }
+    classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
+    name, _, row = item.name.partition("[")
+    return {"unit": unit, "names": [*classes, name], "row": row[:-1]}
+
+
+def _message(report):
+    if hasattr(report, "earned_message"):
+        return report.earned_message
+    if isinstance(report.longrepr, (tuple, list)):
+        return str(report.longrepr[-1])
+    crash = getattr(report.longrepr, "reprcrash", None)
+    if crash:
+        return crash.message
+    lines = report.longreprtext.splitlines()
+    marked = [line[1:].strip() for line in lines if line.startswith("E ")]
+    return "\n".join(marked or lines[-10:])
+
+
+def _verdict(report):
+    if report.failed:
+        red = getattr(report, "earned_red", "failed")
+        return "unbuilt" if report.when in ("setup", "teardown") else red, _message(report)
+    if hasattr(report, "wasxfail"):
+        return "skipped", f"expected to fail: {report.wasxfail}".rstrip(": ")
+    # A skipped subtest does not make its whole test skipped.
+    if report.skipped and not hasattr(report, "context"):
+        return "skipped", _message(report)
+    return "passed", ""
+
+
+class _Recorder:
+    def __init__(self, report):
+        self._report = report
+        self._root = ""
+        self._running = {}
+        self._announced = 0
+        self._finished = 0
+        self._ended = True
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_configure(self, config):
+        self._root = str(getattr(config, "rootpath", None) or config.rootdir)
+        config.option.maxfail = 0
+        config.option.continue_on_collection_errors = True
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node):
+        units = self._report.units
+        node.workerinput["earned"] = [self._report.cell, None if units is None else list(units)]
+
+    def pytest_sessionstart(self):
+        self._ended = False
+
+    def pytest_collectreport(self, report):
+        if report.failed:
+            unit = getattr(report, "earned_unit", None) or self._unit_of(report.nodeid)
+            self._report.write("unbuilt", unit=unit, message=_message(report))
+
+    def _unit_of(self, nodeid):
+        return self._report.unit(os.path.join(self._root, nodeid.partition("::")[0]))
+
+    def pytest_collection_finish(self, session):
+        self._announced = 0 if session.config.option.collectonly else len(session.items)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_node_collection_finished(self, ids):
+        self._announced = len(ids)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_runtest_logreport(self, report):
+        if report.when == "setup" or report.nodeid not in self._running:
+            identity = getattr(report, "earned_test", None) or self._identity_of(report.nodeid)
+            self._running[report.nodeid] = dict(identity, outcome="passed")
+        test = self._running[report.nodeid]
+        outcome, message = _verdict(report)
+        if _RANK[outcome] > _RANK[test["outcome"]]:
+            test.update(outcome=outcome, message=message)
+        if report.when == "call":
+            test["called"] = True
+        if report.outcome == "rerun":
+            test["rerun"] = True
+        # A crashed xdist worker is reported in a phase of its own.
+        if report.when not in ("setup", "call"):
+            self._finish(self._running.pop(report.nodeid))
+
+    def _finish(self, test):
+        ran = test.pop("called", False) or test["outcome"] != "passed"
+        if ran and not test.pop("rerun", False):
+            self._finished += 1
+            self._report.write("test", **test)
+
+    def _identity_of(self, nodeid):
+        name, _, row = nodeid.partition("::")[2].partition("[")
+        return {"unit": self._unit_of(nodeid), "names": name.split("::"), "row": row[:-1]}
+
+    def pytest_sessionfinish(self, session, exitstatus):
+        self._ended = exitstatus in (0, 1, _NO_TESTS_COLLECTED)
+        if self._report.units is not None and exitstatus == _NO_TESTS_COLLECTED:
+            session.exitstatus = 0
+
+    def pytest_keyboard_interrupt(self):
+        """Also called for `pytest.exit`."""
+        self._announced = float("inf")
+
+    def pytest_unconfigure(self):
+        self._report.end(complete=self._ended and self._finished >= self._announced)

@@ -1,0 +1,100 @@
+# mypy: ignore-errors
+"""Writing a runner's events. Probes run in the project's Python: standard library only, 3.6 up."""
+
+import json
+import os
+import sys
+import time
+
+VARIABLE = "EARNED_PROBE"
+_HOME = os.path.dirname(os.path.abspath(__file__))
+_LONGEST_MESSAGE = 4000
+
+
+def claim(runner):
+    """The report for the outermost runner, and None for any that its tests start."""
+    folder = os.environ.get(VARIABLE)
+    return Report(folder, runner) if folder and os.path.isdir(folder) else None
+
+
+def relative(path, cell):
+    return os.path.relpath(os.path.realpath(str(path)), cell).replace(os.sep, "/")
+
+
+def documented_item(name, unit):
+    """A doctest's name without its module; the module's own docstring keeps the last part."""
+    parts, module = name.split("."), os.path.splitext(unit)[0].split("/")
+    if module[-1] == "__init__":
+        module.pop()
+    for length in range(min(len(parts), len(module)), 0, -1):
+        if unit.endswith(".py") and parts[:length] == module[-length:]:
+            return ".".join(parts[length:]) or parts[-1]
+    return name
+
+
+class Report:
+    def __init__(self, folder, runner):
+        with open(os.path.join(folder, "settings.json")) as file:
+            self._settings = json.load(file)
+        self.cell = os.path.realpath(os.path.join(folder, self._settings["cell"]))
+        units = self._settings["units"]
+        self.units = None if units is None else set(units)
+        self._units_by_path = {}
+        self._hidden = self._hide_variables()
+        self._pid = os.getpid()
+        name = f"{time.time():.6f}-{self._pid}.events"
+        self._file = open(os.path.join(folder, name), "ab", buffering=0)  # noqa: SIM115
+        # Tests may patch anything, so what is needed later is bound now.
+        self._encode, self._getpid = json.JSONEncoder().encode, os.getpid
+        self.write("start", runner=runner)
+
+    def _hide_variables(self):
+        hidden = {VARIABLE: os.environ.pop(VARIABLE)}
+        for name, prefix in self._settings["prefixes"].items():
+            value = os.environ.get(name, "")
+            if prefix[:-1] in value:
+                hidden[name] = os.environ.pop(name)
+                rest = value.replace(prefix, "").replace(prefix[:-1], "").rstrip(prefix[-1])
+                if rest:
+                    os.environ[name] = rest
+        return hidden
+
+    def unit(self, path):
+        if path not in self._units_by_path:
+            self._units_by_path[path] = relative(path, self.cell)
+        return self._units_by_path[path]
+
+    def wants(self, unit):
+        return self.units is None or unit in self.units
+
+    def write(self, event, **fields):
+        if self._getpid() != self._pid:
+            return
+        if "message" in fields:
+            fields["message"] = fields["message"][:_LONGEST_MESSAGE]
+        line = self._encode(dict(fields, event=event))
+        if "\\ud" in line:
+            line = json.dumps(dict(fields, event=event), ensure_ascii=False)
+        self._file.write(line.encode("utf-8", "replace") + b"\n")
+
+    def end(self, complete):
+        self.write("escaped", paths=self._escaped())
+        self.write("end", complete=complete)
+        self._file.close()
+        os.environ.update(self._hidden)
+
+    def _escaped(self):
+        checkout = self._settings["checkout"] + os.sep
+        allowed = (self.cell, self._settings["cache"], _HOME, sys.prefix, sys.base_prefix)
+        allowed = tuple(path + os.sep for path in allowed if not checkout.startswith(path + os.sep))
+        # Asking a lazy module for an attribute would load it.
+        modules = [module for module in list(sys.modules.values()) if type(module) is type(sys)]
+        files = (vars(module).get("__file__") for module in modules)
+        return sorted(
+            relative(path, checkout)
+            for path in files
+            if isinstance(path, str)
+            and path.startswith(checkout)
+            and not path.startswith((*allowed, self.cell + os.sep))
+            and "site-packages" not in path
+        )

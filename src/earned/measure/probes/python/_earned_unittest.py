@@ -1,0 +1,225 @@
+# mypy: ignore-errors
+"""The probe for unittest and the runners that are built on it, such as Django's."""
+
+import os
+import re
+import sys
+import traceback
+
+import _earned_errors as errors
+import _earned_report as reporting
+
+_RANK = {"passed": 0, "skipped": 1, "unbuilt": 2, "failed": 3}
+_FIXTURES = {"setUp", "asyncSetUp", "tearDown", "asyncTearDown", "_pre_setup", "doCleanups"}
+_SHARED_FIXTURE = re.compile(r"(\w+) \((.+)\)")
+
+
+class _Session:
+    """From the first sign of a runner to the end of its run."""
+
+    current = None
+
+    @classmethod
+    def around(cls, work):
+        report = reporting.claim("unittest")
+        if not report:
+            return work()
+        session = cls.current = cls(report)
+        try:
+            return work()
+        except Exception as error:
+            if not session.recorders:
+                report.write("unbuilt", unit="*", message=errors.describe(error))
+            raise
+        finally:
+            cls.current = None
+            recorders = session.recorders
+            report.end(bool(recorders) and all(recorder.complete for recorder in recorders))
+
+    def __init__(self, report):
+        self.report = report
+        self.recorders = []
+        self.running = False
+
+    @classmethod
+    def run(cls, suite, result, work):
+        session = cls.current
+        if not session or session.running:
+            return work()
+        recorder = _Recorder(session.report, suite, result)
+        session.recorders.append(recorder)
+        session.running = True
+        try:
+            return work()
+        finally:
+            session.running = False
+            recorder.flush()
+
+
+def attach(unittest):
+    start_program = unittest.TestProgram.__init__
+    run_runner = unittest.TextTestRunner.run
+    run_suite = unittest.TestSuite.run
+
+    def program(self, *args, **kwargs):
+        return _Session.around(lambda: start_program(self, *args, **kwargs))
+
+    def runner(self, test):
+        def watched(result):
+            return _Session.run(test, result, lambda: test(result))
+
+        return _Session.around(lambda: run_runner(self, watched if _is_new() else test))
+
+    def suite(self, result, *args, **kwargs):
+        def work():
+            return _Session.run(self, result, lambda: run_suite(self, result, *args, **kwargs))
+
+        return _Session.around(work)
+
+    unittest.TestProgram.__init__ = program
+    unittest.TextTestRunner.run = runner
+    unittest.TestSuite.run = suite
+
+
+def _is_new():
+    return _Session.current and not _Session.current.running
+
+
+def _module_file(name):
+    loaded = getattr(sys.modules.get(name), "__file__", None)
+    stems = (os.path.join(folder, *name.split(".")) for folder in sys.path)
+    files = (stem + ending for stem in stems for ending in (".py", os.sep + "__init__.py"))
+    return loaded or next(filter(os.path.isfile, files), None)
+
+
+def _is_placeholder(test):
+    """What the loader puts in the place of a module that failed to import or skipped itself."""
+    return type(test).__module__ == "unittest.loader"
+
+
+class _Recorder:
+    def __init__(self, report, suite, result):
+        self._report = report
+        self._waiting = {}
+        self._current = None
+        self._plan(suite)
+        result.failfast = False
+        for name in ("startTest", "stopTest", "addError", "addFailure", "addSubTest", "addSkip",
+                     "addSuccess", "addExpectedFailure", "addUnexpectedSuccess"):  # fmt: skip
+            if hasattr(result, name):
+                setattr(result, name, self._spy(getattr(result, name), getattr(self, name)))
+
+    @property
+    def complete(self):
+        return not self._waiting
+
+    @staticmethod
+    def _spy(original, listener):
+        def method(*args, **kwargs):
+            listener(*args, **kwargs)
+            return original(*args, **kwargs)
+
+        return method
+
+    def _plan(self, suite):
+        """Note every test, and drop those that are not wanted. Returns whether to keep it."""
+        if hasattr(suite, "subsuites"):
+            return all([self._plan(part) for part in suite.subsuites])  # noqa: C419
+        if hasattr(suite, "_tests"):
+            suite._tests = [test for test in suite._tests if self._plan(test)]
+            return True
+        if not hasattr(suite, "id"):
+            return True
+        identity = self._identity(suite)
+        wanted = self._report.wants(identity["unit"]) or identity["unit"] == "*"
+        if wanted and not _is_placeholder(suite):
+            self._waiting[suite.id()] = identity
+        return wanted
+
+    def _identity(self, test):
+        example = getattr(test, "_dt_test", None)
+        if example:
+            unit = self._report.unit(example.filename or "")
+            name = reporting.documented_item(example.name, unit)
+            return {"unit": unit, "names": [name], "doctest": True}
+        kind, method = type(test), getattr(test, "_testMethodName", str(test))
+        path = _module_file(method if _is_placeholder(test) else kind.__module__)
+        names = [*kind.__qualname__.split("<locals>.")[-1].split("."), method]
+        return {"unit": self._report.unit(path) if path else "*", "names": names}
+
+    def startTest(self, test):
+        self.flush()
+        if not _is_placeholder(test):
+            self._current = (test.id(), self._identity(test))
+
+    def stopTest(self, test):
+        self.flush()
+
+    def flush(self):
+        if self._current and "outcome" in self._current[1]:
+            self._waiting.pop(self._current[0], None)
+            self._report.write("test", **self._current[1])
+        self._current = None
+
+    def _note(self, test, outcome, message=""):
+        if _is_placeholder(test):
+            if outcome != "skipped":
+                unit = self._identity(test)["unit"]
+                cause = message.strip().splitlines()[-1]
+                package = unit.endswith("__init__.py")
+                self._report.write("unbuilt", unit="*" if package else unit, message=cause)
+            return
+        if not hasattr(test, "_testMethodName"):
+            self._note_shared_fixture(test, outcome, message)
+            return
+        # Python 3.12.1 reports a skipped test without starting it.
+        if not self._current or self._current[0] != test.id():
+            self.startTest(test)
+        record = self._current[1]
+        if _RANK[outcome] > _RANK.get(record.get("outcome"), -1):
+            record.update(outcome=outcome, message=message)
+
+    def _note_shared_fixture(self, holder, outcome, message):
+        """One report, such as `setUpClass (shop.Tests)`, stands for tests that never start."""
+        fixture = _SHARED_FIXTURE.fullmatch(holder.id())
+        if not fixture or not fixture.group(1).startswith("setUp"):
+            return
+        outcome = "skipped" if outcome == "skipped" else "unbuilt"
+        for name in [name for name in self._waiting if name.startswith(fixture.group(2) + ".")]:
+            self._report.write("test", outcome=outcome, message=message, **self._waiting.pop(name))
+
+    def addSuccess(self, test):
+        self._note(test, "passed")
+
+    def addSkip(self, test, reason):
+        parent = getattr(test, "test_case", None)
+        if parent:
+            self._note(parent, "passed")
+        else:
+            self._note(test, "skipped", str(reason))
+
+    def addExpectedFailure(self, test, err):
+        self._note(test, "skipped", "expected to fail")
+
+    def addUnexpectedSuccess(self, test):
+        self._note(test, "failed", "passed, but is marked as expected to fail")
+
+    def addSubTest(self, test, subtest, err):
+        if err:
+            self.addError(test, err)
+
+    def addError(self, test, err):
+        error = err[1]
+        message = errors.describe(error)
+        if hasattr(test, "_dt_test"):
+            unresolved = re.search(r"^ +(Name|Import|ModuleNotFound)Error", message, re.MULTILINE)
+            outcome = "unbuilt" if unresolved else "failed"
+            message = message[max(0, message.find("Failed example:")) :]
+        elif any(frame.f_code.co_name in _FIXTURES for frame, _ in traceback.walk_tb(err[2])):
+            outcome = "unbuilt"
+        else:
+            unit = self._current and self._current[1]["unit"]
+            outcome = errors.outcome_of(error, self._report.cell, unit)
+        self._note(test, outcome, message)
+
+    addFailure = addError

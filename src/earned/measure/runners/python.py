@@ -1,0 +1,26 @@
+"""Getting the probes for pytest and unittest into whichever Python the command starts."""
+
+import os
+
+from earned.measure.runners.base import Run
+from earned.repo.overlay import HOOK_FILE, site_packages
+
+
+def arm(run: Run) -> dict[str, str]:
+    if not run.has(".py"):
+        return {}
+    probes = run.kit / "python"
+    # An entry point, unlike PYTEST_PLUGINS, does no harm to a Python that cannot see the probe.
+    metadata = probes / "earned_probe-0.dist-info"
+    metadata.mkdir(exist_ok=True)
+    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: earned-probe\nVersion: 0\n")
+    (metadata / "entry_points.txt").write_text("[pytest11]\n_earned_pytest = _earned_pytest\n")
+    # The overlay's start-up file still works when the command sets a PYTHONPATH of its own.
+    if overlay := run.overlay:
+        hook = (
+            f"import os, sys; 'EARNED_PROBE' in os.environ and os.path.isdir({str(probes)!a})"
+            f" and (sys.path.append({str(probes)!a}) or __import__('_earned_startup'))\n"
+        )
+        for site in site_packages(overlay):
+            (site / HOOK_FILE).write_text(hook)
+    return {"PYTHONPATH": f"{probes}{os.pathsep}"}

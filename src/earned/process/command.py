@@ -1,0 +1,132 @@
+"""Users' shell commands, which may hang, fork or print without end."""
+
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from earned.model.text import decode
+from earned.process.groups import OWN_GROUP, end_family, end_group
+
+KEPT_BYTES = 16 * 2**20
+SHOWN_BYTES = 16 * 2**10
+_CHUNK_BYTES = 2**16
+_POLL_SECONDS = 0.1
+_DRAIN_SECONDS = 0.5
+
+
+class Finished(NamedTuple):
+    exit_code: int | None
+    """None after a timeout."""
+    stdout: str
+    stderr: str
+    output: str
+    """The last few pages of both streams, in the order in which they came."""
+    truncated: bool
+    """Whether the start of a stream was dropped."""
+    seconds: float
+
+    @property
+    def timed_out(self) -> bool:
+        return self.exit_code is None
+
+
+class _Tail:
+    """The last bytes of a stream."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._chunks: deque[bytearray] = deque([bytearray()])
+        self._kept = 0
+        self._lock = threading.Lock()
+        self.truncated = False
+
+    def add(self, data: bytes) -> None:
+        with self._lock:
+            if len(self._chunks[-1]) >= _CHUNK_BYTES:
+                self._chunks.append(bytearray())
+            self._chunks[-1] += data
+            self._kept += len(data)
+            self.truncated |= self._kept > self._limit
+            while self._kept - len(self._chunks[0]) >= self._limit:
+                self._kept -= len(self._chunks.popleft())
+
+    def text(self) -> str:
+        with self._lock:
+            return decode(b"".join(self._chunks)[-self._limit :])
+
+
+def _drain(pipe: IO[bytes], sinks: list[Callable[[bytes], None]]) -> None:
+    with pipe:
+        while data := pipe.read(_CHUNK_BYTES):
+            for sink in sinks:
+                sink(data)
+
+
+def _echo(data: bytes) -> None:
+    with suppress(OSError, ValueError):
+        sys.stderr.buffer.write(data)
+        sys.stderr.buffer.flush()
+
+
+def _in_background(work: Callable[..., object], *args: object) -> threading.Thread:
+    thread = threading.Thread(target=work, args=args, daemon=True)
+    thread.start()
+    return thread
+
+
+def run_command(
+    cmd: str,
+    cwd: Path,
+    env: Mapping[str, str],
+    timeout: float | None = None,
+    *,
+    stream: bool = False,
+    on_start: Callable[[int], object] | None = None,
+    stop: threading.Event | None = None,
+) -> Finished:
+    """Run `cmd` in a shell with exactly `env`. However it ends, its process group ends with it.
+
+    `stream` copies the output to our stderr as it comes, and `on_start` is told the group's id.
+    Ctrl-C reaches only the main thread, which passes it on to others by setting `stop`.
+    """
+    started = time.monotonic()
+    process = subprocess.Popen(
+        cmd,
+        shell=True,
+        cwd=cwd,
+        env=env,
+        bufsize=0,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        **OWN_GROUP,
+    )
+    stdout, stderr, both = _Tail(KEPT_BYTES), _Tail(KEPT_BYTES), _Tail(SHOWN_BYTES)
+    try:
+        if on_start:
+            on_start(process.pid)
+        shared = [both.add, _echo] if stream else [both.add]
+        readers = [
+            _in_background(_drain, process.stdout, [stdout.add, *shared]),
+            _in_background(_drain, process.stderr, [stderr.add, *shared]),
+        ]
+        waiter = _in_background(process.wait)
+        while waiter.is_alive() and (timeout is None or time.monotonic() - started < timeout):
+            if stop and stop.is_set():
+                raise KeyboardInterrupt
+            waiter.join(_POLL_SECONDS)
+        exit_code, seconds = process.returncode, time.monotonic() - started
+    finally:
+        (end_family if process.returncode is None else end_group)(process.pid)
+    # A daemon that left the group may hold the pipes open for ever.
+    deadline = time.monotonic() + _DRAIN_SECONDS
+    for reader in readers:
+        reader.join(max(0, deadline - time.monotonic()))
+    truncated = stdout.truncated or stderr.truncated
+    return Finished(exit_code, stdout.text(), stderr.text(), both.text(), truncated, seconds)

@@ -1,0 +1,170 @@
+"""A warm folder in which cells are measured, one after another."""
+
+import os
+import time
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+import msgspec
+
+from earned.model.errors import GitError
+from earned.model.finding import digest
+from earned.process.groups import end_orphans
+from earned.repo import build_caches
+from earned.repo.checkout import Checkout
+from earned.repo.files import deep_stamp, entries, remove, write_atomically
+from earned.repo.loans import Loan
+from earned.repo.trees import Tree, TreeStore
+
+_SCRATCH = frozenset({"__pycache__", "node_modules", "site-packages", ".cache"})
+
+
+class _SetUp(msgspec.Struct):
+    """What the `setup` command left."""
+
+    recipe: str
+    tree: str
+    outputs: list[str]
+    condition: str
+
+
+class _State(msgspec.Struct):
+    v: int = 1
+    tree: str = ""
+    switched_at: int = 0
+    loans: dict[str, tuple[str, str]] = {}
+    """By path: the version that was placed, and its condition then."""
+    set_up: _SetUp | None = None
+
+
+class Workspace:
+    """Only its holder may call anything but `tree` and `last_used`; see `WorkspacePool`."""
+
+    def __init__(self, store: TreeStore, folder: Path, cell: Path | None = None) -> None:
+        repository = store.repository
+        self.folder = folder
+        self.cell = cell or folder / "cell" / (repository.root.name or "root")
+        objects = [store.objects, repository.common_dir / "objects"]
+        self._checkout = Checkout(self.cell, folder / "git", objects, repository.root)
+        self._state_file = folder / "state.json"
+        self._command_file = folder / "running"
+        self.absent_submodules: list[str] = []
+
+    def _load(self) -> _State | None:
+        try:
+            return msgspec.json.decode(self._state_file.read_bytes(), type=_State)
+        except (OSError, msgspec.DecodeError):
+            return None
+
+    def _save(self, state: _State) -> None:
+        write_atomically(self._state_file, msgspec.json.encode(state))
+
+    @property
+    def tree(self) -> str | None:
+        state = self._load()
+        return state.tree if state else None
+
+    @property
+    def last_used(self) -> float:
+        try:
+            return self._state_file.stat().st_mtime
+        except OSError:
+            return 0
+
+    def command_started(self, group: int) -> None:
+        write_atomically(self._command_file, str(group).encode())
+
+    def command_ended(self) -> None:
+        remove(self._command_file)
+
+    def heal(self) -> None:
+        """End the command that a killed holder left running."""
+        if self._command_file.exists():
+            end_orphans(int(self._command_file.read_bytes()), self.folder)
+            self.command_ended()
+
+    def prepare(self, tree: Tree, loans: Sequence[Loan], recipe: str) -> bool:
+        """Leave the tree, its loans and build caches, and nothing from any earlier command.
+
+        Returns whether the cell is still set up as `record_set_up` saw it for this `recipe`.
+        """
+        if state := self._load():
+            # Without a state file, a holder that dies half-way leaves a folder that is rebuilt.
+            remove(self._state_file)
+            try:
+                return self._reset(state, tree, loans, recipe)
+            except (GitError, OSError):
+                pass
+        for entry in entries(self.folder):
+            remove(Path(entry))
+        return self._reset(_State(), tree, loans, recipe)
+
+    def _reset(self, state: _State, tree: Tree, loans: Sequence[Loan], recipe: str) -> bool:
+        set_up = state.set_up
+        if set_up and not (
+            (state.tree, set_up.recipe) == (tree.oid, recipe)
+            and set_up.condition == self._condition(set_up.outputs, loans)
+        ):
+            set_up = None
+        changed = self._checkout.switch(set_up.tree if set_up else tree.oid)
+        now = int(time.time())
+        untracked = self._checkout.untracked()
+        same_second = bool(changed) and now - state.switched_at <= 1
+        kept = build_caches.reusable(self.cell, untracked, changed, same_second)
+        if set_up:
+            kept.update(set_up.outputs, state.loans)
+        else:
+            state.loans = {loan.path: state.loans[loan.path] for loan in self._intact(state, loans)}
+            kept.update(state.loans)
+        for path in untracked:
+            if path not in kept:
+                remove(self.cell / path)
+        self.absent_submodules = self._checkout.fill_submodules(tree.oid)
+        if not set_up:
+            state.loans = {loan.path: self._lend(loan, state) for loan in loans if self._fits(loan)}
+        self._checkout.publish(tree.oid, [path for path in state.loans if path[:3] != "../"])
+        state.tree, state.set_up = tree.oid, set_up
+        state.switched_at = now if changed else state.switched_at
+        self._save(state)
+        return set_up is not None
+
+    def _intact(self, state: _State, loans: Sequence[Loan]) -> list[Loan]:
+        return [
+            loan
+            for loan in loans
+            if state.loans.get(loan.path) == (loan.version, loan.condition(self.cell))
+        ]
+
+    def _fits(self, loan: Loan) -> bool:
+        """Not below a link of the tree's, through which we would write outside the cell."""
+        parents = PurePosixPath(loan.path).parents
+        return not any((self.cell / parent).is_symlink() for parent in parents)
+
+    def _lend(self, loan: Loan, state: _State) -> tuple[str, str]:
+        place = Path(os.path.normpath(self.cell / loan.path))
+        if loan.path in state.loans and place.exists():
+            return state.loans[loan.path]
+        remove(place)
+        place.parent.mkdir(parents=True, exist_ok=True)
+        loan.place(self.cell)
+        return loan.version, loan.condition(self.cell)
+
+    def record_set_up(self, loans: Sequence[Loan], recipe: str) -> None:
+        """Keep what is in the cell now for as long as the tree and the recipe stay the same."""
+        state = self._load() or _State()
+        untracked = self._checkout.untracked()
+        caches = build_caches.reusable(self.cell, untracked, [], same_second=False)
+        outputs = [path for path in untracked if path not in caches and path not in state.loans]
+        condition = self._condition(outputs, loans)
+        state.set_up = _SetUp(recipe, self._checkout.snapshot(), outputs, condition)
+        self._save(state)
+
+    def _condition(self, outputs: list[str], loans: Sequence[Loan]) -> str:
+        watched = (path for path in outputs if PurePosixPath(path).name not in _SCRATCH)
+        return digest(
+            *(deep_stamp(self.cell / path, _SCRATCH) for path in watched),
+            *(loan.condition(self.cell) for loan in loans),
+        )
+
+    def missing_lfs_files(self) -> list[str]:
+        return self._checkout.missing_lfs_files()
