@@ -32,7 +32,8 @@ class TestResult(msgspec.Struct, frozen=True, array_like=True, gc=False):
     message: str = ""
     """Why it is red or skipped: the error's last lines, not the whole traceback."""
     doctest: bool = False
-    """Then `unit` is the file that holds the example and `names` is the documented item."""
+    """Then `unit` is the file that holds the example and `names` is the documented item,
+    such as `Cart.total`, or empty text for the file's own documentation."""
 
 
 class Problem(StrEnum):
