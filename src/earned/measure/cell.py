@@ -77,8 +77,11 @@ class Cell:
             self._tree, self._path, self._kit(), self.environment(), next(overlays, None),
             metric.junit,
         )  # fmt: skip
-        done = self._run(metric.cmd, timeout, kit.install(run, units))
-        run.output = uncoloured(f"{done.stdout}\n{done.stderr}")
+        for _ in range(2):
+            done = self._run(metric.cmd, timeout, kit.install(run, units))
+            run.output = uncoloured(f"{done.stdout}\n{done.stderr}")
+            if not runners.wants_another_try(run):
+                break
         return self._judge(metric, done, runners.collect(run))
 
     def _kit(self) -> Path:

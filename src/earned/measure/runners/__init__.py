@@ -1,10 +1,17 @@
 """Per-test outcomes from whichever test runners a command turns out to start."""
 
-from earned.measure.runners import events, python
+from earned.measure.runners import cargo, events, go, gradle, junit, maven, node, python
 from earned.measure.runners.base import Results, Run
 
-_ARMERS = (python.arm,)
-_COLLECTORS = (events.collect,)
+_ARMERS = (python.arm, node.arm, go.arm, cargo.arm, maven.arm, gradle.arm)
+_COLLECTORS = (
+    events.collect,
+    go.collect,
+    cargo.collect,
+    maven.collect,
+    gradle.collect,
+    junit.collect,
+)
 
 
 def arm(run: Run) -> dict[str, str]:
@@ -14,6 +21,11 @@ def arm(run: Run) -> dict[str, str]:
         for name, text in armer(run).items():
             prefixes[name] = prefixes.get(name, "") + text
     return prefixes
+
+
+def wants_another_try(run: Run) -> bool:
+    """Whether the run failed because of how it was watched; `arm` then does it differently."""
+    return node.wants_another_try(run)
 
 
 def collect(run: Run) -> Results:

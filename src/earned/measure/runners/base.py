@@ -32,6 +32,11 @@ class Run:
     def reports(self) -> Path:
         return self.kit / "reports"
 
+    @property
+    def started_ns(self) -> int:
+        """By the file system's clock."""
+        return (self.reports / "settings.json").stat().st_mtime_ns
+
     def has(self, *endings: str) -> bool:
         return any(path.endswith(endings) for path in self.tree.paths)
 

@@ -22,13 +22,13 @@ def relative(path, cell):
 
 
 def documented_item(name, unit):
-    """A doctest's name without its module; the module's own docstring keeps the last part."""
+    """A doctest's name without its module; empty for the module's own docstring."""
     parts, module = name.split("."), os.path.splitext(unit)[0].split("/")
     if module[-1] == "__init__":
         module.pop()
     for length in range(min(len(parts), len(module)), 0, -1):
         if unit.endswith(".py") and parts[:length] == module[-length:]:
-            return ".".join(parts[length:]) or parts[-1]
+            return ".".join(parts[length:])
     return name
 
 

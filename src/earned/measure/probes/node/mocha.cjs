@@ -1,0 +1,75 @@
+// The probe for Mocha, which listens to its runner.
+"use strict";
+const { createRequire } = require("module");
+const { messageOf, red } = require("./errors.cjs");
+
+/** Mocha gives up at the first file that fails to load; this loads the rest too. */
+function loadPastErrors(Mocha, report) {
+  const load = Mocha.prototype.loadFilesAsync;
+  Mocha.prototype.loadFilesAsync = async function (...options) {
+    Mocha.prototype.loadFilesAsync = load;
+    begin(report);
+    const { files } = this;
+    for (const file of files) {
+      this.files = [file];
+      await load.apply(this, options).catch((error) => {
+        console.error(error);
+        report.write("unbuilt", { unit: report.unit(file), message: messageOf(error) });
+        process.on("exit", () => (process.exitCode ||= 1));
+      });
+    }
+    this.files = files;
+  };
+}
+
+/** Not at start-up, because `mocha` may hand over to a second process. */
+function begin(report) {
+  if (report.file === undefined) report.hide().start("mocha");
+}
+
+function testsOf(suite) {
+  return [...(suite.tests || []), ...(suite.suites || []).flatMap(testsOf)];
+}
+
+function neverBail(suite) {
+  suite.bail(false);
+  suite.suites.forEach(neverBail);
+}
+
+function listen(runner, report) {
+  const results = new Map();
+  const unitOf = (test) => (test.file ? report.unit(test.file) : "*");
+  runner.on("pass", (test) => results.set(test, { outcome: "passed" }));
+  runner.on("pending", (test) => results.set(test, { outcome: "skipped" }));
+  runner.on("fail", (failed, error) => {
+    const inHook = failed.type === "hook";
+    const stopped = inHook ? testsOf(failed.parent).filter((test) => !results.has(test)) : [failed];
+    for (const test of stopped) results.set(test, red(error, report, unitOf(test), inHook));
+  });
+  runner.on("end", () => {
+    for (const [test, result] of results) {
+      const names = test.parent ? test.titlePath() : [test.title];
+      report.write("test", { unit: unitOf(test), names, ...result });
+    }
+    report.end(results.size >= runner.total);
+  });
+}
+
+exports.attach = (report, main) => {
+  const loaded = createRequire(main)("mocha");
+  const Mocha = loaded.default || loaded;
+  const { run } = Mocha.prototype;
+  loadPastErrors(Mocha, report);
+  Mocha.prototype.run = function (...options) {
+    Mocha.prototype.run = run;
+    begin(report);
+    // Every file is still loaded, since any of them may hold hooks for all.
+    for (const kind of ["suites", "tests"]) {
+      this.suite[kind] = this.suite[kind].filter(({ file }) => !file || report.wants(file));
+    }
+    neverBail(this.suite);
+    const runner = run.apply(this, options);
+    listen(runner, report);
+    return runner;
+  };
+};

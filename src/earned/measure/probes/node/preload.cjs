@@ -1,0 +1,19 @@
+// Loaded into every Node process of a command; attaches a probe to those that are test runners.
+"use strict";
+const { existsSync, realpathSync } = require("fs");
+
+const RUNNERS = [
+  [/\/(jest|jest-cli)\/bin\/jest\.js$|\/react-scripts\/scripts\/test\.js$/, "./jest.cjs"],
+  [/\/vitest\/vitest\.mjs$/, "./vitest.cjs"],
+  [/\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli(\/cli\.js)?)$/, "./mocha.cjs"],
+];
+const ONLY_ASKS = /^--(version|help|listTests|showConfig|clearCache|init)$/;
+
+const report = require("worker_threads").isMainThread && require("./report.cjs").current();
+const script = process.argv[1];
+if (report && script && existsSync(script) && !process.argv.some((word) => ONLY_ASKS.test(word))) {
+  const main = realpathSync(script);
+  const runner = RUNNERS.find(([pattern]) => pattern.test(main.replace(/\\/g, "/")));
+  if (process.env.NODE_TEST_CONTEXT) require("./node_test.cjs").attach(report, main);
+  else if (runner) require(runner[1]).attach(report, main);
+}

@@ -1,0 +1,79 @@
+// The probe for Vitest: a reporter that reads the finished tree of tasks.
+"use strict";
+const { messageOf, red } = require("./errors.cjs");
+const { addOptions, current, dropOption } = require("./report.cjs");
+
+const NOT_A_RUN = /^(bench|list|init|typecheck)$/;
+
+function errorOf(task) {
+  return task.result?.errors?.[0];
+}
+
+class Reporter {
+  onInit(vitest) {
+    this.vitest = vitest;
+  }
+
+  /** Vitest 3 and later. */
+  onTestRunEnd(modules) {
+    this.onFinished(modules.map((module) => module.task));
+  }
+
+  onFinished(files = []) {
+    if (this.report) return;
+    this.report = current();
+    this.complete = true;
+    for (const file of files) {
+      const unit = this.report.unit(file.filepath);
+      if (errorOf(file) && !file.tasks.length) {
+        this.report.write("unbuilt", { unit, message: messageOf(errorOf(file)) });
+      }
+      if (!file.result) this.complete = false;
+      this.suite(file, unit, []);
+    }
+    const server = this.vitest.vite || this.vitest.server;
+    this.report.end(this.complete, [...(server?.moduleGraph.fileToModulesMap.keys() ?? [])]);
+  }
+
+  suite(suite, unit, titles, outerError) {
+    const setUpError = outerError || (suite.result?.hooks?.beforeAll === "run" && errorOf(suite));
+    for (const task of suite.tasks) {
+      const names = [...titles, task.name];
+      if (task.tasks) this.suite(task, unit, names, setUpError);
+      else this.test(task, unit, names, setUpError);
+    }
+  }
+
+  test(task, unit, names, setUpError) {
+    const state = task.result?.state ?? task.mode;
+    let result = { outcome: state === "pass" && !task.fails ? "passed" : "skipped" };
+    if (state === "fail") {
+      const hooks = task.result.hooks ?? {};
+      result = red(errorOf(task), this.report, unit, setUpError || hooks.beforeEach === "run");
+    } else if (setUpError) {
+      result = red(setUpError, this.report, unit, true);
+    } else if (state === "run" || state === "queued") {
+      this.complete = false;
+      return;
+    }
+    this.report.write("test", { unit, names, ...result });
+  }
+}
+
+module.exports = Reporter;
+
+module.exports.attach = (report) => {
+  const words = process.argv.slice(2);
+  if (NOT_A_RUN.test(words[0])) return;
+  report.hide().start("vitest");
+  // File filters add up, so ours could only widen a command that has its own.
+  const unfiltered = words.every((word, at) => word.startsWith("-") || (word === "run" && !at));
+  if (report.units && unfiltered && report.chosenFiles().length) {
+    process.argv.splice(words[0] === "run" ? 3 : 2, 0, ...report.chosenFiles());
+    dropOption(/^--passWithNoTests$/);
+    addOptions("--passWithNoTests");
+  }
+  dropOption(/^--bail(=.*)?$/);
+  if (!words.some((word) => word.startsWith("--reporter"))) addOptions("--reporter=default");
+  addOptions("--bail=0", `--reporter=${require.resolve("./vitest_reporter.mjs")}`);
+};

@@ -1,0 +1,45 @@
+# mypy: ignore-errors
+"""What the stand-ins for `go` and `cargo` share. They run in our own Python, isolated."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+
+
+class Shim:
+    def __init__(self, runner):
+        folder = os.environ.pop("EARNED_PROBE")
+        with open(os.path.join(folder, "settings.json")) as file:
+            settings = json.load(file)
+        self.cell = os.path.realpath(os.path.join(folder, settings["cell"]))
+        self.units = settings["units"]
+        for name, prefix in settings["prefixes"].items():
+            rest = os.environ.pop(name, "").replace(prefix, "").replace(prefix[:-1], "")
+            if rest:
+                os.environ[name] = rest
+        self._log = os.path.join(folder, f"{time.time():.6f}-{os.getpid()}.{runner}")
+
+    def unit(self, path):
+        return os.path.relpath(os.path.realpath(path), self.cell).replace(os.sep, "/")
+
+    def note(self, **fields):
+        """A line of our own in the log, among the runner's."""
+        with open(self._log, "a") as log:
+            log.write(f"\n{json.dumps({'Earned': fields})}\n")
+
+    def run(self, argv, show=lambda line: line):
+        """Log both of a runner's streams, print what `show` makes of each line, and wait."""
+        process = subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        with open(self._log, "ab") as log:
+            for line in iter(lambda: process.stdout.readline(2**20), b""):
+                log.write(line)
+                log.flush()
+                sys.stdout.buffer.write(show(line))
+                sys.stdout.buffer.flush()
+        return process.wait()
+
+
+def ask(*argv):
+    return os.fsdecode(subprocess.run(argv, capture_output=True).stdout)

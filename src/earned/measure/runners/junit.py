@@ -1,0 +1,118 @@
+"""JUnit XML: what a metric's `junit` names, and the reports of Maven and Gradle."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
+
+from earned.measure.runners.base import Results, Run
+from earned.model.errors import ConfigError
+from earned.model.reading import Outcome
+
+if TYPE_CHECKING:
+    from junitparser import TestCase
+
+_JVM_SUFFIXES = (".java", ".kt", ".groovy", ".scala")
+_NAME_AND_ROW = re.compile(r"([\w$]+)(?:[({].*?[)}])?(?:\[(.*)\])?")
+_GRADLE_ROW = re.compile(r"\[(\d+)\].*", re.DOTALL)
+_UNRESOLVED = re.compile(
+    r"\b(NoClassDefFound|NoSuchMethod|NoSuchField|ExceptionInInitializer|Import|ModuleNotFound"
+    r"|Name)Error\b|(ClassNotFound|ParameterResolution)Exception|failed on (setup|teardown)"
+)
+_SET_UP_FRAME = re.compile(r"\b(invoke(Before|After)\w+|RunBefores\.invokeMethod|\.setUp\()")
+_CLASS_FAILURES = ("", "initializationError", "classMethod", "executionError")
+
+
+def collect(run: Run, results: Results) -> None:
+    """The metric's own reports, for a runner that no probe reached."""
+    if not run.junit or results.runners:
+        return
+    if Path(run.junit).is_absolute() or ".." in Path(run.junit).parts:
+        raise ConfigError(f"junit: {run.junit!r} must be a path inside the repository")
+    read_reports("junit", run.cell.glob(run.junit), run, results)
+
+
+def read_reports(runner: str, files: Iterable[Path], run: Run, results: Results) -> None:
+    from junitparser import JUnitXml, JUnitXmlError
+
+    sources = _Sources(run)
+    for file in sorted(files):
+        path = file.relative_to(run.cell).as_posix()
+        # A report that was committed is not this run's.
+        if not file.is_file() or (
+            path in run.tree.paths and file.stat().st_mtime_ns <= run.started_ns
+        ):
+            continue
+        results.started(runner)
+        try:
+            for suite in JUnitXml.fromfile(str(file)):
+                for case in suite:
+                    _add(case, sources, path, results)
+        except (JUnitXmlError, SyntaxError):
+            results.complete = False
+
+
+def modules_with(run: Run, *names: str) -> list[Path]:
+    """The cell's folders that hold one of these build files."""
+    paths = (PurePosixPath(path) for path in run.tree.paths if path.endswith(names))
+    return sorted({run.cell / path.parent for path in paths})
+
+
+def _add(case: "TestCase", sources: "_Sources", report: str, results: Results) -> None:
+    from junitparser import Skipped
+
+    unit, classes = sources.locate(case.classname or "", case._elem.get("file"), report)
+    outcome, message = Outcome.PASSED, ""
+    for result in case.result:
+        trace = result.text or ""
+        message = result.message or trace
+        if isinstance(result, Skipped):
+            outcome = Outcome.SKIPPED
+        else:
+            cause = f"{result.type} {message.partition(chr(10))[0]}"
+            unbuilt = _UNRESOLVED.search(cause) or _SET_UP_FRAME.search(trace)
+            outcome = Outcome.UNBUILT if unbuilt else Outcome.FAILED
+            break
+    name = case.name or ""
+    if outcome.red and (name in _CLASS_FAILURES or name == case.classname):
+        results.failed_to_build(unit, message)
+    elif row := _GRADLE_ROW.fullmatch(name):
+        # Gradle leaves the method out of a parameterised test's name.
+        results.add(unit, classes or (name,), outcome, row=row[1], message=message)
+    else:
+        parts = _NAME_AND_ROW.fullmatch(name)
+        name, invocation = (parts[1], parts[2] or "") if parts else (name, "")
+        results.add(unit, (*classes, name), outcome, row=invocation, message=message)
+
+
+class _Sources:
+    """From a class name, in whatever form a runner gives it, to its file in the tree."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for path in sorted(self._run.tree.paths):
+            index[path.rpartition("/")[2].partition(".")[0]].append(path)
+        return index
+
+    def locate(self, classname: str, file: str | None, report: str) -> tuple[str, tuple[str, ...]]:
+        """The unit, and the classes within it."""
+        paths = self._run.tree.paths
+        if classname in paths:
+            return classname, ()
+        parts = re.split(r"[.$]", classname)
+        if file and (file := file.removeprefix(f"{self._run.cell}/").removeprefix("./")) in paths:
+            return file, tuple(part for part in parts if part[:1].isupper())
+        for end in range(len(parts), 0, -1):
+            ending = "/" + "/".join(parts[:end])
+            named = self._by_stem.get(parts[end - 1], [])
+            if found := [path for path in named if f"/{path}".rpartition(".")[0].endswith(ending)]:
+                # Modules may have classes of the same name; a report lies inside its own module.
+                path = max(found, key=lambda path: report.startswith(path.partition("src/")[0]))
+                return path, tuple(parts[end - path.endswith(_JVM_SUFFIXES) :])
+        return classname or "*", (parts[-1],) if classname else ()

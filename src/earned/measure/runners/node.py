@@ -1,0 +1,40 @@
+"""Getting the probes for node --test, Jest, Vitest and Mocha into every Node that is started."""
+
+import json
+import shutil
+from functools import cache
+from pathlib import Path
+
+from earned.measure.runners.base import Run
+from earned.process.capture import capture
+
+_SCRIPTS = ("package.json", ".js", ".mjs", ".cjs", ".ts", ".mts")
+_OLDEST_WITH_REPORTERS = 20
+_DESTINATION = "--test-reporter-destination"
+
+
+@cache
+def _major_version(node: str, cell: Path) -> int:
+    major = capture([node, "--version"], cell).stdout.removeprefix(b"v").partition(b".")[0]
+    return int(major) if major.isdigit() else 0
+
+
+def arm(run: Run) -> dict[str, str]:
+    if not run.has(*_SCRIPTS):
+        return {}
+    probes = run.kit / "node"
+    options = f"--require {_quoted(probes / 'preload.cjs')} "
+    node = shutil.which("node", path=run.env.get("PATH"))
+    if not node or _major_version(node, run.cell) >= _OLDEST_WITH_REPORTERS:
+        options += f"--test-reporter={_quoted(probes / 'node_test.cjs')} "
+        options += f"{_DESTINATION}=stdout " * (2 if wants_another_try(run) else 1)
+    return {"NODE_OPTIONS": options}
+
+
+def wants_another_try(run: Run) -> bool:
+    """A command that names one reporter may leave out its destination, until we add a second."""
+    return f"must match the number of specified '{_DESTINATION}'" in run.output
+
+
+def _quoted(path: Path) -> str:
+    return json.dumps(str(path), ensure_ascii=False)
