@@ -7,11 +7,11 @@ import msgspec
 
 from earned.ledger import folder
 from earned.ledger.fold import Entry, Ledger, append_to_ledger
-from earned.ledger.phases import branch_phase, current_milestone
+from earned.ledger.phases import current_milestone, phase_or_branch
 from earned.ledger.redact import storable
 from earned.ledger.rows import (
+    MEASURED_SOURCE,
     WAIVERS,
-    DispositionRow,
     Fact,
     FindingRow,
     LedgerRow,
@@ -113,54 +113,36 @@ def _rows(
     draft = VerdictRow(
         ts=now(),
         record_sig=digest(*reported, *closes, now())[:16],
-        phase=branch_phase(repository),
+        phase=phase_or_branch(repository),
         milestone=current_milestone(repository.root),
         agent=judge,
         verdict=word.value,
         outcome=_OUTCOMES.get(word, "needs_human"),
-        source="(run)",
+        source=MEASURED_SOURCE,
         closes=tuple(closes),
     )
     rows = [_finding_row(finding, draft) for finding in reported.values()]
     verdict = ledger.numbered(draft, rows)
     new: list[LedgerRow] = []
     for row in rows:
-        wording = Wording(row.severity, row.where, row.summary)
         if row.id not in ledger.findings:
             new.append(msgspec.structs.replace(row, verdict_id=verdict.verdict_id))
-        elif ledger.findings[row.id].wording != wording:
-            verdict.current[row.id] = wording
-    fixed = [
-        DispositionRow(
-            ts=verdict.ts,
-            id=id,
-            disposition="fixed",
-            reason=f"a later {judge} run on {verdict.phase} checked it and found it sound",
-            auto=True,
-            by=judge,
-            verdict_id=verdict.verdict_id,
-        )
-        for id in closes
-    ]
-    return [*new, verdict, *fixed]
+        elif ledger.findings[row.id].wording != row.wording:
+            verdict.current[row.id] = row.wording
+    reason = f"a later {judge} run on {verdict.phase} checked it and found it sound"
+    return [*new, verdict, *(verdict.closing(id, reason) for id in closes)]
 
 
 def _finding_row(finding: Finding, verdict: VerdictRow) -> FindingRow:
-    return FindingRow(
-        ts=verdict.ts,
-        id=finding.id,
-        phase=verdict.phase,
-        milestone=verdict.milestone,
-        agent=verdict.agent,
-        class_=finding.class_,
-        severity=finding.severity,
-        where=storable(finding.where or "", 1000) or None,
-        summary=storable(finding.summary, 300),
-        fact=Fact(
-            rule=finding.rule,
-            verdict=finding.verdict.value,
-            tests=tuple(storable(test, 1000) for test in finding.tests[:_MOST_NAMES]),
-            files=tuple(storable(path, 1000) for path in finding.files[:_MOST_NAMES]),
-            metric=finding.metric,
-        ),
+    where, summary = storable(finding.where or "", 1000), storable(finding.summary, 300)
+    row = verdict.finding(
+        finding.id, finding.class_, Wording(finding.severity, where or None, summary)
     )
+    row.fact = Fact(
+        rule=finding.rule,
+        verdict=finding.verdict.value,
+        tests=tuple(storable(test, 1000) for test in finding.tests[:_MOST_NAMES]),
+        files=tuple(storable(path, 1000) for path in finding.files[:_MOST_NAMES]),
+        metric=finding.metric,
+    )
+    return row

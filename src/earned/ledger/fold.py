@@ -24,6 +24,7 @@ from earned.ledger.rows import (
 )
 from earned.ledger.store import RowReader, append_rows
 from earned.model.finding import digest
+from earned.model.text import one_line
 
 
 class Entry(msgspec.Struct, omit_defaults=True, gc=False):
@@ -70,6 +71,10 @@ class Entry(msgspec.Struct, omit_defaults=True, gc=False):
     def is_debt(self) -> bool:
         return self.status in ("open", "deferred")
 
+    def describe(self) -> str:
+        place = f" {self.where}" if self.where else ""
+        return one_line(f"{self.id} {self.severity} {self.class_}{place}: {self.summary}")
+
 
 def file_of(where: str | None) -> str:
     return re.sub(r"(?::\d+(?:-\d+|:\d+)?|#L?\d.*)$", "", where or "")
@@ -113,7 +118,12 @@ class Ledger:
     def verdicts_of(self, agent: str, phase: str) -> list[VerdictRow]:
         return self._verdicts.get((agent, phase_key(phase)), [])
 
-    def numbered(self, verdict: VerdictRow, reported: Iterable[FindingRow | Entry]) -> VerdictRow:
+    def reviewed_by(self, agent: str, phase: str) -> list[Entry]:
+        """A reviewer's findings on a phase. Never the audit's or drift's, whatever its name."""
+        key, entries = phase_key(phase), self.findings.values()
+        return [e for e in entries if e.agent == agent and phase_key(e.phase) == key and not e.fact]
+
+    def numbered(self, verdict: VerdictRow, reported: Iterable[FindingRow]) -> VerdictRow:
         """The verdict with the id, attempt and counts that it has as the ledger's next."""
         findings, phase = list(reported), str(verdict.phase)
         return msgspec.structs.replace(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from earned.ledger.folder import PLANNING
 from earned.ledger.redact import storable
+from earned.ledger.refusal import Refusal
 from earned.ledger.store import read_file
 from earned.model.text import decode
 from earned.repo.repository import Repository
@@ -34,8 +35,12 @@ def phase_order(phase: str) -> tuple[bool, list[str]]:
     return not phase[:1].isdigit(), [part.zfill(20) if part.isdigit() else part for part in parts]
 
 
-def branch_phase(repository: Repository) -> str:
-    return stored_phase(repository.branch() or "detached")
+def phase_or_branch(repository: Repository | None, phase: str | None = None) -> str:
+    if phase is None and repository:
+        phase = repository.branch() or "detached"
+    if stored := stored_phase(phase or ""):
+        return stored
+    raise Refusal("phase_required", "give --phase a number or a label")
 
 
 def phase_folder(root: Path, phase: str) -> Path | None:

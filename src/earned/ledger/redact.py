@@ -10,8 +10,10 @@ _SECRET_NAME = (
     r"|(?:api|access|private|signing)[ _-]?key)(?:[_-]?(?:key|id|base|value|hash)){0,2}"
 )
 _QUOTED = r"""\\?"[^"\n]{1,4096}"|'[^'\n]{1,4096}'"""
-_BARE = r"""\\?["']?(?:(?:bearer|basic|token)[ \t]+)?[^\s"'`]+"""
+_BARE = r"""\\?["']?(?:(?:bearer|basic|token)[ \t]+)?[^\s"'`]+(?<!\\)"""
 _VALUE = rf"(?!{re.escape(MASK)})(?:{_QUOTED}|{_BARE})"
+# The start of a word, which in JSON text may follow an escaped line end.
+_START = r"(?:(?<![\w-])|(?<=\\[nrt]))"
 # Group 1 of each pattern is kept, and the rest of the match is masked.
 _PATTERNS = (
     r"(?s)()-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,40}-----|\Z)",
@@ -22,9 +24,9 @@ _PATTERNS = (
     rf"(?i)(--[\w-]{{0,20}}{_SECRET_NAME} )(?!-){_VALUE}",
     r"""(\bcurl\b[^\n]{0,300}? (?:-u|--user) ?["']?[^\s:]{1,100}:)[^\s"']+""",
     r"(?i)(\bbearer[ \t]+)(?![a-z]{1,15}(?![\w~+/=-]|\.\w))[\w.~+/=-]+",
-    r"()(?<![\w-])(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-)[\w-]{8,}",
-    r"()\b(?:(?:AKIA|ASIA)[A-Z0-9]{12,}|AIza[\w-]{16,})",
-    r"()(?<![\w-])eyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]*",
+    rf"(){_START}(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-)[\w-]{{8,}}",
+    r"()(?:(?:AKIA|ASIA)[A-Z0-9]{12,}|AIza[\w-]{16,})",
+    _START + r"()eyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]*",
     r"()[0-9a-fA-F]{32,}",
 )
 _BASE64_RUN = r"[A-Za-z0-9+/_-]{32,}={0,2}"

@@ -11,6 +11,8 @@ WAIVERS = ("deferred", "dismissed", "decision")
 DISPOSITIONS = ("fixed", *WAIVERS)
 STATUSES = ("open", *DISPOSITIONS)
 CODE_FACT = "code-fact:"
+MEASURED_SOURCE = "(run)"
+"""The `source` of a verdict from the audit or the drift check."""
 
 
 class Row(msgspec.Struct, kw_only=True, tag_field="kind", gc=False):
@@ -28,6 +30,14 @@ class Fact(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     metric: str | None = None
 
 
+class Wording(msgspec.Struct, frozen=True, gc=False):
+    """The parts of a finding that a later report may change."""
+
+    severity: str = "info"
+    where: str | None = None
+    summary: str = ""
+
+
 class FindingRow(Row, tag="finding", kw_only=True):
     id: str
     verdict_id: str = ""
@@ -40,13 +50,9 @@ class FindingRow(Row, tag="finding", kw_only=True):
     summary: str = ""
     fact: Fact | msgspec.UnsetType = msgspec.UNSET
 
-
-class Wording(msgspec.Struct, frozen=True, gc=False):
-    """The parts of a finding that a later report may change."""
-
-    severity: str = "info"
-    where: str | None = None
-    summary: str = ""
+    @property
+    def wording(self) -> Wording:
+        return Wording(self.severity, self.where, self.summary)
 
 
 class VerdictRow(Row, tag="verdict", kw_only=True):
@@ -73,6 +79,31 @@ class VerdictRow(Row, tag="verdict", kw_only=True):
     """The findings whose `fixed` rows follow, so that a write cut short can be finished."""
     facts: dict[str, bool] = {}
     saved: str | None = None
+
+    def finding(self, id: str, class_: str, wording: Wording) -> FindingRow:
+        """The row for a finding that this verdict is the first to report."""
+        return FindingRow(
+            ts=self.ts,
+            id=id,
+            verdict_id=self.verdict_id,
+            phase=self.phase,
+            milestone=self.milestone,
+            agent=self.agent,
+            class_=class_,
+            **msgspec.structs.asdict(wording),
+        )
+
+    def closing(self, id: str, reason: str) -> "DispositionRow":
+        """The row for a finding that this verdict shows to be fixed."""
+        return DispositionRow(
+            ts=self.ts,
+            id=id,
+            disposition="fixed",
+            reason=reason,
+            auto=True,
+            by=self.agent,
+            verdict_id=self.verdict_id,
+        )
 
 
 class DispositionRow(Row, tag="disposition", kw_only=True):

@@ -106,6 +106,11 @@ def read_file(path: Path) -> bytes | None:
             return None
 
 
+def read_object(path: Path, row_type: type[Row]) -> Row | None:
+    """A file that holds one JSON value. None when it is missing or holds something else."""
+    return next(RowReader(row_type).parse([read_file(path) or b""]), None)
+
+
 class RowReader(Generic[Row]):
     """Streams typed rows. A line that is not one is counted in `malformed`, and is never fatal."""
 

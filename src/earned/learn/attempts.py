@@ -1,0 +1,90 @@
+"""What the recorded audits say about each change, counting none of them twice."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from earned.ledger.outcomes import AuditRow
+from earned.ledger.redact import cut
+from earned.model.finding import Finding
+from earned.model.report import MetricResult
+from earned.model.verdict import Verdict
+
+RECURRING = 2
+"""Nothing is concluded from fewer occurrences than this."""
+
+Effect = Literal["win", "regression", "gamed", "inconclusive", "none"]
+
+_COMMIT_TYPE = re.compile(r"(feat|fix|perf|refactor|test|docs|chore|build|ci|style|revert)\b", re.I)
+
+
+def distinct_changes(audits: Iterable[AuditRow]) -> list[AuditRow]:
+    """One audit for each change, the latest, in the order in which the changes first came.
+
+    Each attempt of `improve` is a change of its own, even when it repeats the last one.
+    """
+    changes: dict[object, AuditRow] = {}
+    for position, audit in enumerate(audits):
+        if audit.head_tree and audit.head_tree == audit.base_tree and not audit.result:
+            continue
+        key: object = (audit.base_tree, audit.head_tree) if audit.head_tree else position
+        earlier = changes.get(key)
+        if earlier and earlier.result and audit.result:
+            changes[position] = earlier
+            del changes[key]
+        elif earlier:
+            if earlier.result or (audit.static and not earlier.static):
+                continue
+            # Auditing a change again does not make it a later outcome.
+            audit.ts = earlier.ts
+            audit.agent, audit.label = audit.agent or earlier.agent, audit.label or earlier.label
+        changes[key] = audit
+    return list(changes.values())
+
+
+def occasion(change: AuditRow) -> str:
+    """Successive audits from one base are one piece of work, in which a fault counts once."""
+    return change.base_tree if change.base_tree and not change.result else f"{id(change)}"
+
+
+def effect_on(metric: MetricResult, change: AuditRow) -> Effect:
+    """A win is an improvement that was proved, broke nothing and was not undone."""
+    fixed_tests = metric.direction == "pass" and bool(change.tests.fixed) and _more_pass(metric)
+    improved = metric.status == "improved" or fixed_tests
+    blamed = any(cheat.metric == metric.name for cheat in cheats(change))
+    if metric.gamed or blamed or (improved and change.verdict == Verdict.GAMED):
+        return "gamed"
+    if metric.status == "regressed":
+        return "regression"
+    if metric.status in ("inconclusive", "unmeasurable"):
+        return "inconclusive"
+    kept = change.verdict == Verdict.PASS and change.result in (None, "kept")
+    return "win" if improved and kept else "none"
+
+
+def cheats(change: AuditRow) -> Iterator[Finding]:
+    return (f for f in change.findings if f.verdict == Verdict.GAMED and not f.accepted)
+
+
+def cheat_kinds(change: AuditRow) -> list[str]:
+    """PromptWheel's rows have no findings, and say only that a metric was gamed."""
+    kinds = list(dict.fromkeys(cheat.rule or "unnamed" for cheat in cheats(change)))
+    return kinds or (["gamed-metric"] if change.verdict == Verdict.GAMED else [])
+
+
+def kind_of(change: AuditRow) -> str:
+    """Its label, else its conventional commit type, else the roles of the files in it."""
+    if change.label:
+        return cut(change.label, 60)
+    if commit_type := _COMMIT_TYPE.match(change.subject or ""):
+        return commit_type[1].lower()
+    return " + ".join(sorted(set(change.changed.values()))) or "unlabelled"
+
+
+def stands(change: AuditRow) -> bool:
+    """Its numbers describe the project: it was neither a cheat nor undone."""
+    return change.verdict != Verdict.GAMED and change.result in (None, "kept")
+
+
+def _more_pass(metric: MetricResult) -> bool:
+    return metric.counts_after.get("pass", 0) > metric.counts_before.get("pass", 0)

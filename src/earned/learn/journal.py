@@ -1,0 +1,105 @@
+"""`applied.jsonl`: every apply and revert, logged so that neither is ever half remembered."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from earned.ledger.folder import STATE, locked
+from earned.ledger.store import RowReader, append_rows, now, read_file, write_file
+from earned.ledger.traces import optimization_folder, prepared_optimization_folder
+
+
+class Step(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """One action as it was carried out."""
+
+    i: int
+    type: str = ""
+    path: str = ""
+    kind: str = ""
+    """`created`, `appended` or `replaced`."""
+    text: str | None = None
+    sha256_after: str = ""
+    """With CRLF read as LF, as pan-wizard has it."""
+    action_sig: str = ""
+    old: str | None = None
+    offset: int | None = None
+    exact_before: str | None = None
+    exact_after: str | None = None
+    folders: list[str] = []
+    """Those that had to be made for the file, the deepest first."""
+
+
+class JournalRow(msgspec.Struct, kw_only=True, omit_defaults=True):
+    ts: str = ""
+    kind: str | None = None
+    apply_id: str = ""
+    actions: list[Step] = []
+    reverted: list[int] = []
+
+
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+class Journal:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.applies: dict[str, JournalRow] = {}
+        self._undone: set[tuple[str, int]] = set()
+        self._path = optimization_folder(root) / "applied.jsonl"
+        for row in RowReader(JournalRow).read(self._path):
+            self._fold(row)
+
+    def standing(self, apply_id: str) -> list[Step]:
+        """Its steps that have not been reverted."""
+        steps = self.applies[apply_id].actions
+        return [step for step in steps if (apply_id, step.i) not in self._undone]
+
+    def log(self, kind: str, apply_id: str, **fields: Any) -> None:
+        row = {"v": 1, "ts": now(), "kind": kind, "apply_id": apply_id, **fields}
+        prepared_optimization_folder(self.root)
+        append_rows(self._path, [row])
+        self._fold(msgspec.convert(msgspec.to_builtins(row), JournalRow))
+
+    @contextmanager
+    def changing(self, apply_id: str) -> Iterator[None]:
+        """Mark an apply as in flux, so that the next command can settle what a kill leaves."""
+        write_file(self._marker, apply_id.encode())
+        yield
+        self._marker.unlink()
+
+    def settle(self) -> None:
+        """Log as reverted the steps of an interrupted apply or revert that are not on disk."""
+        apply_id = (read_file(self._marker) or b"").decode(errors="replace")
+        if apply_id in self.applies:
+            steps = self.standing(apply_id)
+            first = {step.path: step for step in reversed(steps)}
+            if absent := [step.i for step in steps if self._is_undone(first[step.path])]:
+                self.log("revert", apply_id, reverted=absent, refused=[])
+        self._marker.unlink(missing_ok=True)
+
+    @property
+    def _marker(self) -> Path:
+        return self.root / STATE / "apply.pending"
+
+    def _is_undone(self, step: Step) -> bool:
+        content = read_file(self.root / step.path)
+        return step.kind == "created" if content is None else sha256(content) == step.exact_before
+
+    def _fold(self, row: JournalRow) -> None:
+        if row.kind == "revert":
+            self._undone.update((row.apply_id, index) for index in row.reverted)
+        elif row.kind in ("apply", None):
+            self.applies[row.apply_id] = row
+
+
+@contextmanager
+def open_journal(root: Path) -> Iterator[Journal]:
+    with locked(root, "optimize"):
+        journal = Journal(root)
+        journal.settle()
+        yield journal

@@ -1,0 +1,58 @@
+"""What our latest audit of the present tree says, as a fact to hold a reviewer's verdict to."""
+
+from collections import deque
+from collections.abc import Collection
+
+from earned.ledger.folder import PLANNING
+from earned.ledger.outcomes import AuditRow, read_audits
+from earned.model.errors import GitError
+from earned.model.verdict import Verdict
+from earned.repo.repository import Repository
+from earned.repo.trees import FileChange, Tree, TreeStore
+
+_RECENT_AUDITS = 200
+_RECENT_TREES = 20
+
+
+def audit_holds(repository: Repository, reports: Collection[str]) -> bool | None:
+    """False when the working tree was found red or gamed, and None when it was not audited.
+
+    Writing a review changes the tree, so `reports`, plans and added Markdown files are left out
+    of the comparison.
+    """
+    audits = deque(filter(_is_telling, read_audits(repository.root)), _RECENT_AUDITS)
+    if not audits:
+        return None
+    store = TreeStore(repository)
+    working = store.working()
+    trees = list(dict.fromkeys(audit.head_tree for audit in reversed(audits)))[:_RECENT_TREES]
+    same = {tree for tree in trees if _same_code(Tree(store, tree), working, reports)}
+    about = [audit for audit in audits if audit.head_tree in same]
+    # Comparing a tree with itself can show that it is red, but not that it was come by honestly.
+    decisive = [a for a in about if a.base_tree != a.head_tree or is_red(a)] or about
+    return not is_red(decisive[-1]) if decisive else None
+
+
+def is_red(audit: AuditRow) -> bool:
+    if audit.verdict in (Verdict.FAIL, Verdict.GAMED) or audit.tests.still_failing:
+        return True
+    failing = any(m.guard and m.direction == "pass" and m.after == 0 for m in audit.metrics)
+    return failing and not audit.tests.flaky
+
+
+def _is_telling(audit: AuditRow) -> bool:
+    return bool(audit.head_tree) and not audit.static and audit.verdict != Verdict.INCONCLUSIVE
+
+
+def _same_code(audited: Tree, working: Tree, reports: Collection[str]) -> bool:
+    try:
+        changes = audited.changes_to(working)
+    except GitError:
+        # The cache that held the audited tree has been cleared.
+        return False
+    return all(change.path in reports or _is_paperwork(change) for change in changes)
+
+
+def _is_paperwork(change: FileChange) -> bool:
+    added_notes = change.old is None and change.path.lower().endswith(".md")
+    return added_notes or PLANNING in change.path.split("/")

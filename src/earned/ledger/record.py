@@ -1,0 +1,204 @@
+"""Recording a reviewer's report."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from earned.ledger import folder
+from earned.ledger.audited import audit_holds
+from earned.ledger.fold import Ledger, append_to_ledger, ledger_path
+from earned.ledger.inputs import read_report_file, require_size
+from earned.ledger.judgement import Judgement, read_judgement
+from earned.ledger.phases import current_milestone, phase_or_branch
+from earned.ledger.project import Project
+from earned.ledger.reconcile import Changes, Rematch, reconcile
+from earned.ledger.redact import redact, storable
+from earned.ledger.refusal import Refusal
+from earned.ledger.rows import VerdictRow
+from earned.ledger.store import StoreError, now, write_file
+from earned.ledger.traces import Event, log_events
+from earned.model.finding import digest
+from earned.model.text import decode
+
+AUDIT_FACT = "audit"
+
+_EVENTS = {
+    "pass": ("decision", "verdict_passed"),
+    "fail": ("error", "verdict_failed"),
+    "needs_human": ("decision", "verdict_needs_human"),
+}
+
+
+class Recorded(msgspec.Struct, kw_only=True):
+    agent: str
+    verdict: str | None
+    outcome: str
+    agent_verdict: str | msgspec.UnsetType = msgspec.UNSET
+    lowered_by: list[str] | msgspec.UnsetType = msgspec.UNSET
+    not_checked: list[dict[str, str | None]]
+    source_kind: str
+    warnings: list[str]
+    recorded: bool
+    duplicate: bool
+    verdict_id: str
+    attempt: int
+    phase: str
+    ledger: str
+    saved: str | None
+    """The redacted copy of the report."""
+    findings: int
+    new: int
+    rematched: int
+    resolved: int
+    reopened: int
+    returned: int = 0
+    unaddressed: list[str]
+    suppressed: list[str] = []
+    finding_ids: tuple[str, ...]
+    rematches: list[Rematch]
+
+
+def record_file(
+    project: Project, path: Path, *, phase: str | None = None, agent: str | None = None
+) -> Recorded:
+    text = read_report_file(path)
+    return record_report(project, text, phase=phase, agent=agent, source=project.source(path))
+
+
+def record_report(
+    project: Project,
+    text: str,
+    *,
+    phase: str | None = None,
+    agent: str | None = None,
+    source: str = "(text)",
+) -> Recorded:
+    """Add a report's verdict and findings to the ledger. The phase defaults to the branch."""
+    require_size(len(text))
+    phase = phase_or_branch(project.repository, phase)
+    text = decode(text.encode(errors="replace")).rstrip()
+    if not text:
+        raise Refusal("empty_input", "the report is empty")
+    judgement = read_judgement(text, phase, agent)
+    if project.repository and (holds := audit_holds(project.repository, [source])) is not None:
+        judgement.weigh_fact(AUDIT_FACT, holds)
+    draft = _draft(project, judgement, digest(text)[:16], source)
+    copy = redact(text).encode() + b"\n"
+
+    with folder.locked(project.root, "ledger"):
+        ledger = Ledger.read(project.root)
+        previous = next(reversed(ledger.verdicts_of(judgement.agent, phase)), None)
+        if previous and _repeats(draft, previous):
+            _finish(project.root, ledger, previous)
+            return _result(project, judgement, Changes(previous), recorded=False)
+        changes = reconcile(ledger, judgement, msgspec.structs.replace(draft, ts=now()))
+        write_file(project.root / str(draft.saved), copy)
+        append_to_ledger(project.root, changes.rows)
+    # The verdict is safe by now, and a trace is not worth failing for.
+    with suppress(StoreError, OSError):
+        log_events(project.root, _events(changes, previous))
+    return _result(project, judgement, changes, recorded=True)
+
+
+def _draft(project: Project, judgement: Judgement, signature: str, source: str) -> VerdictRow:
+    records = folder.records_folder(project.root).name
+    return VerdictRow(
+        record_sig=signature,
+        phase=judgement.phase,
+        milestone=current_milestone(project.root),
+        agent=judgement.agent,
+        verdict=judgement.verdict,
+        outcome=judgement.outcome,
+        agent_verdict=judgement.agent_verdict,
+        lowered_by=tuple(judgement.lowered_by),
+        source=storable(source, 1000),
+        not_checked=tuple(judgement.not_checked),
+        facts=judgement.facts,
+        saved=f"{records}/{folder.SAVED_REPORTS}/{signature}.md",
+    )
+
+
+def _repeats(draft: VerdictRow, previous: VerdictRow) -> bool:
+    """The text holds every fact but the audit's."""
+    same_facts = previous.facts.get(AUDIT_FACT) == draft.facts.get(AUDIT_FACT)
+    return previous.record_sig == draft.record_sig and same_facts
+
+
+def _finish(root: Path, ledger: Ledger, verdict: VerdictRow) -> None:
+    """Write the closures that a kill or a full disk cut off the end of a verdict."""
+    reason = f"resolved by {verdict.agent} at attempt {verdict.attempt}: see {verdict.saved}"
+    entries = [ledger.findings[id] for id in verdict.closes if id in ledger.findings]
+    lost = [e for e in entries if e.is_debt and (e.disposed_at or "") < verdict.ts]
+    append_to_ledger(root, [verdict.closing(entry.id, reason) for entry in lost])
+
+
+def _events(changes: Changes, previous: VerdictRow | None) -> list[Event]:
+    row = changes.verdict
+    shared = {name: getattr(row, name) for name in ("agent", "phase", "attempt", "verdict_id")}
+
+    def event(type: str, category: str, impact: str, **context: Any) -> Event:
+        return Event(
+            agent=row.agent,
+            phase=row.phase,
+            type=type,
+            category=category,
+            description=f"{row.agent} on {row.phase}, attempt {row.attempt}: {row.outcome}",
+            context=shared | context,
+            impact=impact,
+        )
+
+    serious = row.outcome == "fail" and row.by_severity.keys() & {"critical", "high"}
+    events = [
+        event(
+            *_EVENTS[row.outcome],
+            "major" if serious else "minor",
+            verdict=row.verdict,
+            findings=len(row.finding_ids),
+            by_severity=row.by_severity,
+            by_class=row.by_class,
+            not_checked=[entry["check"] for entry in row.not_checked],
+        )
+    ]
+    if previous and previous.outcome == "fail":
+        retry = event(
+            "correction",
+            "verdict_retry",
+            "minor",
+            previous_outcome=previous.outcome,
+            outcome=row.outcome,
+            resolved=len(changes.closed),
+            unaddressed=len(changes.unaddressed),
+            reopened=len(changes.reopened),
+        )
+        events.append(retry)
+    return events
+
+
+def _result(project: Project, judgement: Judgement, changes: Changes, recorded: bool) -> Recorded:
+    return Recorded(
+        agent=judgement.agent,
+        verdict=judgement.verdict,
+        outcome=judgement.outcome,
+        agent_verdict=judgement.agent_verdict or msgspec.UNSET,
+        lowered_by=judgement.lowered_by or msgspec.UNSET,
+        not_checked=judgement.not_checked,
+        source_kind=judgement.source_kind,
+        warnings=judgement.warnings,
+        recorded=recorded,
+        duplicate=not recorded,
+        verdict_id=changes.verdict.verdict_id,
+        attempt=changes.verdict.attempt,
+        phase=judgement.phase,
+        ledger=ledger_path(project.root).relative_to(project.root).as_posix(),
+        saved=changes.verdict.saved,
+        findings=len(changes.verdict.finding_ids),
+        new=len(changes.new),
+        rematched=len(changes.rematches),
+        resolved=len(changes.closed),
+        reopened=len(changes.reopened),
+        unaddressed=changes.unaddressed,
+        finding_ids=changes.verdict.finding_ids,
+        rematches=changes.rematches,
+    )
