@@ -8,12 +8,12 @@ from typing import Generic, TypeVar
 
 Arm = TypeVar("Arm", bound=Hashable)
 
-HALF_LIFE = 60
+HALF_LIFE = 200
 """In attempts. Easy wins run out, so old evidence has to fade."""
 
-# A Beta prior worth two attempts, of which half of one wins: most attempts win nothing.
+# A weak Beta prior by which a third of attempts win.
 _PRIOR_WINS = 0.5
-_PRIOR_ATTEMPTS = 2.0
+_PRIOR_ATTEMPTS = 1.5
 _EXPLORATION = 0.5
 
 

@@ -1,5 +1,6 @@
 """What to try next: which metric, in which folder."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -9,7 +10,7 @@ import msgspec
 from earned.config.detection import effective_metrics
 from earned.config.loading import config_on_disk
 from earned.config.paths import is_code, role_by_name
-from earned.learn.attempts import RECURRING, distinct_changes, effect_on, stands
+from earned.learn.attempts import RECURRING, Effect, distinct_changes, effect_on, stands
 from earned.learn.bandit import Bandit
 from earned.ledger.outcomes import AuditRow, area_of, read_audits
 from earned.model.report import Direction
@@ -34,7 +35,10 @@ class Suggestion(msgspec.Struct, kw_only=True):
     area: str | None
     direction: Direction
     ucb: float
+    changes: int
+    """Changes in the folder that measured the metric."""
     attempts: int
+    """Those of them that seem to have been aimed at it."""
     wins: int
     sufficient: bool
     """It has won more than once."""
@@ -56,53 +60,75 @@ class Record:
     def __init__(self) -> None:
         self.bandit = Bandit[Arm]()
         self.directions: dict[str, Direction] = {}
-        self.levels: dict[str, float | None] = {}
+        self._levels: dict[str, float | None] = {}
+        self._changes: Counter[Arm] = Counter()
 
     def observe(self, change: AuditRow) -> None:
-        for metric in change.metrics:
+        measured = [metric for metric in change.metrics if metric.status != "unmeasurable"]
+        for metric in measured:
             self.directions[metric.name] = metric.direction
-            self.levels[metric.name] = metric.after if stands(change) else metric.before
-        effects = {metric.name: effect_on(metric, change) for metric in change.metrics}
-        won = [name for name, effect in effects.items() if effect == "win"]
-        # A change that won was aimed at what it won, and says nothing of the other metrics.
-        aimed_at = won or [m.name for m in change.metrics if m.status != "unmeasurable"]
+            self._levels[metric.name] = metric.before
+        effects = {metric.name: effect_on(metric, change) for metric in measured}
         areas: list[str | None] = [*change.areas] or [None]
-        tried = [Arm(name, area) for name in aimed_at for area in areas]
-        if tried:
-            self.bandit.observe(tried, tried if won else ())
+        if effects:
+            tried = [arm for area in areas for arm in self._aimed_at(effects, area, change.label)]
+            self.bandit.observe(tried, [arm for arm in tried if effects[arm.metric] == "win"])
+            self._changes.update(Arm(name, area) for area in areas for name in effects)
+        if stands(change):
+            self._levels |= {metric.name: metric.after for metric in measured}
 
     def ranked(self, directions: Mapping[str, Direction], areas: Iterable[str]) -> list[Suggestion]:
-        """Every tried arm of these metrics, and each of them in each of `areas`, the best first."""
-        tried = [arm for arm in self.bandit.tallies if arm.metric in directions]
-        places: list[str | None] = [*areas] or [None]
-        fresh = [Arm(name, area) for area in places for name in directions]
-        known = {arm.metric for arm in tried}
-        arms = dict.fromkeys([*tried, *(a for a in fresh if a.area or a.metric not in known)])
-        found = [self._suggestion(arm, directions[arm.metric]) for arm in arms]
-        return sorted(found, key=lambda suggestion: (suggestion.at_best, -suggestion.ucb))
+        """These metrics where they have been measured and in each of `areas`, the best first."""
+        self.directions |= directions
+        arms = {arm for arm in self._changes if arm.metric in directions}
+        arms |= {Arm(name, area) for area in areas for name in directions}
+        arms |= {Arm(name, None) for name in directions.keys() - {arm.metric for arm in arms}}
+        return [self._suggestion(arm) for arm in sorted(arms, key=self._rank)]
 
-    def _suggestion(self, arm: Arm, direction: Direction) -> Suggestion:
+    def _aimed_at(
+        self, effects: dict[str, Effect], area: str | None, label: str | None
+    ) -> list[Arm]:
+        """Every audit measures every metric, so what a change was for has to be inferred.
+
+        Charging a fruitless change to all metrics would bury those that nobody has tried. It goes
+        to the one that its label names, else to the one that would have been suggested there.
+        """
+        moved = [name for name, effect in effects.items() if effect in ("win", "gamed")]
+        named = [name for name in effects if name in re.split(r"[^\w.-]+", label or "")]
+        likeliest = min((Arm(name, area) for name in effects), key=self._rank)
+        return [Arm(name, area) for name in moved or named] or [likeliest]
+
+    def _rank(self, arm: Arm) -> tuple[bool, float, int, str, str]:
+        bound = self.bandit.upper_bound(arm)
+        return self._at_best(arm.metric), -bound, self._changes[arm], arm.metric, arm.area or ""
+
+    def _at_best(self, metric: str) -> bool:
+        return (self.directions[metric], self._levels.get(metric)) in (("pass", 1), ("down", 0))
+
+    def _suggestion(self, arm: Arm) -> Suggestion:
         bound, tally = self.bandit.upper_bound(arm), self.bandit.tallies[arm]
-        at_best = (direction, self.levels.get(arm.metric)) in (("pass", 1), ("down", 0))
+        direction, changes = self.directions[arm.metric], self._changes[arm]
         place = {None: "", ".": " from the top folder"}.get(arm.area, f" by working in {arm.area}/")
         evidence = f"{counted(tally.wins, 'win')} in {counted(tally.attempts, 'attempt')}"
-        if at_best:
+        if self._at_best(arm.metric):
             evidence = "nothing to win while it stays at its best"
         elif not tally.attempts:
-            evidence = "not tried yet"
+            evidence = f"no win as a side effect of {counted(changes, 'change')}" if changes else ""
         elif tally.attempts < RECURRING:
             evidence += ", too few to tell"
+        goal = _GOALS[direction].format(arm.metric)
         return Suggestion(
             key=f"{arm.metric} @ {arm.area}" if arm.area else arm.metric,
             metric=arm.metric,
             area=arm.area,
             direction=direction,
             ucb=round(bound, 3),
+            changes=changes,
             attempts=tally.attempts,
             wins=tally.wins,
             sufficient=tally.wins >= RECURRING,
-            at_best=at_best,
-            advice=one_line(f"{_GOALS[direction].format(arm.metric)}{place}: {evidence}."),
+            at_best=self._at_best(arm.metric),
+            advice=one_line(f"{goal}{place}: {evidence or 'not tried yet'}."),
         )
 
 

@@ -5,7 +5,6 @@ from collections.abc import Collection
 
 from earned.ledger.folder import PLANNING
 from earned.ledger.outcomes import AuditRow, read_audits
-from earned.model.errors import GitError
 from earned.model.verdict import Verdict
 from earned.repo.repository import Repository
 from earned.repo.trees import FileChange, Tree, TreeStore
@@ -45,11 +44,10 @@ def _is_telling(audit: AuditRow) -> bool:
 
 
 def _same_code(audited: Tree, working: Tree, reports: Collection[str]) -> bool:
-    try:
-        changes = audited.changes_to(working)
-    except GitError:
+    if audited.store.git.maybe("cat-file", "-e", "--end-of-options", audited.oid) is None:
         # The cache that held the audited tree has been cleared.
         return False
+    changes = audited.changes_to(working)
     return all(change.path in reports or _is_paperwork(change) for change in changes)
 
 

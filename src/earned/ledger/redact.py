@@ -30,7 +30,11 @@ _PATTERNS = (
     r"()[0-9a-fA-F]{32,}",
 )
 _BASE64_RUN = r"[A-Za-z0-9+/_-]{32,}={0,2}"
-_WORD = r"(?<![a-z])[A-Z]?[a-z]{3,20}(?![a-z])|(?<![^/_-])(?:[A-Za-z]{1,20}|\d{1,8})(?![^/_-])"
+# A whole part of a path or a name that is written in one case, or a word of a camel-case name.
+_WORD = (
+    r"(?<![^/_-])(?:[a-z0-9]{1,20}|[A-Z0-9]{1,10}|[A-Z]{1,20})(?![^/_-])"
+    r"|(?<![a-z])[A-Z]?[a-z]{3,20}(?![a-z])"
+)
 
 
 def redact(text: str) -> str:

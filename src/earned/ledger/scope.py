@@ -180,6 +180,6 @@ def _phase_changes(git: Git, phase: str) -> tuple[int, list[str]]:
         commit, _, subject = line.partition(" ")
         if (named := _PHASE_SUBJECT.match(subject)) and phase_key(named[1]) == phase_key(phase):
             commits.append(commit)
-    options = ("--stdin", "--root", "-rz", "--name-only", "--no-commit-id", *DIFF_FLAGS)
+    options = ("--stdin", "--root", "-r", "-z", "--name-only", "--no-commit-id", *DIFF_FLAGS)
     listed = "".join(f"{commit}\n" for commit in commits).encode()
     return len(commits), git.fields("diff-tree", *options, stdin=listed)
