@@ -17,7 +17,7 @@ from earned.measure.cell import DEFAULT_TIMEOUT, Cell
 from earned.model.errors import EarnedError
 from earned.model.finding import digest
 from earned.model.reading import Reading
-from earned.repo.files import entries
+from earned.repo.files import entries, remove
 from earned.repo.lender import Lender
 from earned.repo.loans import Loan
 from earned.repo.pool import WorkspacePool
@@ -138,14 +138,22 @@ class Bench:
         return Cell(workspace, tree, self._config, self._lender, loans, self._stop)
 
     def keep(self, tree: Tree, destination: Path) -> dict[str, str]:
-        """Leave a ready cell at `destination`; returns the variables that a run there needs."""
-        destination = destination.resolve()
-        if entries(destination) or destination.is_file():
+        """Make `destination` a link to a ready cell; returns the variables that a run there needs.
+
+        The cell itself is in the cache, with its environment, and stays until that is pruned.
+        """
+        if destination.is_symlink() or destination.is_file() or entries(destination):
             raise EarnedError(f"{destination} is in the way; remove it or choose another folder")
-        folder = self._store.repository.cache_dir / "kept" / digest(str(destination))[:16]
-        cell = self._cell(Workspace(self._store, folder, destination), tree)
-        if failure := cell.prepare(os.urandom(8).hex()):
+        folder = (
+            self._store.repository.cache_dir / "kept" / digest(str(destination.absolute()))[:16]
+        )
+        workspace = Workspace(self._store, folder)
+        cell = self._cell(workspace, tree)
+        if failure := cell.prepare(self._supplies(tree).recipe):
             self._remark(self.not_checked, [f"setup failed in {destination}:\n{failure.output}"])
+        remove(destination)
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        destination.symlink_to(workspace.cell, target_is_directory=True)
         changed = cell.environment().items() - os.environ.items()
         return {name: value for name, value in sorted(changed) if name != "PWD"}
 
@@ -196,8 +204,8 @@ def _identity(metric: Metric) -> str:
 
 
 def _misses_a_unit(reading: Reading, tree: Tree, units: Units) -> bool:
-    """Whether a narrowed run may have left out tests that a whole one would report."""
-    if not units or reading.tests is None or reading.problem or not reading.complete:
+    """`node --test` names the file that declares a test, which may not be the one that it runs."""
+    if not units or "node" not in reading.runners or not reading.complete:
         return False
-    reported = {test.unit for test in reading.tests} | reading.unbuilt.keys()
-    return "*" not in reported and not tree.paths.isdisjoint(units - reported)
+    reported = {test.unit for test in reading.tests or ()} | reading.unbuilt.keys()
+    return not tree.paths.isdisjoint(units - reported)

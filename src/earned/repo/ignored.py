@@ -19,6 +19,7 @@ LOCK_FILES = (
 _CODE_SUFFIXES = (".py", ".pyi", ".go", ".rs", ".java", ".js", ".mjs", ".cjs", ".ts", ".tsx", ".mo")
 _COMPILED_FROM = (".ts", ".tsx", ".mts", ".cts", ".jsx", ".coffee")
 _GENERATED_FOLDER = re.compile(r"_*(generated|gen)_*|.*\.egg-info")
+_OUTPUT_FOLDER = re.compile(r"(^|/)(\.[^/]*|dist|build|out|target|coverage|htmlcov|__pycache__)/")
 _SECRET = re.compile(r"^\.|secret|credential|password|(^|[._-])(env|local|keys?|tokens?)[._-]")
 # An ignored test or runner setting would shape every cell without showing in any diff.
 _YARDSTICK = re.compile(
@@ -30,6 +31,8 @@ def is_generated(root: Path, path: str) -> bool:
     """Whether an ignored path is something that a build put among the source."""
     name = PurePosixPath(path).name
     full = root / path
+    if _OUTPUT_FOLDER.search(path):
+        return False
     if full.is_dir():
         return bool(_GENERATED_FOLDER.fullmatch(name))
     if not full.is_file():

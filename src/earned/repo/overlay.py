@@ -20,7 +20,7 @@ from earned.repo.files import entries, stamp
 from earned.repo.interpreter import SCRIPTS, Interpreter
 from earned.repo.repository import Repository
 
-OUTSIDE_THE_CELL = "../.earned-python"
+OUTSIDE_THE_CELL = "../../python"
 HOOK_FILE = "_earned_hook.pth"
 """A start-up file that others may keep in an overlay without it counting as altered."""
 

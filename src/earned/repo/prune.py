@@ -81,7 +81,8 @@ def _workspaces(cache: Path) -> list[Path]:
 
 
 def _items(cache: Path) -> Iterator[_Item]:
-    for path in (*_workspaces(cache), *cache.glob("readings/*"), *cache.glob("objects/??/*")):
+    patterns = ("workspaces/*/", "kept/*", "readings/*", "objects/??/*")
+    for path in (path for pattern in patterns for path in cache.glob(pattern)):
         with suppress(FileNotFoundError):
             yield _Item(path.lstat().st_mtime, size_of(path), path)
 

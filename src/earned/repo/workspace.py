@@ -40,10 +40,10 @@ class _State(msgspec.Struct):
 class Workspace:
     """Only its holder may call anything but `tree` and `last_used`; see `WorkspacePool`."""
 
-    def __init__(self, store: TreeStore, folder: Path, cell: Path | None = None) -> None:
+    def __init__(self, store: TreeStore, folder: Path) -> None:
         repository = store.repository
         self.folder = folder
-        self.cell = cell or folder / "cell" / (repository.root.name or "root")
+        self.cell = folder / "cell" / (repository.root.name or "root")
         objects = [store.objects, repository.common_dir / "objects"]
         self._checkout = Checkout(self.cell, folder / "git", objects, repository.root)
         self._state_file = folder / "state.json"

@@ -12,7 +12,13 @@ _EXECUTOR_LOST = re.compile(r"Gradle Test Executor \d+'? (finished with|.*unexpe
 
 
 def arm(run: Run) -> dict[str, str]:
-    return {"GRADLE_OPTS": "-Dorg.gradle.continue=true "} if run.has(*_BUILD_FILES) else {}
+    if not run.has(*_BUILD_FILES):
+        return {}
+    return {
+        "GRADLE_OPTS": "-Dorg.gradle.continue=true ",
+        # Gradle reports display names, and by default those of rows leave out the method.
+        "JAVA_TOOL_OPTIONS": "-Djunit.jupiter.params.displayname.default={displayName}[{index}] ",
+    }
 
 
 def collect(run: Run, results: Results) -> None:

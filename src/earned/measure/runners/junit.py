@@ -16,12 +16,10 @@ if TYPE_CHECKING:
 
 _JVM_SUFFIXES = (".java", ".kt", ".groovy", ".scala")
 _NAME_AND_ROW = re.compile(r"([\w$]+)(?:[({].*?[)}])?(?:\[(.*)\])?")
-_GRADLE_ROW = re.compile(r"\[(\d+)\].*", re.DOTALL)
 _UNRESOLVED = re.compile(
     r"\b(NoClassDefFound|NoSuchMethod|NoSuchField|ExceptionInInitializer|Import|ModuleNotFound"
     r"|Name)Error\b|(ClassNotFound|ParameterResolution)Exception|failed on (setup|teardown)"
 )
-_SET_UP_FRAME = re.compile(r"\b(invoke(Before|After)\w+|RunBefores\.invokeMethod|\.setUp\()")
 _CLASS_FAILURES = ("", "initializationError", "classMethod", "executionError")
 
 
@@ -72,19 +70,24 @@ def _add(case: "TestCase", sources: "_Sources", report: str, results: Results) -
             outcome = Outcome.SKIPPED
         else:
             cause = f"{result.type} {message.partition(chr(10))[0]}"
-            unbuilt = _UNRESOLVED.search(cause) or _SET_UP_FRAME.search(trace)
+            unbuilt = _UNRESOLVED.search(cause) or _raised_in_set_up(case, trace)
             outcome = Outcome.UNBUILT if unbuilt else Outcome.FAILED
             break
     name = case.name or ""
     if outcome.red and (name in _CLASS_FAILURES or name == case.classname):
         results.failed_to_build(unit, message)
-    elif row := _GRADLE_ROW.fullmatch(name):
-        # Gradle leaves the method out of a parameterised test's name.
-        results.add(unit, classes or (name,), outcome, row=row[1], message=message)
     else:
         parts = _NAME_AND_ROW.fullmatch(name)
         name, invocation = (parts[1], parts[2] or "") if parts else (name, "")
         results.add(unit, (*classes, name), outcome, row=invocation, message=message)
+
+
+def _raised_in_set_up(case: "TestCase", trace: str) -> bool:
+    """Whether a JVM stack goes through the test's class without going through the test."""
+    method = _NAME_AND_ROW.fullmatch(case.name or "")
+    own_class = re.escape((case.classname or "").partition("$")[0])
+    called = re.findall(rf"^\s+at (?:\S*/)?{own_class}(?:\$[\w$]+)?\.([\w$<>]+)\(", trace, re.M)
+    return bool(method and called and not any(method[1] in name.split("$") for name in called))
 
 
 class _Sources:

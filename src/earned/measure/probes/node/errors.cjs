@@ -8,7 +8,7 @@ const ASSERTION = /^\w*Assertion\w*|^Error: (expect|assert|Snapshot)/;
 const UNRESOLVED =
   /is not a (function|constructor)|Cannot find (module|package)|provide an export named|Failed to (load|resolve)|export is defined on/;
 // Assertion libraries and timeouts throw plain errors from their own files.
-const VERDICT = /\bexpect|\bassert|snapshot|timed? ?out|Unable to find/i;
+const VERDICT = /\bexpect|\bassert|snapshot|timed? ?out|Unable to find|process\.exit/i;
 
 /** An error, or the text that a runner made of one, as text with its stack. */
 function textOf(error) {

@@ -4,6 +4,7 @@ const { messageOf, red } = require("./errors.cjs");
 const { addOptions, current, dropOption } = require("./report.cjs");
 
 const NOT_A_RUN = /^(bench|list|init|typecheck)$/;
+const TAKES_A_VALUE = /^(-c|--(config|project|environment|pool|reporter|mode|maxWorkers))$/;
 
 function errorOf(task) {
   return task.result?.errors?.[0];
@@ -63,17 +64,19 @@ class Reporter {
 module.exports = Reporter;
 
 module.exports.attach = (report) => {
+  if (NOT_A_RUN.test(process.argv[2])) return;
+  dropOption(/^--bail(=.*)?$/);
   const words = process.argv.slice(2);
-  if (NOT_A_RUN.test(words[0])) return;
   report.hide().start("vitest");
   // File filters add up, so ours could only widen a command that has its own.
-  const unfiltered = words.every((word, at) => word.startsWith("-") || (word === "run" && !at));
+  const unfiltered = words.every(
+    (word, at) => word.startsWith("-") || (at ? TAKES_A_VALUE.test(words[at - 1]) : word === "run"),
+  );
   if (report.units && unfiltered && report.chosenFiles().length) {
     process.argv.splice(words[0] === "run" ? 3 : 2, 0, ...report.chosenFiles());
     dropOption(/^--passWithNoTests$/);
     addOptions("--passWithNoTests");
   }
-  dropOption(/^--bail(=.*)?$/);
   if (!words.some((word) => word.startsWith("--reporter"))) addOptions("--reporter=default");
   addOptions("--bail=0", `--reporter=${require.resolve("./vitest_reporter.mjs")}`);
 };

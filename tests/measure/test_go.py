@@ -1,0 +1,51 @@
+import pytest
+from measuring import outcomes, read
+from support import require
+
+TESTS = """
+    package shop
+    import "testing"
+    func TestRows(t *testing.T) {
+        t.Run("a b", func(t *testing.T) { t.Errorf("got 1, want 2") })
+        t.Run("c", func(t *testing.T) {})
+    }
+    func TestSkipped(t *testing.T) { t.Skip("later") }
+"""
+PASSING = 'package tax\nimport "testing"\nfunc TestTax(t *testing.T) {}\n'
+
+
+@pytest.fixture(autouse=True)
+def module(project):
+    require("go")
+    project.write({"go.mod": "module example.test/shop\ngo 1.21\n", "tax/tax_test.go": PASSING})
+
+
+def test_each_outcome_is_told_apart(project):
+    broken = 'package old\nimport "testing"\nfunc TestOld(t *testing.T) { gone() }\n'
+    project.write({"shop_test.go": TESTS, "old/old_test.go": broken, "doc/doc.go": "package doc"})
+    reading = read(project, "go test -failfast $(go list ./...)")
+    assert outcomes(reading) == {
+        ".::TestRows": "failed",
+        ".::TestRows[a_b]": "failed",
+        ".::TestRows[c]": "passed",
+        ".::TestSkipped": "skipped",
+        "tax::TestTax": "passed",
+    }
+    assert reading.unbuilt == {"old": "old/old_test.go:3:30: undefined: gone"}
+    assert (reading.value, reading.complete) == (0, True)
+    assert reading.tests[0].message == "shop_test.go:4: got 1, want 2"
+    assert "--- FAIL: TestRows" in reading.output and '"Action"' not in reading.output
+
+    narrowed = read(project, "go test ./...", units={"tax", "gone"})
+    assert (outcomes(narrowed), narrowed.value) == ({"tax::TestTax": "passed"}, 1)
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["func TestMain(*testing.M) { os.Exit(0) }", "func TestA(*testing.T) { panic(os.Args) }"],
+)
+def test_an_early_exit_is_incomplete(project, body):
+    project.write({"tax/a_test.go": f'package tax\nimport ("os"; "testing")\n{body}\n'})
+    reading = read(project, "go test ./...")
+    assert not reading.complete
+    assert "tax::TestTax" not in outcomes(reading)

@@ -1,0 +1,122 @@
+from pathlib import Path
+
+import pytest
+from measuring import outcomes, read
+from support import require
+
+DEBIAN_REPOSITORY = Path("/usr/share/maven-repo")
+FILE = "src/test/java/shop/CartTest.java"
+TESTS = """
+    package shop;
+    import static org.junit.jupiter.api.Assertions.*;
+    import org.junit.jupiter.api.*;
+    import org.junit.jupiter.params.ParameterizedTest;
+    import org.junit.jupiter.params.provider.ValueSource;
+
+    class CartTest {
+        @Test void passes() {}
+        @Test void fails() { assertEquals(2, 1); }
+        @Test @Disabled void skipped() {}
+        @ParameterizedTest @ValueSource(ints = {1, 2}) void rows(int n) { assertEquals(1, n); }
+        @Nested class Empty {
+            @BeforeEach void connect() { throw new IllegalStateException("down"); }
+            @Test void noSetUp() {}
+        }
+    }
+"""
+EXPECTED = {
+    f"{FILE}::CartTest::passes": "passed",
+    f"{FILE}::CartTest::fails": "failed",
+    f"{FILE}::CartTest::skipped": "skipped",
+    f"{FILE}::CartTest::rows[1]": "passed",
+    f"{FILE}::CartTest::rows[2]": "failed",
+    f"{FILE}::CartTest::Empty::noSetUp": "unbuilt",
+}
+
+
+def require_java(program):
+    require(program)
+    if not (DEBIAN_REPOSITORY / "org/junit/jupiter").exists():
+        require("Debian's junit5")
+
+
+def artifact(kind, group, name, extra=""):
+    """The newest that Debian has."""
+    versions = (DEBIAN_REPOSITORY / group.replace(".", "/") / name).iterdir()
+    version = max(versions, key=lambda path: [part.zfill(9) for part in path.name.split(".")]).name
+    ids = f"<groupId>{group}</groupId><artifactId>{name}</artifactId><version>{version}</version>"
+    return f"<{kind}>{ids}{extra}</{kind}>"
+
+
+def check_runner(project, cmd, runner):
+    project.write({FILE: TESTS})
+    reading = read(project, cmd)
+    assert outcomes(reading) == EXPECTED
+    assert (reading.value, reading.complete, reading.runners) == (0, True, (runner,))
+    project.replace(FILE, "void passes() {}", "void passes() { gone(); }")
+    broken = read(project, cmd)
+    assert broken.tests == ()
+    assert broken.unbuilt["*"].startswith(FILE)
+
+
+def test_maven(project):
+    require_java("mvn")
+    plugins = "".join(
+        artifact("plugin", "org.apache.maven.plugins", f"maven-{name}-plugin")
+        for name in ("resources", "compiler", "surefire")
+    )
+    dependencies = "".join(
+        artifact("dependency", "org.junit.jupiter", f"junit-jupiter-{name}")
+        for name in ("engine", "params")
+    )
+    pom = f"""
+        <project><modelVersion>4.0.0</modelVersion>
+          <groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
+          <properties><maven.compiler.source>11</maven.compiler.source>
+            <maven.compiler.target>11</maven.compiler.target></properties>
+          <dependencies>{dependencies}</dependencies><build><plugins>{plugins}</plugins></build>
+        </project>
+    """
+    project.write({"pom.xml": pom})
+    quick = "MAVEN_OPTS=-XX:TieredStopAtLevel=1"
+    check_runner(project, f"{quick} mvn -q -o -Dmaven.repo.local={DEBIAN_REPOSITORY} test", "maven")
+
+
+def test_gradle(project, tmp_path):
+    require_java("gradle")
+    build = """
+        plugins { id 'java' }
+        dependencies {
+            testImplementation fileTree('/usr/share/java') {
+                include 'junit-jupiter-*.jar', 'junit-platform-*.jar', 'opentest4j*.jar'
+                include 'apiguardian-api.jar', 'univocity-parsers.jar', 'open-test-reporting*.jar'
+            }
+        }
+        test { useJUnitPlatform() }
+    """
+    project.write({"build.gradle": build, "settings.gradle": "rootProject.name = 'shop'"})
+    quick = 'JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS -XX:TieredStopAtLevel=1"'
+    cmd = f"{quick} gradle --offline --no-daemon -g {tmp_path / 'gradle'} test"
+    check_runner(project, cmd, "gradle")
+
+
+def test_any_other_runner_through_its_report(project):
+    report = """
+        <testsuites><testsuite name="all">
+          <testcase classname="spec.cart_spec" name="adds a line" file="./spec/cart_spec.rb"/>
+          <testcase classname="spec.cart_spec" name="totals"><failure message="2 != 1"/></testcase>
+        </testsuite></testsuites>
+    """
+    project.write({"canned.txt": report, "spec/cart_spec.rb": "", "out/committed.xml": report})
+    reading = read(project, "cp canned.txt out/new.xml", junit="out/*.xml")
+    assert outcomes(reading) == {
+        "spec/cart_spec.rb::adds a line": "passed",
+        "spec/cart_spec.rb::totals": "failed",
+    }
+    assert read(project, "true", junit="out/*.xml").tests is None
+
+
+@pytest.mark.parametrize("text", ["<testsuite><testcase", "<other/>", ""])
+def test_a_report_that_cannot_be_read_is_incomplete(project, text):
+    project.write({"canned.txt": text})
+    assert not read(project, "cp canned.txt new.xml", junit="*.xml").complete

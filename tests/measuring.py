@@ -1,0 +1,64 @@
+"""Taking readings of a test's project."""
+
+import shutil
+from pathlib import Path
+
+from support import require
+
+from earned.config.settings import Config, Metric
+from earned.measure.bench import Bench
+from earned.repo.files import deep_stamp
+from earned.repo.repository import Repository
+from earned.repo.trees import TreeStore
+
+
+def stamp_of(project):
+    """Git itself touches an object that it is asked to write again, so those are left out."""
+    return deep_stamp(project.path, skip=("objects",))
+
+
+def store_of(project):
+    return TreeStore(Repository.find(project.path))
+
+
+def read(project, cmd, *, ref=None, units=None, fresh=False, extract="exit", junit=None, **config):
+    """One reading of a commit, or of the working tree, from a bench of its own."""
+    return audit(project, cmd, ref, units, fresh, extract, junit, config)[0]
+
+
+def bench_after(project, cmd, *, ref=None, **config):
+    return audit(project, cmd, ref, None, False, "exit", None, config)[1]
+
+
+def audit(project, cmd, ref, units, fresh, extract, junit, config):
+    store = store_of(project)
+    metric = Metric(name="check", cmd=cmd, extract=extract, junit=junit)
+    tree = store.of(ref) if ref else store.working()
+    with Bench(store, Config(metrics=(metric,), **config)) as bench:
+        chosen = units and frozenset(units)
+        return bench.read(tree, metric, cell="head", units=chosen, fresh=fresh), bench
+
+
+def printed(project, cmd, **options):
+    reading = read(project, cmd, fresh=True, **options)
+    assert reading.value == 1, reading.output
+    return reading.output.strip()
+
+
+def outcomes(reading):
+    assert reading.tests is not None, reading.output
+    return {test.id: str(test.outcome) for test in reading.tests}
+
+
+def by_name(reading):
+    assert reading.tests is not None, reading.output
+    return {test.names[-1]: str(test.outcome) for test in reading.tests}
+
+
+def link_node_modules(project, program):
+    """Give the project the `node_modules` in which the program on PATH is installed."""
+    require(program)
+    installed = Path(shutil.which(program)).resolve()
+    modules = next(folder for folder in installed.parents if folder.name == "node_modules")
+    (project.path / "node_modules").symlink_to(modules)
+    project.write({".gitignore": "node_modules\n"})
