@@ -1,0 +1,143 @@
+"""One source file, and what its syntax tree says about a place in it."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from earned.drift.imports import Imported, imports_in
+from earned.syntax.languages import language_of, parse
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+# Grammars name their nodes alike, so these serve every language.
+_TEXT = re.compile(r"string|heredoc|nowdoc|char(acter)?_literal|^(regex|jsx_text|text|sigil)$")
+_CODE_IN_TEXT = re.compile(r"interpolat(ion|ed_expression|ed_identifier)$|substitution")
+_IMPORT = re.compile(r"^(import_|use_declaration|using_directive|namespace_use_|package_)")
+_DEFINITION = re.compile(r"(definition|declaration|signature|_item|_spec|^method|^class)$")
+_BINDING = re.compile(r"parameter|pattern$|declarator$|(function|class)_(definition|declaration)")
+_ASSIGNMENT = re.compile(r"assignment|short_var_declaration|^for_|range_clause|let_declaration")
+_TEST_ATTRIBUTE = re.compile(r"#!?\[\s*(cfg\((all\()?test\b|(\w+::)?(test|rstest|bench)\b)")
+_GENERATED = re.compile(r"^\W+(Code generated .*DO NOT EDIT|.*@generated\b)", re.MULTILINE)
+
+
+class Code:
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.text = text
+        self.language = language_of(path)
+
+    @cached_property
+    def root(self) -> "SgNode":
+        assert self.language
+        return parse(self.text, self.language)
+
+    @cached_property
+    def is_generated(self) -> bool:
+        return bool(_GENERATED.search(self.text[:500]))
+
+    @cached_property
+    def imports(self) -> list[Imported]:
+        found = list(imports_in(self.text, self.language))
+        nodes = self.nodes_at(imported.statement for imported in found)
+        return [imported for imported in found if region_of(nodes[imported.statement]) == "code"]
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\n", self.text))]
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
+    def nodes_at(self, offsets: Iterable[int]) -> dict[int, "SgNode"]:
+        """The smallest node around each offset, found in one descent."""
+        wanted = sorted(set(offsets))
+        found = {}
+        pending = [(self.root, wanted)] if wanted else []
+        while pending:
+            node, inside = pending.pop()
+            found.update(dict.fromkeys(inside, node))
+            for child in node.children():
+                span = child.range()
+                first, end = (bisect_left(inside, at.index) for at in (span.start, span.end))
+                if first < end:
+                    pending.append((child, inside[first:end]))
+        return found
+
+    def binds(self, word: str) -> bool:
+        """Whether the file has a variable, parameter or free function of this name."""
+        places = (found.start() for found in re.finditer(rf"(?<![\w.]){word}\b", self.text))
+        return any(_is_binding(node) for node in self.nodes_at(places).values())
+
+
+def _upwards(node: "SgNode") -> Iterator["SgNode"]:
+    yield node
+    yield from node.ancestors()
+
+
+def region_of(node: "SgNode") -> Literal["code", "comments", "text"]:
+    for around in _upwards(node):
+        kind = around.kind()
+        if "comment" in kind:
+            return "comments"
+        if _CODE_IN_TEXT.search(kind):
+            return "code"
+        if around.is_named() and _TEXT.search(kind):
+            return "text"
+    return "code"
+
+
+def in_import(node: "SgNode") -> bool:
+    return any(_IMPORT.search(around.kind()) for around in node.ancestors())
+
+
+def _is_field(node: "SgNode", parent: "SgNode", field: str) -> bool:
+    child = parent.field(field)
+    return child is not None and child.range().start.index == node.range().start.index
+
+
+def is_being_defined(node: "SgNode") -> bool:
+    parent = node.parent()
+    return bool(parent and _DEFINITION.search(parent.kind()) and _is_field(node, parent, "name"))
+
+
+def _is_binding(node: "SgNode") -> bool:
+    parent = node.parent()
+    if parent and parent.kind() == "expression_list":
+        node, parent = parent, parent.parent()
+    if not parent or not node.is_named() or "type" in node.kind() or _is_method(parent):
+        return False
+    if _ASSIGNMENT.search(parent.kind()):
+        return _is_field(node, parent, "left") or _is_field(node, parent, "pattern")
+    if any(_is_field(node, parent, field) for field in ("value", "type", "right")):
+        return False
+    loads_module = parent.kind() == "variable_declarator" and "require(" in parent.text()
+    return bool(_BINDING.search(parent.kind())) and not loads_module
+
+
+def _is_method(node: "SgNode") -> bool:
+    owners = [around.kind() for around in node.ancestors()[:3]]
+    return node.kind() == "function_definition" and "class_definition" in owners
+
+
+def enclosing_names(node: "SgNode") -> set[str]:
+    """The names of the functions and types that hold the node."""
+    names = set()
+    for around in node.ancestors():
+        value = around.field("value") if around.kind() == "variable_declarator" else None
+        defines = "function" in value.kind() if value else _DEFINITION.search(around.kind())
+        if defines and (name := around.field("name")):
+            names.add(name.text())
+    return names
+
+
+def in_rust_test(node: "SgNode") -> bool:
+    for around in _upwards(node):
+        before = around.prev() if around.kind() in ("mod_item", "function_item") else None
+        while before and before.kind() in ("attribute_item", "line_comment"):
+            if _TEST_ATTRIBUTE.match(before.text()):
+                return True
+            before = before.prev()
+    return False

@@ -1,0 +1,58 @@
+"""Which files a rule's scope covers."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+from earned.config.globs import matcher
+from earned.config.paths import is_test_path
+from earned.drift.imports import segments
+from earned.drift.rule import Rule, Scope
+
+# Java-style names and test support, beyond what the audit takes for a test.
+_TEST_SUPPORT = re.compile(
+    r"(^|/)(conftest\.py$|testutils?/|\w+Test/|[\w.]+Tests/)|[a-z]Tests?\.\w+$"
+)
+
+
+@cache
+def is_test_code(path: str) -> bool:
+    return is_test_path(path) or bool(_TEST_SUPPORT.search(path))
+
+
+@cache
+def _matcher(globs: tuple[str, ...]) -> Callable[[str], bool]:
+    return matcher([expanded for glob in globs for expanded in _without_braces(glob)])
+
+
+def _without_braces(glob: str) -> list[str]:
+    """Hosts allow `*.{ts,tsx}`, which git's globs do not."""
+    found = re.search(r"\{([^{}]*,[^{}]*)\}", glob)
+    if not found or glob.count("{") > 3:
+        return [glob]
+    choices = (glob.replace(found[0], choice.strip(), 1) for choice in found[1].split(","))
+    return [expanded for choice in choices for expanded in _without_braces(choice)]
+
+
+def matches(globs: tuple[str, ...], path: str, folder: str = "") -> bool:
+    """A nested file's author may write a path from its folder or from the root."""
+    if not globs:
+        return False
+    return _matcher(globs)(path.removeprefix(folder)) or _matcher(globs)(path)
+
+
+def covers(scope: Scope, path: str) -> bool:
+    """By globs alone. This costs an import, so it is asked last."""
+    if matches(scope.exclude, path, scope.folder):
+        return False
+    return all(matches(group, path, scope.folder) for group in scope.globs)
+
+
+def holds_replacement(rule: Rule, path: str) -> bool:
+    """Whether this file is the wrapper that the rule recommends."""
+    file = f"/{'/'.join(segments(path))}/"
+    for name in rule.replacements:
+        parts = segments(name.lstrip("@~"))
+        if len(parts) > 1 and f"/{'/'.join(parts)}/" in file:
+            return True
+    return False

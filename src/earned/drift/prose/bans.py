@@ -1,0 +1,294 @@
+"""The forms of a ban: "never use X", "Y instead of X", "X is forbidden", "X only in tests"."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from earned.config.drift import Severity
+from earned.drift.prose.idioms import in_plain_words
+from earned.drift.prose.objects import (
+    ADVERBS,
+    LIST,
+    MEANS,
+    NEVER,
+    OR,
+    RATHER_NOT,
+    VERB,
+    VERBS,
+    Ban,
+    read_objects,
+    starts_with_object,
+    starts_with_verb,
+    verb_of,
+)
+from earned.drift.prose.qualifiers import read_advice, read_opening, read_subject, read_tail
+from earned.drift.prose.scopes import (
+    CONDITION,
+    CONDITIONAL,
+    INSIDE,
+    outside,
+    read_place,
+)
+from earned.drift.prose.spans import SPAN, NotCheckable, mark, pattern, spans
+
+_MAX_SENTENCE = 3000
+_ENVIRONMENT = r"(?:process|os|window|document)\.\w+|\w+Storage"
+_NEGATED_VERB = pattern(
+    rf"\b(?:(?P<absolute>{NEVER})|{RATHER_NOT}),?:? {ADVERBS}"
+    rf"(?:(?P<verb>{VERB})(?:{OR}{ADVERBS}{VERB}){{0,3}}(?: directly| manually)?\b"
+    rf"|(?={MEANS}))"
+)
+_BY_MEANS_OF = pattern(rf"(?P<purpose>{MEANS}\w*(?: [\w-]+){{0,4}}?) (?:with|via|using|through) ")
+_NEGATED_NOUN = pattern(
+    r"\b(?:(?P<absolute>no|never|zero|ban|forbid|disallow|(?:banned|forbidden|prohibited|disallowed"
+    r"|not allowed)(?: \w+)?:|don't:|do not:)|avoid|stay away from|steer clear of|discouraged:"
+    r"|deprecated:):? "
+)
+_REPLACED = pattern(
+    r"(?:\b(?:instead of|rather than|in place of|in preference to|as opposed to|over)"
+    r"|(?:[,;—–(]| -| and| but) ?(?:and |but )?(?:not|(?P<absolute>never))|(?<=⟩) not|(?<=⟩) "
+    r"(?P<to>to)) "
+    rf"(?:(?:with|via|from|through|{VERBS['use']}|importing(?: from)?) )?"
+)
+_RECOMMENDS = pattern(
+    r"(?:^|[,;:—–(] ?|- |\b(?:and|so|we|you|always|please|should|must|to|files|code|tests) )\W*?"
+    r"(?P<verb>use|prefer|favou?r|call|write|import|choose|pick|reach for|stick (?:to|with)|log|go"
+    r"|open|read|get|take|create|build|throw|raise|catch|declare|annotate|run|parse|fetch|make|load"
+    r"|access|route|send|format|compare|rely|depend|spell|define|inject|wait|generate|print|emit"
+    r"|render|wrap|join|convert|validate|schedule|serialize|mock|iterate|report|obtain|query"
+    r"|style|copy|clone|test|assert|measure)\b"
+)
+_SWAPPED = pattern(r"\b(?:replace|swap|(?:migrat\w+|mov\w+|switch\w*) (?:away from|from|off)) ")
+_PASSIVE = pattern(
+    r"(?: (?:is|are|remains?|has been|have been)(?: now| strictly| also| completely| all| both)*"
+    r"|:| [—–-]) (?:(?P<absolute>forbidden|banned|prohibited|disallowed|outlawed|off[ -]limits"
+    r"|a no-go"
+    r"|(?:not|never) (?:allowed|permitted|accepted|acceptable|to be used)|rejected by \w+"
+    r"|(?P<frozen>(?<![:—–-] )read-only|frozen|immutable))|discouraged|deprecated|to be avoided"
+    r"|frowned upon)\b"
+    r"| (?P<contracted>isn't|aren't) (?:allowed|permitted|accepted)"
+    rf"| (?:(?P<must>must|may|shall)|should) (?:not|never) (?:be {ADVERBS})(?P<verb>{VERB})\b"
+    r"| (?P<appear>must|may|should) (?:not|never) appear| (?:should|must) be avoided"
+)
+_ONLY = (
+    pattern(
+        r"^only (?P<place>.+?) (?:may|can|should|(?:is|are) allowed to) "
+        rf"(?P<verb>{VERB}) (?P<what>.+)"
+    ),
+    pattern(rf"^only (?P<verb>{VERB}) (?P<what>{LIST}) {INSIDE} (?P<place>.+)"),
+    pattern(rf"^(?P<verb>{VERB}) (?P<what>{LIST}) only {INSIDE} (?P<place>.+)"),
+    pattern(
+        rf"^(?P<what>{LIST}) (?:(?:is|are) "
+        rf"(?:only (?:allowed|permitted)|(?:allowed|permitted) only)"
+        rf"|(?:may|must|should|can) (?:only be|be) (?P<verb>{VERB})(?: only|(?<=only be ....)"
+        rf"|(?<=only be ......)|(?<=only be ........))) {INSIDE} (?P<place>.+)"
+    ),
+)
+_DESCRIBES = pattern(
+    r"^\W*(?:the|this|these|it|they|there|an?)\b|\b"
+    r"(?:is|are|has|have|was|were|returns|takes|uses)\b"
+)
+
+
+def find_bans(sentence: str) -> Iterator[Ban | NotCheckable]:
+    """Each ban in a marked sentence, or why it cannot be enforced."""
+    if len(sentence) > _MAX_SENTENCE:
+        yield NotCheckable("the sentence is too long to read")
+        return
+    if sentence.endswith("?") or not re.search("(?i)⟨|package|library|import|files", sentence):
+        return
+    sentence = in_plain_words(sentence)
+    readers: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], Ban | None]], ...] = (
+        (_NEGATED_VERB, _negated_verb),
+        (_NEGATED_NOUN, _negated_noun),
+        (_REPLACED, _replaced),
+        (_SWAPPED, _swapped),
+        (_PASSIVE, _passive),
+        *((form, _only) for form in (_ONLY if "only" in sentence.lower() else ())),
+    )
+    for trigger, read in readers:
+        for found in trigger.finditer(sentence):
+            try:
+                if ban := read(found):
+                    yield ban
+            except NotCheckable as doubt:
+                yield doubt
+
+
+def _severity(absolute: object) -> Severity:
+    return "error" if absolute else "warning"
+
+
+def _around(found: re.Match[str]) -> tuple[str, str]:
+    return found.string[: found.start()], found.string[found.end() :]
+
+
+def _negated_verb(found: re.Match[str]) -> Ban | None:
+    head, tail = _around(found)
+    verb, severity = verb_of(found["verb"]), _severity(found["absolute"])
+    if verb == "import" and re.search(r"(?i)package|library|module|import", found.string):
+        tail = _with_bare_module(tail)
+    ban = read_objects(tail, verb, severity) if found["verb"] else None
+    if ban and found["verb"].lower() == "touch" and re.fullmatch(_ENVIRONMENT, ban.codes[0]):
+        ban.verb = "use"
+    if not ban and found["verb"]:
+        ban = _about_its_subject(head, tail, verb, severity)
+        if ban:
+            return read_tail(ban)
+    start = found.start("verb") if found["verb"] else found.end()
+    if not ban and (means := _BY_MEANS_OF.match(found.string, start)):
+        ban = read_objects(found.string[means.end() :], "use", severity)
+        if ban:
+            ban.purposes, ban.has_replacement = [means["purpose"]], True
+    return ban and read_subject(ban, head)
+
+
+def _about_its_subject(head: str, tail: str, verb: str, severity: Severity) -> Ban | None:
+    """As in "`gen/` is generated: do not edit it"."""
+    pronoun = re.match(
+        r"(?i) ?(?:it|them|(?:this|that|these|those|the|its|their)(?: generated)? "
+        r"(?:files?|folder|directory|contents?)"
+        r"|these|those|(?:anything|files) (?:in |under )?(?:there|here|it))?"
+        r"(?=$|[,;:—–()]| (?:-|by|directly|manually|in|any))",
+        tail,
+    )
+    subject = re.search(LIST, head.rpartition(";")[0] or head, re.IGNORECASE)
+    if not pronoun or not subject or CONDITIONAL.search(re.sub("(?i)read-only", "", head)):
+        return None
+    before = re.split(r"[:—–]", head[: subject.start()])[-1]
+    if starts_with_verb(before.strip()) or re.search(r"(?i)\b(?:from|by|run|see|with)\s*$", before):
+        return None
+    return Ban(verb, spans(subject[0]), severity, rest=tail[pronoun.end() :], words=head)
+
+
+def _with_bare_module(text: str) -> str:
+    """Mark a lone word, where the sentence makes clear that it names a package."""
+    word = re.match(
+        r" ?(?:the )?([a-z][\w-]+)(?= (?:package\b|library|directly|[—–-] )|$|[,;])", text
+    )
+    stop = ("it", "them", "these", "those", "this", "anything", "new", "other", "types", "code")
+    return f" {mark(word[1])}{text[word.end() :]}" if word and word[1] not in stop else text
+
+
+def _negated_noun(found: re.Match[str]) -> Ban | None:
+    head, tail = _around(found)
+    verb = "use"
+    if re.search(r"(?i)\b(?:that|this|the) (?:package|library)\b", tail):
+        verb, tail = (
+            ("use", tail) if starts_with_object(tail) else ("import", _with_bare_module(tail))
+        )
+    edits = re.match(
+        r"(?i)(?:manual |direct |hand )?(?:edits|changes|modifications) (?:to|in|under) ", tail
+    )
+    if edits:
+        verb, tail = "edit", tail[edits.end() :]
+    ban = read_objects(tail, verb, _severity(found["absolute"]))
+    if not ban or (found[0].lower() == "never " and _REPLACED.search(head + found[0])):
+        return None
+    clause = re.split(r";|:| [—–-] ", head)[-1]
+    if found[0].lower() in ("no ", "zero ") and (
+        _DESCRIBES.search(clause) or clause.endswith("but ")
+    ):
+        raise NotCheckable("it is not an instruction")
+    return read_subject(ban, head)
+
+
+def _replaced(found: re.Match[str]) -> Ban | None:
+    head, tail = _around(found)
+    ban = read_objects(
+        tail, "use", _severity(found["absolute"] or re.search(r"(?i)\b(?:always|must)\b", head))
+    )
+    if not ban or ban.is_example:
+        return None
+    if re.search(r"(?i)\b(?:nam(?:es?|ing)|prefix|suffix|call (?:it|them)|tools?)\b", head):
+        raise NotCheckable("it gives only an example")
+    ban.has_replacement = True
+    if re.fullmatch(r"(?i)(?:.*[:,;] ?)?\W*", head) and found[0].lower().startswith(
+        ("instead", "rather")
+    ):
+        if not re.search(r"(?i)\b(?:use[d]?|prefer|call|write|import)\b", ban.rest):
+            return None
+        ban.rest = re.sub(
+            rf"^ (?=(?:we |you )?(?:call|write|prefer|import)|{SPAN})", ", ", ban.rest
+        )
+        read_opening(ban, head)
+        advice = ban.rest
+        if CONDITIONAL.search(advice):
+            raise NotCheckable(CONDITION)
+        return read_tail(ban)
+    verbs = list(_RECOMMENDS.finditer(head))
+    verb = verbs[-1] if verbs else None
+    prefers = re.search(r"(?i)\b(?:prefer|favou?r|choose)", head)
+    is_terse = re.fullmatch(
+        rf"(?i)(?:[^:]*: )?\W*(?:always |only )?(?:{LIST}|\w+ \w+)(?: only)?", head.strip()
+    )
+    is_preferred = re.search(r"(?i)\b(?:is|are) preferred|(?:should|must) be used", head)
+    if found["to"] and not (verb and verb["verb"].lower() == "prefer" and head.count("⟨") == 1):
+        return None
+    if found[0].lower().startswith("over") and not (
+        prefers or is_terse or (verb and verb["verb"].lower() == "use")
+    ):
+        return None
+    if not (verb or is_preferred or (is_terse and not _DESCRIBES.search(head))):
+        return None
+    start = verb.start("verb") if verb else 0
+    if re.search(rf"(?i)\b(?:{NEVER}|{RATHER_NOT}) $", head[:start]) or (
+        verb and _negates(head[start:])
+    ):
+        return None
+    if verb and verb["verb"].lower() in ("import", "throw", "raise", "catch"):
+        ban.verb = verb_of(verb["verb"])
+    read_opening(ban, head[:start] if verb else head)
+    read_advice(ban, head[start:])
+    return read_tail(ban)
+
+
+def _negates(text: str) -> bool:
+    return bool(
+        re.search(
+            r"(?i)\b(?:is|are|was|means|returns)\b(?! preferred)", re.sub(r"\([^()]*\)", "", text)
+        )
+    )
+
+
+def _swapped(found: re.Match[str]) -> Ban | None:
+    head, tail = _around(found)
+    ban = read_objects(tail, "use", "warning")
+    successor = ban and re.match(rf"(?i) (?:with|by|for|to) {LIST}", ban.rest)
+    if not ban or not successor or re.search(rf"(?i)\b(?:{NEVER}|{RATHER_NOT}) $", head):
+        return None
+    ban.rest, ban.has_replacement = ban.rest[successor.end() :], True
+    return read_subject(ban, head)
+
+
+def _passive(found: re.Match[str]) -> Ban | None:
+    head, tail = _around(found)
+    absolute = found["absolute"] or found["must"] or found["contracted"] or found["appear"]
+    verb = "edit" if found["frozen"] else verb_of(found["verb"])
+    # The subject starts the sentence or follows a label.
+    starts = [0, *(each.end() for each in re.finditer(r"[;:—–] ?| - |, (?:and |so )?", head))]
+    for start in (start for start in starts if ";" not in head[start:]):
+        subject = re.sub(r"^[^\w⟨]+", "", head[start:])
+        action = re.match(
+            rf"(?i)(?:the |any |all |direct |manually )*({VERB}) (?!such|like)", subject
+        )
+        ban = read_objects(
+            subject[action.end() :] if action else subject,
+            verb_of(action[1]) if action else verb,
+            _severity(absolute),
+        )
+        if ban:
+            if not re.fullmatch(r"(?:\(.*\); )?", read_tail(ban).rest):
+                return None
+            ban.rest = tail
+            if ban.verb == "use" and re.search("(?i)off.limits", found[0]):
+                ban.verb = "keep out"
+            read_opening(ban, head[:start])
+            return read_tail(ban)
+    return None
+
+
+def _only(found: re.Match[str]) -> Ban | None:
+    ban = read_objects(found["what"], verb_of(found["verb"]), "error")
+    if ban:
+        ban.scope = outside(read_place(found["place"])[0])
+    return ban and read_tail(ban)

@@ -1,0 +1,128 @@
+"""Turning list items and table rows into whole sentences, by what stands above them."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from earned.drift.prose.examples import label_of
+from earned.drift.prose.objects import NEVER, VERBS, starts_with_object, starts_with_verb
+from earned.drift.prose.scopes import CONDITION, INSIDE, OUTSIDE, outside, read_place
+from earned.drift.prose.spans import SPAN, NotCheckable, pattern
+from earned.drift.rule import Scope
+
+_FORBIDS = pattern(
+    rf"\b(?:(?P<order>{NEVER}|don'ts|donts|do nots|not to (?:do|use))"
+    r"|(?P<absolute>forbidden|banned|prohibited|disallowed|not (?:allowed|permitted)|off[ -]limits"
+    r"|none of (?:these|the following)|(?:block|deny|black) ?list|protected (?:files|paths)"
+    r"|read-only (?:files|paths)|hands off)"
+    r"|avoid(?:ed)?|anti-?patterns?|discouraged|deprecated|should not|shouldn't)\b|^\W*[❌🚫⛔]"
+)
+_ALSO_PERMITS = pattern(
+    r"\b(?:do'?s|do(?= ?(?:/|&|and|vs))|always|(?<!not )allowed|preferred|good|required|recommended"
+    r"|forget|hesitate|skip|omit|ask|instead|alternatives?|replacements?|exceptions?|(?<!-)"
+    r"(?<!anti)patterns (?:and|&))\b|✅"
+)
+_ABOUT_FILES = pattern(r"protected|read-only|hands off|off[ -]limits")
+_LEAD_VERB = pattern(rf"\b(?:{'|'.join(VERBS.values())}|run|execute|mock|commands?)\b")
+_BAD_COLUMN = pattern(
+    r"❌|🚫|\b(?:don't|do not|never|avoid|bad|wrong|banned|forbidden|prohibited|instead of|not"
+    r"|deprecated|anti-?pattern|incorrect|legacy|disallowed)\b|^(?:old|replace)\b"
+)
+_PLACE_COLUMN = pattern(r"^(?:where|scope|applies(?: to| in)?|languages?|paths?|in|when|context)$")
+_EXCEPT_COLUMN = pattern(r"exce(?:pt|ption)|(?<!not )allowed (?:in|where)|unless")
+
+
+class Frame(NamedTuple):
+    """A heading or lead-in that forbids what is listed under it."""
+
+    order: str
+    verb: str
+    takes_verbs: bool
+    """Whether "use X" under it means "do not use X"."""
+    scope: Scope
+
+
+def frame_of(above: Sequence[str]) -> Frame | None:
+    for depth, title in enumerate(reversed(above)):
+        found = _FORBIDS.search(title)
+        if _ALSO_PERMITS.search(title) or "⟨" in re.sub(
+            rf"(?i)(?:{INSIDE}|{OUTSIDE}) {SPAN}", "", title
+        ):
+            return None
+        if found:
+            return _frame(title, found)
+        if depth or len(title.split()) > 3:
+            return None
+    return None
+
+
+def _frame(title: str, found: re.Match[str]) -> Frame | None:
+    after = title[found.end() :]
+    verb = _LEAD_VERB.search(after) or _LEAD_VERB.search(title)
+    # "Never swallow errors:" is a rule of its own, and what follows may well be advice.
+    leftover = _LEAD_VERB.sub(
+        "", re.split(rf"(?i)\b(?:{INSIDE}|{OUTSIDE}|these|following|this)\b", after)[0]
+    )
+    if (
+        not found["absolute"]
+        and len(re.findall(r"\b(?!do|be|any|of|the|ever|by|hand)\w+", leftover.lower())) > 1
+    ):
+        return None
+    if re.search(r"(?i)\b(?:when|if|while|without|unless)\b", title):
+        raise NotCheckable(CONDITION)
+    scope = Scope()
+    for place in re.finditer(rf"(?i)\b(?:({OUTSIDE})|in|inside|within|under) ", title):
+        named, _ = read_place(title[place.end() :])
+        scope = scope.narrowed(outside(named) if place[1] else named)
+    word = verb[0].lower() if verb else "edit" if _ABOUT_FILES.search(title) else "use"
+    order = "never" if found["order"] or found["absolute"] else "should not"
+    takes_verbs = bool(found["order"]) or not re.search(r"\w", after + title[: found.start()])
+    return Frame(order, word.replace("imports", "import"), takes_verbs, scope)
+
+
+def completed(item: str, frame: Frame | None) -> str:
+    """The item as a sentence that says what its frame, or its own mark, means."""
+    text = re.sub(r"^[^\w⟨]+", "", item)
+    if not frame and re.match(r"\W*[❌🚫⛔✗✘]", item):
+        frame = Frame("never", "use", True, Scope())
+    if not frame and re.search(rf"(?i)^{SPAN}(?: \w+)? ?(?:→|->|=>|⇒) ?use\b", text):
+        frame = Frame("should not", "use", False, Scope())
+    if not frame or re.match(r"\W*[✅✓✔]", item):
+        return item
+    if re.search(r"(?i)\b(?:instead of|rather than)\b|, not ", text) and not re.match(
+        r"\w+ing ", text
+    ):
+        return item
+    if starts_with_verb(text) and (frame.takes_verbs or re.match(r"\w+ing ", text)):
+        return (
+            item
+            if re.match(r"(?i)use .* instead\b", text) and text.count("⟨") < 2
+            else f"{frame.order} {text}"
+        )
+    return f"{frame.order} {frame.verb} {text}" if starts_with_object(text) else item
+
+
+def row_sentences(cells: list[tuple[str, str]], frame: Frame | None) -> list[str]:
+    """The sentences that a table row stands for."""
+    bad = [
+        (title, text)
+        for title, text in cells
+        if _BAD_COLUMN.search(title) and not re.match("(?i)why|notes?", title)
+    ]
+    texts = [text for _, text in cells]
+    if not bad and not (frame and texts and (label_of(cells[0][0]) is not False)):
+        return [" — ".join(texts)]
+    title, banned = bad[0] if bad else cells[0]
+    if bad:
+        frame = frame_of((title,)) or Frame("should not", "use", True, Scope())
+    places, notes = "", []
+    for heading, text in cells:
+        if text is banned or not re.search(r"[\w⟨]", text) or text.lower() in ("none", "n/a"):
+            continue
+        if _EXCEPT_COLUMN.search(heading):
+            places += f" except in {text}"
+        elif _PLACE_COLUMN.search(heading):
+            places += "" if re.match("(?i)(every|any)where|all|always", text) else f" in {text}"
+        else:
+            notes.append(text)
+    return [completed(banned + places, frame), *notes]

@@ -1,0 +1,146 @@
+"""The verb and the objects of a ban, as in "call `a`, `b` or raw `c` blocks"."""
+
+import re
+from dataclasses import dataclass, field
+
+from earned.config.drift import Severity
+from earned.drift.prose.spans import SPAN, one_of, pattern, spans
+from earned.drift.rule import Scope
+
+
+@dataclass
+class Ban:
+    verb: str
+    """One of the keys of `VERBS`."""
+    codes: list[str]
+    severity: Severity
+    scope: Scope = field(default_factory=Scope)
+    purposes: list[str] = field(default_factory=list)
+    """What the ban is said to be for, as in "for logging"."""
+    rest: str = ""
+    """What is left of the sentence."""
+    words: str = ""
+    """How the banned things were named."""
+    has_replacement: bool = False
+    is_example: bool = False
+    """The code only illustrates a kind of thing, as in "helpers such as `x`"."""
+    module: str = ""
+
+
+VERBS = {
+    "import": r"import(?:s|ing|ed)?(?: (?:anything|directly|code|types))*(?: from)?|requir(?:e|ing)"
+    r"|depend(?:ing)? (?:up)?on|pull in|bring in",
+    "edit": r"(?:hand[ -])?edit(?:ed|ing|s)?(?: to)?|modif(?:y|ied|ying)|chang(?:e|ed|ing)"
+    r"|touch(?:ed|ing)?|alter(?:ed|ing)?|updat(?:e|ed|ing)|overwrit(?:e|ten)|rewrite|patch(?:ed)?"
+    r"|make (?:any |manual )?(?:changes|edits) (?:to|in)|write (?:to|into)",
+    "delete": r"delet(?:e|ed|ing)|remov(?:e|ed|ing)|renam(?:e|ed|ing)",
+    "commit": r"commit(?:ted|ting)?|check(?:ed)? in|ship|merge|push",
+    "add": r"add(?:ed|ing)?|creat(?:e|ed|ing)|introduc(?:e|ed|ing)|reintroduce|put|place",
+    "catch": r"catch(?:ing)?|caught|rescue",
+    "throw": r"throw(?:ing|n)?|rais(?:e|ed|ing)",
+    "return": r"return(?:ing)?",
+    "instantiate": r"instantiat(?:e|ed|ing)|construct(?:ed|ing)?",
+    "use": r"us(?:e|ed|ing)(?: of)?|call(?:ed|ing)?|invok(?:e|ed|ing)|writ(?:e|ing|ten)"
+    r"|leav(?:e|ing)|left|read(?:ing)?(?: from)?|access(?:ed|ing)?|rely(?:ing)? on|contain|appear"
+    r"|reach(?:ing)? for|resort to|fall back (?:to|on)|includ(?:e|ing)|declar(?:e|ing)|define|pass"
+    r"|set|assign to|extend|subclass|inherit from|employ|apply|annotate with|decorate with"
+    r"|referenc(?:e|ing)|sprinkle|insert|cast(?:ing)?(?: (?:values |anything )?(?:to|as|with))?",
+}
+VERB = f"(?:{'|'.join(VERBS.values())})"
+MEANS = one_of(
+    """silenc suppress bypass disabl log debug print skip focus read pars build generat exit
+    wait get fetch mak run creat writ load format construct join access spawn typ
+    annotat inject hid work_around paper_over block mock stub swallow compar clon cop
+    serializ handl"""
+)
+ADVERBS = r"(?:(?:ever|directly|manually|actually|also|strictly)\b,? )*"
+_ADJECTIVES = one_of(
+    r"""the a an any all raw bare plain native direct built-?in global deprecated legacy old
+    older explicit stdlib standard(?:_library)?(?:'s)? \w+'s stray leftover debug
+    generic new either more calls?_to uses?_of usages?_of instances_of
+    imports?_(?:of|from) references?_to vanilla unsafe insecure python typescript ts
+    javascript java go rust node react c-style existing committed manual anything
+    everything files? code contents? generated auto-?generated vendored
+    (?:anything|everything|files?|code|contents?|migrations?)_(?:of|in|to|under|inside|within|matching)
+    files_ending_(?:in|with) module package library migrations? directory folder
+    function method macro keyword type ad-hoc blanket barrel"""
+)
+_NOUNS = one_of(
+    """types? calls? statements? keywords? blocks? macros? functions? methods? packages?
+    library libraries modules? annotations? decorators? imports? usages? casts?
+    assertions? comments? directives? loops? operators? apis? class(?:es)? elements?
+    tags? attributes? props? hooks? declarations? crates? clauses? files?
+    director(?:y|ies) folders? dependency syntax family helpers? builtins? built-ins?
+    constructor objects? suppressions? chains? injection expressions? pragmas? namespace
+    headers? propert(?:y|ies) handlers? debugging output barrel source tree casting
+    namespaces? patterns? utilities variables? keyword_arguments? idioms? hacks? tricks?
+    shortcuts? wrappers? constructs? flags? options? markers? literals? wildcards?
+    interfaces? access(?:es)? invocations? lookups? reads? instances? collections?
+    globals? primitives? component"""
+)
+_ITEM = rf"(?:{_ADJECTIVES} ){{0,5}}{SPAN}(?: {_NOUNS}\b){{0,2}}"
+OR = r"(?:,? (?:or|and|nor|and/or|&) |, | ?/ ?)"
+_GLOSS = rf"(?: \((?:e\.g\.,? |like |i\.e\.,? )?{SPAN}(?:, {SPAN})*\))?"
+PROSE = r"(?:(?!(?:use|in|on|for|with|to|when|if|that|of)\b)[a-z-]+ ){0,3}[a-z-]+"
+_NEW_CLAUSE = rf", (?:and )?(?:the )?{SPAN}(?: \w+)? (?:is|does|handles|instead|will|has|should)\b"
+LIST = rf"{_ITEM}(?:{_GLOSS}(?!{_NEW_CLAUSE}){OR}{_ITEM}){{0,20}}"
+SUCH_AS = r"(?:,? (?:such as|like|including)| ?\((?:e\.g\.,?|such as|like)|, e\.g\.,?) "
+_MISUSE = (
+    r"(?i)(?:implement|writ|creat|invent|duplicat|pass|forgett|skipp|us|remov|mock"
+    r"|ignor)ing|\bown\b"
+)
+_OBJECTS = pattern(
+    rf" ?:? ?(?:(?P<kind>{PROSE})(?:{SUCH_AS}|(?P<gloss> \())|(?:{PROSE}, )*{PROSE},? or )??"
+    rf"(?P<list>{LIST})(?(gloss)(?:,? etc\.?)?\)|(?:,? etc\.?)?(?(kind)\)?))"
+)
+NEVER = one_of(
+    """never do_not don't dont must_not mustn't must_never may_not shall_not cannot can't
+    under_no_circumstances(?:_should_you)? (?:not_allowed|forbidden|not_permitted)_to
+    no_longer"""
+)
+RATHER_NOT = one_of(
+    """should_not shouldn't should_never try_not_to avoid refrain_from stay_away_from stop
+    steer_clear_of prefer_not_to"""
+)
+
+
+def starts_with_object(text: str) -> bool:
+    return bool(_OBJECTS.match(text))
+
+
+def starts_with_verb(text: str) -> bool:
+    return bool(re.match(rf"(?i){ADVERBS}(?:{VERB}|{MEANS}\w*)\b", text))
+
+
+def verb_of(word: str | None) -> str:
+    return next(
+        (key for key, forms in VERBS.items() if re.fullmatch(forms, (word or "").lower())), "use"
+    )
+
+
+def read_objects(text: str, verb: str, severity: Severity) -> Ban | None:
+    found = _OBJECTS.match(text)
+    if not found:
+        return None
+    if re.search(_MISUSE, found["kind"] or ""):
+        return None  # "Avoid re-implementing helpers such as `x`" recommends `x`.
+    listed = re.sub(r" \([^()]*\)", "", found["list"])
+    ban = Ban(verb, spans(listed), severity, rest=text[found.end() :], words=found[0])
+    ban.is_example = bool(found["kind"])
+    if verb == "use" and re.search(
+        r"(?i)\bimports? (?:of|from) |⟩ (?:imports?|dependency)", listed
+    ):
+        ban.verb = "import"
+    # Of two things that are banned together, the first is the one to do without.
+    ban.rest = re.sub(rf"^ ?\+ ?{SPAN}", "", ban.rest)
+    if source := re.match(
+        rf" from (?:the )?({SPAN}|[a-z]+(?=$|[,;]| [—–-]))(?: {_NOUNS})?", ban.rest
+    ):
+        [module] = spans(source[1]) or [source[1]]
+        if (
+            all(re.fullmatch(r"\w+", code) for code in ban.codes)
+            and not module.endswith("/")
+            and (verb == "import" or "⟨" in source[1])
+        ):
+            ban.module, ban.rest = module, ban.rest[source.end() :]
+    return ban

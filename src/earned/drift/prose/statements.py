@@ -1,0 +1,87 @@
+"""A document's sentences, each made whole and placed: what the reader turns into rules."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, reduce
+
+from earned.drift.prose.blocks import Block
+from earned.drift.prose.frames import completed, frame_of, row_sentences
+from earned.drift.prose.objects import NEVER
+from earned.drift.prose.scopes import title_scope
+from earned.drift.prose.spans import marked, pattern, sentences, unmarked
+from earned.drift.rule import Scope
+
+_MOST_NOTES = 12
+_OPENS_EXCEPTION = pattern(r"\W*(?:(?:the )?(?:only |one |sole )?exception|except|however|but\b)")
+_EXCEPTIONS_LEAD = pattern(r"\W*(?:exceptions?|(?:only )?allowed(?: in)?)\W*")
+_HAS_NO_OBJECT = pattern(rf"\W*(?:please |so )?{NEVER} [^⟨;—]*(?:$|[;—])")
+
+
+@dataclass
+class Statement:
+    sentence: str
+    """Marked, and completed from its list's heading or its table's columns."""
+    quote: str
+    line: int
+    block: Block
+    scope: Scope
+    earlier: Sequence[str]
+    """The block's sentences before it."""
+    later: Sequence[str]
+    """The block's sentences after it, then those of its sub-items and of any exception below."""
+
+
+@lru_cache(maxsize=256)
+def _title(text: str) -> str:
+    """Of a lead-in, only the last sentence introduces what follows."""
+    return "".join(sentence for _, sentence in sentences(marked(text))[-1:])
+
+
+def scope_of(block: Block) -> Scope:
+    return reduce(Scope.narrowed, (title_scope(_title(text)) for text in block.above), Scope())
+
+
+def statements(blocks: Sequence[Block], index: int) -> Iterator[Statement]:
+    """Raises NotCheckable when a heading above the block sets a condition."""
+    block = blocks[index]
+    is_listed = block.kind in ("item", "row")
+    frame = frame_of([_title(text) for text in block.above]) if is_listed else None
+    scope = scope_of(block).narrowed(frame.scope if frame else Scope())
+    if block.kind == "row":
+        cells = [(title, marked(text).rstrip(".")) for title, text in block.cells]
+        said = row_sentences(cells, frame)
+        written = [(0, marked(block.text))] * len(said)
+    else:
+        written = sentences(marked(block.text))
+        said = [completed(text, None if n else frame) for n, (_, text) in enumerate(written)]
+    notes = list(_notes_below(blocks, index))
+    for n, (offset, original) in enumerate(written):
+        sentence, quote = said[n], unmarked(original)
+        if sentence != original and block.kind == "row":
+            quote = "; ".join(f"{title}: {text}" for title, text in block.cells if text)
+        elif sentence != original and frame:
+            quote = f"{block.above[-1].rstrip(':')}: {quote}"
+        if n and "⟨" in said[n - 1] and _HAS_NO_OBJECT.match(sentence):
+            # "Do not edit it" needs the sentence that says what "it" is.
+            sentence, quote = f"{said[n - 1]} — {sentence}", f"{unmarked(said[n - 1])}. {quote}"
+        later = [*said[n + 1 : n + _MOST_NOTES], *notes]
+        earlier = said[max(0, n - _MOST_NOTES) : n]
+        yield Statement(sentence, quote, block.line + offset, block, scope, earlier, later)
+
+
+def _notes_below(blocks: Sequence[Block], index: int) -> Iterator[str]:
+    block = blocks[index]
+    for distance, other in enumerate(blocks[index + 1 : index + _MOST_NOTES]):
+        if other.section != block.section and block.kind != "heading":
+            return
+        if other.kind == "fence":
+            continue
+        is_child = block.text in other.above[len(block.above) :]
+        goes_on = not distance and other.kind == "paragraph" and block.kind != "item"
+        if not (is_child or goes_on or _OPENS_EXCEPTION.match(other.text)):
+            return
+        if _EXCEPTIONS_LEAD.fullmatch(other.text):
+            continue
+        is_excepted = other.above and _EXCEPTIONS_LEAD.fullmatch(other.above[-1])
+        for _, sentence in sentences(marked(other.text)):
+            yield f"Exception: {sentence}" if is_excepted else sentence

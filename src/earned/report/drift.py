@@ -1,0 +1,117 @@
+"""Drift results and rules as text and as Markdown."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from earned.drift.result import DriftResult
+from earned.drift.rule import Rule, Rulebook
+from earned.model.text import counted, for_markdown, one_line
+
+if TYPE_CHECKING:
+    from earned.drift.discover import Proposal
+    from earned.drift.trend import Trend
+
+
+def drift_text(result: DriftResult) -> str:
+    lines = []
+    for (rule, source), group in groupby(
+        sorted(result.violations, key=lambda each: (each.rule, each.source)),
+        key=lambda each: (each.rule, each.source),
+    ):
+        violations = list(group)
+        lines.append(f"{violations[0].severity.upper()}  {one_line(violations[0].message)}")
+        lines.append(f"  {one_line(rule)}, written in {one_line(source)}")
+        lines += [
+            f"  {one_line(each.where)}  {one_line(each.code)}".rstrip() for each in violations
+        ]
+        lines.append("")
+    return "\n".join([*lines, result.summary])
+
+
+def drift_markdown(result: DriftResult) -> str:
+    outcome = "passed" if result.passed else "failed"
+    lines = [f"## Convention drift: {outcome}", "", for_markdown(result.summary)]
+    if result.violations:
+        lines += ["", "| Severity | Where | Code | Rule | Written in |", "| --- " * 5 + "|"]
+    for each in result.violations:
+        cells = (each.severity, each.where, each.code, each.message, each.source)
+        lines.append(f"| {' | '.join(map(for_markdown, cells))} |")
+    if result.warnings:
+        lines += ["", "Not checked:", "", *(f"- {for_markdown(text)}" for text in result.warnings)]
+    return "\n".join(lines)
+
+
+def rules_text(book: Rulebook) -> str:
+    if not book.rules and not book.unchecked:
+        return "No conventions found. Write some in AGENTS.md, or try `earned rules --discover`."
+    lines = [f"Enforced: {counted(len(book.rules), 'rule')}"]
+    for rule in book.rules:
+        lines.append(f"  {rule.severity:<8}{one_line(rule.id)}  {one_line(rule.source)}")
+        lines.append(f"          {one_line(rule.message)}")
+        if where := _scope_text(rule):
+            lines.append(f"          applies to: {one_line(where)}")
+    if book.unchecked:
+        lines += ["", f"Not checkable: {counted(len(book.unchecked), 'instruction')}"]
+    for each in book.unchecked:
+        lines.append(f"  {one_line(each.source)}  {one_line(each.message)}")
+        lines.append(f"          {each.reason}")
+    return "\n".join(lines)
+
+
+def rules_json(book: Rulebook) -> dict[str, object]:
+    rules = [
+        {
+            "id": rule.id,
+            "severity": rule.severity,
+            "message": rule.message,
+            "source": rule.source,
+            "applies_to": _scope_text(rule),
+        }
+        for rule in book.rules
+    ]
+    return {"rules": rules, "not_checkable": book.unchecked, "warnings": book.warnings}
+
+
+def _scope_text(rule: Rule) -> str:
+    """Empty for a rule that holds everywhere."""
+    scope = rule.scope
+    parts = (
+        scope.folder,
+        ", ".join(scope.languages) if len(scope.languages) < 10 else "source files",
+        *(" or ".join(group) for group in scope.globs),
+        {True: "tests only", False: "not tests", None: ""}[scope.tests],
+        f"not {', '.join(scope.exclude)}" if scope.exclude else "",
+    )
+    return "; ".join(part for part in parts if part)
+
+
+def proposals_text(proposals: Sequence["Proposal"]) -> str:
+    lines = ["", "## Conventions", ""]
+    for each in proposals:
+        counts = (
+            f"followed {counted(each.followed, 'time')}, {counted(each.exceptions, 'exception')}"
+        )
+        lines.append(f"- {each.text} <!-- {counts} -->")
+    return "\n".join(lines)
+
+
+def trend_text(trend: "Trend") -> str:
+    lines = [
+        f"{one_line(row.ts[:16]).replace('T', ' ')}  {row.score:.2f}  {one_line(row.verdict):<7}"
+        f"{'█' * round(20 * min(max(row.score, 0), 1)):<21}{counted(row.violations, 'violation')}"
+        for row in trend.checks
+    ]
+    if trend.by_rule:
+        worst = list(trend.by_rule.items())[:5]
+        lines += ["", "Most broken: " + ", ".join(f"{one_line(id)} ({n})" for id, n in worst)]
+    return "\n".join([*lines, trend.summary])
+
+
+def trend_markdown(trend: "Trend") -> str:
+    lines = ["## Convention drift over time", "", for_markdown(trend.summary), ""]
+    lines += ["| When | Score | Band | Violations |", "| --- " * 4 + "|"]
+    for row in trend.checks:
+        cells = (row.ts, f"{row.score:.2f}", row.verdict, str(row.violations))
+        lines.append(f"| {' | '.join(map(for_markdown, cells))} |")
+    return "\n".join(lines)
