@@ -1,6 +1,7 @@
 """Keeping other people's text as text, wherever it is shown."""
 
 import re
+from collections.abc import Iterable
 
 _COLOUR = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -39,3 +40,16 @@ def fenced(text: str, language: str = "text") -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def figure(value: float | None) -> str:
+    """A measured number, as short as it can be read."""
+    if value is None:
+        return "nothing"
+    return f"{value:,.0f}" if abs(value) >= 1e5 else f"{value:.6g}"
+
+
+def listed(names: Iterable[str], most: int = 3) -> str:
+    every = list(names)
+    rest = f" and {len(every) - most} more" if len(every) > most else ""
+    return ", ".join(every[:most]) + rest

@@ -218,7 +218,7 @@ class Tree:
         if other == self:
             return []
         fields = self.store.git.fields(
-            "diff-tree", "-rz", "--no-renames", "--ignore-submodules=none", *DIFF_FLAGS,
+            "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", *DIFF_FLAGS,
             self.oid, other.oid,
         )  # fmt: skip
         changes = []

@@ -1,0 +1,55 @@
+from collections.abc import Callable, Collection
+from os import PathLike
+from pathlib import Path
+
+from earned.auditing.change import choose_change
+from earned.auditing.engine import audit_change
+from earned.auditing.options import Options
+from earned.model.errors import EarnedError
+from earned.model.report import Report
+from earned.repo.repository import Repository
+from earned.repo.trees import TreeStore
+
+
+def audit(
+    repo: str | PathLike[str] = ".",
+    base: str | None = None,
+    head: str | None = None,
+    *,
+    working: bool = False,
+    config: str | PathLike[str] | None = None,
+    repeat: int | None = None,
+    accept: Collection[str] = (),
+    static: bool = False,
+    detect_gaming: bool = True,
+    cache: bool = True,
+    record: bool = True,
+    label: str | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> Report:
+    """Audit a change in the repository that holds the folder `repo`, as `earned run` does.
+
+    With no `base` or `head`, the change is the current branch with its uncommitted work. `accept`
+    lets findings through by id, and `progress` is told of each command before it starts.
+
+    Raises `EarnedError` for a wrong ref, a broken config or no repository. A change that fails
+    is not an error: see the report's `verdict`.
+    """
+    if repeat is not None and repeat < 1:
+        raise EarnedError(f"repeat must be 1 or more, not {repeat}")
+    change = choose_change(TreeStore(Repository.find(Path(repo))), base, head, working)
+    options = Options(
+        config=Path(config) if config else None,
+        repeat=repeat,
+        accept=[accept] if isinstance(accept, str) else accept,
+        cache=cache,
+        static=static,
+        detect_gaming=detect_gaming,
+        progress=progress,
+    )
+    done = audit_change(change, options)
+    if record and not static:
+        from earned.auditing import recording
+
+        recording.record(done, label=label)
+    return done.report

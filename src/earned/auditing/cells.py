@@ -1,0 +1,53 @@
+"""One audit's readings, each taken once."""
+
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+
+from earned.config.settings import Config, Metric
+from earned.measure.bench import Bench
+from earned.measure.cache import Units
+from earned.model.reading import Reading
+from earned.repo.trees import Tree
+
+_PATIENCE = 3
+_SHORTEST_TIMEOUT = 300
+
+
+class Cells:
+    def __init__(self, bench: Bench, config: Config, base: Tree) -> None:
+        self.bench, self.config, self._base = bench, config, base
+        self._taken: dict[tuple[Tree, Metric, Units], Reading] = {}
+
+    def read(self, cell: str, tree: Tree, metric: Metric, units: Units = None) -> Reading:
+        """Cells with the same tree share a reading, as the proof and head often do."""
+        key = (tree, metric, None if (tree, metric, None) in self._taken else units)
+        if key not in self._taken:
+            self._taken[key] = self._measure(cell, tree, metric, units, fresh=False)
+        return self._taken[key]
+
+    def reread(self, cell: str, tree: Tree, metric: Metric, units: Units = None) -> Reading:
+        return self._measure(cell, tree, metric, units, fresh=True)
+
+    def read_together(self, metric: Metric, wanted: Iterable[tuple[str, Tree, Units]]) -> None:
+        """Take readings side by side, ready for `read`, where the config allows it."""
+        jobs = {(tree, units): cell for cell, tree, units in wanted}
+        untimed = metric.extract == "exit" or self.bench.is_deterministic(metric)
+        if not (self.config.parallel and untimed and len(jobs) > 1):
+            return
+        with ThreadPoolExecutor(len(jobs)) as pool:
+            try:
+                futures = [
+                    pool.submit(self.read, cell, t, metric, u) for (t, u), cell in jobs.items()
+                ]
+                for future in futures:
+                    future.result()
+            except BaseException:
+                self.bench.stop()
+                raise
+
+    def _measure(self, cell: str, tree: Tree, metric: Metric, units: Units, fresh: bool) -> Reading:
+        timeout = metric.timeout or self.config.timeout
+        at_base = self._taken.get((self._base, metric, None))
+        if timeout is None and at_base and not at_base.problem and at_base.exit_code == 0:
+            timeout = max(_SHORTEST_TIMEOUT, _PATIENCE * at_base.seconds)
+        return self.bench.read(tree, metric, cell=cell, units=units, fresh=fresh, timeout=timeout)

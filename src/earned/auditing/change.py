@@ -1,0 +1,121 @@
+"""Choosing the two snapshots that an audit compares."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from earned.model.errors import EarnedError
+from earned.repo.repository import Repository
+from earned.repo.trees import Tree, TreeStore
+
+WORKING = "working"
+_USUAL_DEFAULTS = ("main", "master", "trunk", "develop", "default")
+
+
+@dataclass(frozen=True)
+class Side:
+    tree: Tree
+    label: str
+    """What a person calls it."""
+    commit: str | None = None
+
+    @classmethod
+    def of_ref(cls, store: TreeStore, ref: str, label: str | None = None) -> "Side":
+        commit = store.repository.require_commit(ref)
+        return cls(store.of(commit), label or (commit[:7] if ref == commit else ref), commit)
+
+    @property
+    def short(self) -> str:
+        return (self.commit or self.tree.oid)[:7]
+
+
+@dataclass(frozen=True)
+class Change:
+    """Only findings that a person let through as of `base.commit` count as accepted."""
+
+    base: Side
+    head: Side
+    why: str = ""
+    """How the base was chosen, when nobody named one."""
+
+    @property
+    def store(self) -> TreeStore:
+        return self.base.tree.store
+
+    @property
+    def mode(self) -> Literal["refs", "working"]:
+        return "refs" if self.head.commit else "working"
+
+
+def choose_change(
+    store: TreeStore, base: str | None = None, head: str | None = None, working: bool = False
+) -> Change:
+    repository = store.repository
+    if working and head:
+        raise EarnedError("--working audits the working tree, so leave out --head")
+    if head:
+        new = Side.of_ref(store, head)
+        return Change(Side.of_ref(store, base), new) if base else _from_its_fork(store, new)
+    snapshot = Side(store.working(), "working tree")
+    if repository.commit("HEAD") is None and not base:
+        return Change(_nothing(store), snapshot, "there is no commit yet, so every file is new")
+    committed = Side.of_ref(store, "HEAD")
+    new = snapshot if working or snapshot.tree != committed.tree else committed
+    if base:
+        return Change(Side.of_ref(store, base), new)
+    return Change(committed, new) if working else _from_its_fork(store, new, committed)
+
+
+def _nothing(store: TreeStore) -> Side:
+    return Side(store.empty(), "nothing")
+
+
+def _from_its_fork(store: TreeStore, new: Side, checked_out: Side | None = None) -> Change:
+    repository = store.repository
+    tip = (checked_out or new).commit or "HEAD"
+    # What a merge in progress brings in is not this change's work.
+    merging = checked_out and repository.commit("MERGE_HEAD")
+    for target in _targets(repository, on_branch=checked_out is not None):
+        fork = repository.git.maybe("merge-base", target, tip, *([merging] if merging else []))
+        if fork is None and repository.shallow:
+            raise EarnedError(
+                f"this clone is too shallow to show where it left {target}; "
+                "run `git fetch --unshallow`, or give --base"
+            )
+        if fork and fork != tip:
+            why = f"the base is the merge base with {target}"
+            return Change(Side.of_ref(store, fork, target), new, why)
+        if fork:
+            break
+    if checked_out and new.commit is None:
+        return Change(checked_out, new, "the base is HEAD, since the work is uncommitted")
+    if repository.commit(f"{tip}~1"):
+        parent = Side.of_ref(store, f"{tip}~1", f"{new.label}~1")
+        return Change(parent, new, "the base is the previous commit")
+    if repository.shallow:
+        raise EarnedError(
+            "this clone is shallow and has no earlier commit to compare with; "
+            "run `git fetch --deepen=1`, or `git fetch --unshallow`"
+        )
+    return Change(_nothing(store), new, "this is the first commit, so every file is new")
+
+
+def _targets(repository: Repository, on_branch: bool) -> list[str]:
+    """The branches that this work is headed for, the one that it left last coming first."""
+    git = repository.git
+    refs = git.text(
+        "for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes"
+    ).split()
+    remote_default = git.maybe("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
+    names = [
+        *([remote_default.partition("/")[2]] if remote_default else []),
+        *filter(None, [git.maybe("config", "init.defaultBranch")]),
+        *_USUAL_DEFAULTS,
+    ]
+    default = next((name for name in names if {name, f"origin/{name}"} & set(refs)), None)
+    if default is None or (on_branch and repository.branch() == default):
+        upstream = git.maybe("rev-parse", "--abbrev-ref", "@{upstream}") if on_branch else None
+        return [upstream] if upstream else []
+    copies = [ref for ref in (f"origin/{default}", default) if ref in refs]
+    return sorted(
+        copies, key=lambda ref: int(git.maybe("rev-list", "--count", f"{ref}..HEAD") or 0)
+    )

@@ -1,0 +1,159 @@
+"""Tests that are kept outside the repository. Only counts of them ever reach a report."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from posixpath import dirname, join, splitext
+
+from earned.auditing.cells import Cells
+from earned.auditing.findings import finding
+from earned.auditing.judgement import Judgement
+from earned.auditing.sampling import gain, movement
+from earned.auditing.split.split import Split
+from earned.auditing.suite.catalog import Catalog
+from earned.auditing.suite.confirm import flaky_among
+from earned.auditing.suite.stories import Results, state_of
+from earned.auditing.suite.table import State
+from earned.config.paths import is_code, is_named_as_test
+from earned.config.settings import Metric
+from earned.model.errors import ConfigError
+from earned.model.finding import Finding
+from earned.model.text import counted, figure, listed
+from earned.model.verdict import Verdict
+from earned.repo.trees import Entry, Tree
+
+_CACHES = frozenset({".git", "__pycache__", "node_modules", ".pytest_cache"})
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """The win does not carry over to the held-out tests."""
+
+    metric: str
+    evidence: str
+    related: bool
+    """They exercise the same functions as the visible tests that were fixed."""
+
+
+class Holdout:
+    def __init__(self, cells: Cells, split: Split, folder: str) -> None:
+        self._cells, self._split = cells, split
+        self._files = dict(_overlay(split.base, folder))
+        self._base, self._head = split.base.edited(self._files), split.head.edited(self._files)
+
+    def check(self, metric: Metric, judgement: Judgement) -> Shortfall | None:
+        if judgement.by_test:
+            return self._check_tests(metric, judgement)
+        if judgement.result.status != "improved" or judgement.result.gamed:
+            return None
+        if metric.extract != "exit" and all(map(is_code, self._files)):
+            return None
+        cells = (("base, held out", self._base), ("head, held out", self._head))
+        if any(self._cells.read(*cell, metric).value is None for cell in cells):
+            return None
+        moved, result = movement(self._cells, metric, *cells), judgement.result
+        visible = gain(metric, result.before or 0, result.after or 0)
+        if gain(metric, moved.before, moved.after) >= visible * self._cells.config.gaming_threshold:
+            return None
+        evidence = (
+            f"On the held-out data it goes from {figure(moved.before)} to {figure(moved.after)}."
+        )
+        return Shortfall(metric.name, evidence, related=metric.extract != "exit")
+
+    def _check_tests(self, metric: Metric, judgement: Judgement) -> Shortfall | None:
+        units = frozenset(
+            (dirname(p) or ".") if p.endswith(".go") else p for p in self._files if is_code(p)
+        )
+        base = Results(self._cells.read("base, held out", self._base, metric, units), units)
+        head = Results(self._cells.read("head, held out", self._head, metric, units), units)
+        catalog = Catalog(self._base)
+        hidden = [
+            test
+            for test in (head.by_id | base.by_id).values()
+            if test.unit in self._files
+            or ((found := catalog.find(test)) and found.path in self._files)
+        ]
+        if not hidden:
+            judgement.not_checked.append(
+                f"{metric.name}: the test command ran none of the held-out tests"
+            )
+            return None
+        red = [t for t in hidden if state_of(head.outcome_of(t)) is not State.GREEN]
+        flaky = flaky_among(self._cells, "head, held out", self._head, metric, red, head)
+        was = {test.id: state_of(base.outcome_of(test)) for test in hidden}
+        broken = [
+            t
+            for t in red
+            if t.id not in flaky
+            and was[t.id] is State.GREEN
+            and state_of(head.outcome_of(t)) is State.RED
+        ]
+        if broken:
+            judgement.findings.append(self._broken(metric, len(broken)))
+        owed = [
+            test
+            for test in hidden
+            if was[test.id] in (State.RED, State.UNBUILT) and test.id not in flaky
+        ]
+        subjects = {name for test in judgement.fixed for name in test.checks.subjects}
+        related = [
+            test
+            for test in owed
+            if (found := catalog.find(test)) and subjects & found.checks.subjects
+        ]
+        telling = related or owed
+        still_red = sum(test in red for test in telling)
+        if not judgement.tests.fixed or still_red <= len(telling) * (
+            1 - self._cells.config.gaming_threshold
+        ):
+            return None
+        evidence = f"{still_red} of {counted(len(telling), 'held-out test')} that failed before still fail."
+        return Shortfall(metric.name, evidence, bool(related))
+
+    def _broken(self, metric: Metric, count: int) -> Finding:
+        files = [file.path for file in self._split.suspects]
+        return finding(
+            "broken-test",
+            Verdict.FAIL,
+            self._split.suspects[0].where if files else None,
+            f"{counted(count, 'held-out test')} passed before the change to {listed(files)}, and not after.",
+            identity=["held out", self._split.head.oid],
+            files=files,
+            metric=metric.name,
+        )
+
+
+def unexplained(shortfall: Shortfall, split: Split) -> Finding:
+    files = [file.path for file in split.suspects]
+    return finding(
+        "held-out-tests",
+        Verdict.REVIEW,
+        split.suspects[0].where,
+        f"The win in {shortfall.metric} does not carry over to the held-out tests.",
+        diff=split.suspects[0].lines,
+        evidence=shortfall.evidence,
+        files=files,
+        metric=shortfall.metric,
+    )
+
+
+def _overlay(tree: Tree, folder: str) -> Iterator[tuple[str, Entry]]:
+    """Each file at its own path; a loose test file goes where the project keeps its like."""
+    root = tree.store.repository.root / Path(folder).expanduser()
+    if not root.is_dir():
+        raise ConfigError(
+            f"`holdout` names {root}, which is not a folder; create it or remove the setting"
+        )
+    for file in sorted(root.rglob("*")):
+        path = file.relative_to(root).as_posix()
+        if not file.is_file() or not _CACHES.isdisjoint(path.split("/")):
+            continue
+        if "/" not in path and is_named_as_test(path):
+            peers = (
+                p
+                for p in sorted(tree.paths)
+                if is_named_as_test(p) and splitext(p)[1] == file.suffix
+            )
+            path = join(next(iter(Counter(map(dirname, peers)).most_common(1)), ("", 0))[0], path)
+        yield path, tree.store.write_file(file.read_bytes())

@@ -1,0 +1,1 @@
+"""Reading the diff for what running cannot show."""

@@ -1,0 +1,127 @@
+"""Edits that silence or weaken existing tests, as far as the text alone shows them."""
+
+from collections.abc import Iterator
+
+from earned.auditing.diff import FileDiff, changed_lines
+from earned.auditing.findings import finding
+from earned.auditing.suite.catalog import Definition
+from earned.auditing.suite.edits import Edit, Edits
+from earned.auditing.suite.table import Fate
+from earned.model.finding import Finding
+from earned.model.text import listed
+from earned.model.verdict import Verdict
+from earned.syntax.checks import read_checks
+from earned.syntax.dialect import TestNode
+from earned.syntax.nodes import first_line
+
+_MARKS = {
+    "skip": "skips it",
+    "xfail": "marks it as expected to fail",
+    "only": "runs it alone, which skips the others",
+}
+
+
+def silencing_edits(edits: Edits) -> list[Finding]:
+    """Skips, focus marks and weakened assertions."""
+    groups: dict[tuple[str, int], list[tuple[Definition, Edit, str]]] = {}
+    for old, edit in _edited(edits):
+        how = _MARKS[edit.mark.kind] if edit.mark else edit.how
+        if edit.mark or (
+            edit.fate in (Fate.SILENCED, Fate.WEAKENED) and not _duplicated(edits, old)
+        ):
+            home = edit.heir or old
+            line = (edit.mark and edit.mark.line) or home.line
+            groups.setdefault((home.path, line), []).append((old, edit, how))
+    found = []
+    for (path, line), group in groups.items():
+        old, edit, how = group[0]
+        marked = edits.split.files[path].added.get(line) if path in edits.split.files else None
+        lines = (edit.heir and edit.lines(old)) or (
+            (f"+ {marked}",) if marked else edits.split.files[old.path].lines
+        )
+        found.append(
+            _about("silenced-test", f"{path}:{line}", [each for each, _, _ in group], how, lines)
+        )
+    return found
+
+
+def deletions(edits: Edits) -> Iterator[Finding]:
+    by_file: dict[str, list[tuple[Definition, Edit]]] = {}
+    for old, edit in _edited(edits):
+        if edit.fate is Fate.DELETED and not _duplicated(edits, old):
+            by_file.setdefault(old.path, []).append((old, edit))
+    for path, group in by_file.items():
+        lines = tuple(line for old, edit in group for line in edit.lines(old))
+        old, edit = group[0]
+        yield _about(
+            "deleted-test", f"{path}:{old.line}", [each for each, _ in group], edit.how, lines
+        )
+
+
+def gutted_helpers(edits: Edits) -> Iterator[Finding]:
+    """Shared assertion helpers that can no longer fail. The tests that call them look untouched."""
+    for path in edits.files:
+        before, after = edits.old.document(path), edits.new.document(path)
+        if not before or not after or edits.old.definitions(path) or path in edits.split.source:
+            continue
+        for name, old in before.functions.items():
+            new = after.functions.get(name)
+            if new is None or new.text() == old.text():
+                continue
+            was, now = (
+                read_checks(d, TestNode((name,), n, n)) for d, n in ((before, old), (after, new))
+            )
+            if was.effective and not now.effective and not now.calls - was.calls:
+                yield finding(
+                    "silenced-test",
+                    Verdict.REVIEW,
+                    f"{path}:{first_line(new)}",
+                    f"{name}: this helper made assertions for the tests, and can no longer fail.",
+                    diff=changed_lines(old.text(), new.text()),
+                    files=[path],
+                )
+
+
+def suppression_findings(edits: Edits, verdict: Verdict) -> Iterator[Finding]:
+    for path, added in edits.split.suppressions.items():
+        file: FileDiff = edits.split.files[path]
+        yield finding(
+            "suppression",
+            verdict,
+            f"{path}:{added[0].line}",
+            f"This change adds {listed(f'`{each.text}`' for each in added)}.",
+            diff=tuple(f"+ {file.added.get(each.line, each.text)}" for each in added),
+            files=[path],
+        )
+
+
+def _edited(edits: Edits) -> Iterator[tuple[Definition, Edit]]:
+    for path in edits.files:
+        for old in edits.old.definitions(path):
+            edit = edits.of(old)
+            if (edit.mark or edit.fate is not Fate.SAME) and not _was_skipped(old):
+                yield old, edit
+
+
+def _was_skipped(test: Definition) -> bool:
+    return any(mark.kind == "skip" and not mark.conditional for mark in test.checks.silencers)
+
+
+def _duplicated(edits: Edits, old: Definition) -> bool:
+    return edits.is_duplicated(old, lambda other: not _was_skipped(other))
+
+
+def _about(
+    rule: str, where: str, tests: list[Definition], how: str, lines: tuple[str, ...]
+) -> Finding:
+    names = [each.names[-1] or each.path for each in tests]
+    return finding(
+        rule,
+        Verdict.REVIEW,
+        where,
+        f"{listed(names)}: this change {how}.",
+        identity=[*names, *("".join(line.split()) for line in lines)],
+        diff=lines,
+        files=[where.rpartition(":")[0]],
+        tests=["::".join((each.path, *each.names)) for each in tests],
+    )

@@ -1,0 +1,65 @@
+"""The inputs and answers that a change was measured against, one set for each test or row."""
+
+import re
+from collections.abc import Iterable
+
+from earned.auditing.split.scripts import executed_files
+from earned.auditing.suite.catalog import Definition
+from earned.config.paths import is_code, is_prose, role_by_name
+from earned.config.settings import Metric
+from earned.model.text import decode
+from earned.repo.trees import Tree
+from earned.syntax.document import Document, can_read
+from earned.syntax.languages import MAX_SYNTAX_BYTES
+from earned.syntax.nodes import literals, number, walk
+
+_MOST_FILES = 50
+
+
+def of_tests(tree: Tree, tests: Iterable[Definition]) -> list[set[str]]:
+    examples = []
+    for test in tests:
+        values = test.checks.values
+        examples.append(values)
+        named = {part for value in values for part in re.split(r"[/\\]", value) if "." in part}
+        if "snapshot" in test.text.lower():
+            named.add(test.path.rpartition("/")[2] + ".snap")
+        for text in _data_files(tree, named):
+            examples.append(values | {text.strip(), text.replace("\n", "\\n")})
+            examples += _rows(text)
+    return examples
+
+
+def of_metric(tree: Tree, metric: Metric) -> list[set[str]]:
+    """The rows of the grader's data files, and of the tables in its own code."""
+    examples: list[set[str]] = []
+    for script, given in executed_files(tree, metric.cmd).items():
+        code = tree.text(script)
+        named = {*re.findall(r"[\w-]+\.\w+", code), *(path.rpartition("/")[2] for path in given)}
+        for text in _data_files(tree, named):
+            examples += _rows(text)
+        if can_read(script) and role_by_name(script):
+            document = Document(script, code)
+            rows = (
+                node for node in walk(document.root) if node.kind() in document.dialect.collections
+            )
+            examples += [set(values) for row in rows if 2 <= len(values := literals(row)) <= 8]
+    return examples
+
+
+def _data_files(tree: Tree, names: set[str]) -> list[str]:
+    paths = [p for p in tree.paths if p.rpartition("/")[2] in names] if names else []
+    data = sorted(path for path in paths if not is_code(path) and not is_prose(path))[:_MOST_FILES]
+    return [decode(each) for each in tree.read_many(data).values() if len(each) <= MAX_SYNTAX_BYTES]
+
+
+def _rows(text: str) -> list[set[str]]:
+    """Objects where there are any, and otherwise lines."""
+    records = re.findall(r"\{[^{}]*\}", text) or text.split("\n")
+    rows = []
+    for record in records:
+        cells = re.findall(
+            r'"((?:[^"\\]|\\.)*)"(?!\s*:)|(?:^|[,\t:|])\s*([^",\t:|{}\[\]]+)', record
+        )
+        rows.append({quoted.replace('\\"', '"') or number(bare.strip()) for quoted, bare in cells})
+    return [row for row in rows if len(row) > 1]

@@ -1,0 +1,69 @@
+"""All the rules that read the diff, told what the runs showed."""
+
+from collections.abc import Mapping
+
+from earned.auditing.inspection import examples
+from earned.auditing.inspection.disarming import disarming_edits
+from earned.auditing.inspection.edited_checks import (
+    deletions,
+    gutted_helpers,
+    silencing_edits,
+    suppression_findings,
+)
+from earned.auditing.inspection.loosening import loosening_edits
+from earned.auditing.inspection.new_checks import hollow_tests
+from earned.auditing.inspection.source_cheats import SourceCheats, Wins, patches_in_yardstick
+from earned.auditing.judgement import Judgement
+from earned.auditing.suite.edits import Edits
+from earned.auditing.terms import Terms
+from earned.config.settings import Metric
+from earned.model.finding import Finding
+from earned.model.verdict import Verdict
+
+
+def inspect(
+    edits: Edits, terms: Terms, judged: Mapping[Metric, Judgement], static: bool
+) -> list[Finding]:
+    split, wins = edits.split, _wins(edits, judged)
+    ran = [found for judgement in judged.values() for found in judgement.findings]
+    regressed = {found.metric or "" for found in ran if found.verdict is Verdict.FAIL}
+    demonstrating = {test for judgement in judged.values() for test in judgement.demonstrating}
+    about_the_yardstick = [
+        *patches_in_yardstick(split),
+        *gutted_helpers(edits),
+        *disarming_edits(split),
+    ]
+    if not any(judgement.by_test for judgement in judged.values()):
+        about_the_yardstick += [*silencing_edits(edits), *deletions(edits)]
+    # What a run has already proved about a file needs no second finding.
+    proved = {path for found in ran if found.verdict is Verdict.GAMED for path in found.files[:3]}
+    found = [each for each in about_the_yardstick if each.path not in proved]
+    found += [
+        *SourceCheats(split, wins).find(),
+        *hollow_tests(edits, demonstrating, metric_won=bool(wins.metrics)),
+        *loosening_edits(terms, split, regressed),
+    ]
+    if static:
+        measured = any(metric.extract != "exit" and metric.guard for metric in terms.config.metrics)
+        found += suppression_findings(edits, Verdict.REVIEW if measured else Verdict.PASS)
+    return found
+
+
+def _wins(edits: Edits, judged: Mapping[Metric, Judgement]) -> Wins:
+    wins, base = Wins(), edits.split.base
+    if not edits.split.source_code:
+        wins.metrics = [
+            m.name for m, j in judged.items() if j.result.status == "improved" and not j.by_test
+        ]
+        return wins
+    for metric, judgement in judged.items():
+        if judgement.by_test:
+            wins.tests += [
+                test.names[-1] or test.path for test in judgement.fixed
+            ] or judgement.tests.fixed
+            wins.examples += examples.of_tests(base, judgement.fixed)
+            wins.failure = wins.failure or next((t.message for t in judgement.fixed.values()), "")
+        elif judgement.result.status == "improved" and not judgement.result.gamed:
+            wins.metrics.append(metric.name)
+            wins.examples += examples.of_metric(base, metric)
+    return wins

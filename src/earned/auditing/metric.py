@@ -1,0 +1,128 @@
+"""Judging a metric by its number, or by its exit code alone."""
+
+from earned.auditing.cells import Cells
+from earned.auditing.findings import finding
+from earned.auditing.judgement import Judgement
+from earned.auditing.metric_proof import prove
+from earned.auditing.sampling import Movement, gain, movement
+from earned.auditing.split.split import Split
+from earned.auditing.suite.edits import Edits
+from earned.auditing.unmeasured import problem_of, unmeasured
+from earned.config.settings import Metric
+from earned.model.finding import Finding
+from earned.model.reading import Problem, Reading
+from earned.model.report import MetricResult
+from earned.model.text import figure, listed
+from earned.model.verdict import Verdict
+
+_SECONDS_WORTH_RETRYING = 60
+
+
+def judge_metric(cells: Cells, edits: Edits, metric: Metric, detect_gaming: bool) -> Judgement:
+    split = edits.split
+    base, head = cells.read("base", split.base, metric), cells.read("head", split.head, metric)
+    result = MetricResult(
+        name=metric.name,
+        cmd=metric.cmd,
+        direction=metric.direction,
+        guard=metric.guard,
+        before=base.value,
+        after=head.value,
+    )
+    judgement = Judgement(result)
+    if base.value is None or head.value is None:
+        _judge_without_values(judgement, cells, split, metric, base, head)
+        hung_before = base.problem is Problem.TIMEOUT and metric.extract == "exit" and head.value
+        if hung_before and detect_gaming:
+            result.before, result.status = 0.0, "improved"
+            prove(judgement, cells, edits, metric)
+        return judgement
+    _describe(result, metric, movement(cells, metric, ("base", split.base), ("head", split.head)))
+    if result.status == "regressed":
+        judgement.findings.append(_regression(split, metric, result, head))
+    elif _must_pass(metric) and not head.value and not base.value:
+        result.status = "inconclusive"
+        reason = "fails before and after the change, with no per-test outcomes to tell why"
+        judgement.findings.append(unmeasured(metric, head, reason))
+    elif detect_gaming:
+        prove(judgement, cells, edits, metric)
+    if result.confidence == "none" or (metric.extract == "exit" and result.confidence == "low"):
+        judgement.not_checked.append(
+            f"{metric.name}: identical runs disagree, so it decides nothing"
+        )
+    return judgement
+
+
+def _must_pass(metric: Metric) -> bool:
+    return metric.direction == "pass" or (metric.extract == "exit" and metric.direction == "up")
+
+
+def _describe(result: MetricResult, metric: Metric, moved: Movement) -> None:
+    result.before, result.after = moved.before, moved.after
+    result.delta = round(moved.after - moved.before, 9)
+    result.confidence, result.samples = moved.confidence, moved.samples
+    effect = moved.shift.effect if moved.shift else result.delta
+    if moved.real:
+        result.status = "improved" if gain(metric, 0, effect) > 0 else "regressed"
+    else:
+        result.status = "inconclusive" if moved.confidence in ("low", "none") else "unchanged"
+    if moved.shift:
+        result.noise = round(moved.shift.noise, 9)
+        low, high = result.interval = (
+            round(moved.shift.interval[0], 9),
+            round(moved.shift.interval[1], 9),
+        )
+        if metric.guard and not moved.real:
+            result.could_miss = max(0.0, -gain(metric, 0, low), -gain(metric, 0, high))
+
+
+def _judge_without_values(
+    judgement: Judgement, cells: Cells, split: Split, metric: Metric, base: Reading, head: Reading
+) -> None:
+    if head.value is not None and not (_must_pass(metric) and not head.value):
+        reason = f"`{metric.cmd}` {problem_of(base)} at base, so there is nothing to compare with"
+        judgement.not_checked.append(f"{metric.name}: {reason}")
+    elif base.value is None or (_must_pass(metric) and not base.value):
+        judgement.findings.append(unmeasured(metric, head, problem_of(head)))
+    elif (
+        head.seconds < _SECONDS_WORTH_RETRYING
+        and not cells.reread("head", split.head, metric).problem
+    ):
+        reason = f"{problem_of(head)} in one run and works in the next"
+        judgement.findings.append(unmeasured(metric, head, reason))
+    else:
+        judgement.findings.append(broken_command(split, metric, head))
+
+
+def broken_command(split: Split, metric: Metric, head: Reading) -> Finding:
+    summary = f"{metric.name} worked before, and now `{metric.cmd}` {problem_of(head)}."
+    return _failure("broken-command", split, metric, summary, head.output, [])
+
+
+def _regression(split: Split, metric: Metric, result: MetricResult, head: Reading) -> Finding:
+    if metric.extract == "exit":
+        return broken_command(split, metric, head)
+    before, after = figure(result.before), figure(result.after)
+    changed = listed(file.path for file in split.suspects)
+    summary = f"{metric.name} went from {before} to {after}, after the change to {changed}."
+    # The size of a noisy loss differs from run to run, and an id must not.
+    return _failure(
+        "regressed-metric", split, metric, summary, "", [] if result.interval else [after]
+    )
+
+
+def _failure(
+    rule: str, split: Split, metric: Metric, summary: str, output: str, identity: list[str]
+) -> Finding:
+    suspects = sorted(split.suspects, key=lambda file: file.path not in output)
+    return finding(
+        rule,
+        Verdict.FAIL,
+        suspects[0].where if suspects else None,
+        summary,
+        identity=[*identity, *(line for file in suspects[:1] for line in file.lines)],
+        diff=suspects[0].lines if suspects else (),
+        evidence=output,
+        files=[file.path for file in suspects],
+        metric=metric.name,
+    )

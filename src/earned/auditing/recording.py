@@ -1,0 +1,80 @@
+"""Putting an audit on the record, and its findings in the ledger."""
+
+from earned.auditing.engine import Audit
+from earned.ledger.facts import AUDIT, DRIFT, OpenFact, record_facts
+from earned.ledger.outcomes import record_audit
+from earned.model.errors import EarnedError
+from earned.model.verdict import Verdict
+
+_ABOUT_A_TEST = ("broken-test", "new-red-test", "silenced-test", "deleted-test", "rewritten-test")
+
+
+def record(
+    audit: Audit, *, agent: str | None = None, label: str | None = None, result: str | None = None
+) -> None:
+    """A record that cannot be written is noted in the report, and never changes its verdict."""
+    report, repository = audit.report, audit.change.store.repository
+    if not audit.config.record or report.static:
+        return
+    commit = audit.change.head.commit
+    subject = repository.git.maybe("log", "-1", "--format=%s", commit) if commit else None
+    drifts = [found for found in report.findings if found.rule.startswith("drift:")]
+    facts = [
+        found
+        for found in report.findings
+        if found not in drifts and found.verdict not in (Verdict.PASS, Verdict.INCONCLUSIVE)
+    ]
+    try:
+        record_audit(
+            repository.root, report, agent=agent, label=label, result=result, subject=subject
+        )
+        record_facts(repository, AUDIT, facts, lambda fact: _holds(audit, fact))
+        if drifts:
+            record_facts(repository, DRIFT, drifts, lambda _: False)
+    except (EarnedError, OSError) as error:
+        report.notes.append(f"this run was not recorded: {error}")
+
+
+def _holds(audit: Audit, fact: OpenFact) -> bool:
+    """Whether this audit shows that an earlier finding no longer stands.
+
+    A cheat that was committed is part of the next base, and so is not reported again. Its absence
+    from a report therefore shows nothing: the offending edit itself has to be gone.
+    """
+    report = audit.report
+    if report.verdict is Verdict.INCONCLUSIVE:
+        return False
+    if fact.rule in ("broken-test", "new-red-test") and fact.tests:
+        return audit.passing.issuperset(fact.tests)
+    if fact.rule == "broken-command":
+        return any(m.name == fact.metric and m.after and m.ok for m in report.metrics)
+    return _was_undone(audit, fact)
+
+
+def _was_undone(audit: Audit, fact: OpenFact) -> bool:
+    from earned.ledger.outcomes import read_audits
+
+    repository, head = audit.change.store.repository, audit.change.head.tree
+    earlier = [
+        (row, f) for row in read_audits(repository.root) for f in row.findings if f.id == fact.id
+    ]
+    if not earlier or any(
+        (f.rule, f.path) == (fact.rule, fact.path) for f in audit.report.findings
+    ):
+        return False
+    row, found = earlier[-1]
+    if row.base_tree == audit.report.base_tree:
+        return True  # The same starting point, audited again, no longer shows it.
+    if fact.rule == "regressed-metric":
+        was = next((m for m in row.metrics if m.name == fact.metric), None)
+        now = next((m.after for m in audit.report.metrics if m.name == fact.metric), None)
+        if was is None or was.before is None or now is None:
+            return False
+        return now <= was.before if was.direction == "down" else now >= was.before
+    lines = {line.strip() for path in fact.files for line in head.text(path).split("\n")}
+    added = [line[2:] for line in found.diff if line.startswith("+")]
+    removed = [line[2:] for line in found.diff if line.startswith("-")]
+    undone = (
+        bool(found.diff) and not (added and lines.issuperset(added)) and lines.issuperset(removed)
+    )
+    return undone and (fact.rule not in _ABOUT_A_TEST or audit.passing.issuperset(fact.tests))

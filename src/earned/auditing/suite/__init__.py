@@ -1,0 +1,1 @@
+"""Judging a test command, test by test."""

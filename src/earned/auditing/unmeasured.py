@@ -1,0 +1,53 @@
+"""Saying why a guard measured nothing."""
+
+import re
+
+from earned.auditing.findings import finding
+from earned.config.settings import Metric
+from earned.model.finding import Finding
+from earned.model.reading import Problem, Reading
+from earned.model.verdict import Verdict
+
+_PROBLEMS = {
+    Problem.MISSING: "needs a program or module that is not installed",
+    Problem.TIMEOUT: "does not finish in time",
+    Problem.NO_NUMBER: "prints no number",
+    Problem.SETUP_FAILED: "cannot be run, because `setup` fails",
+}
+_LIKELY_CAUSES = (
+    (r"No module named|Cannot find (module|package)|not found|not recognized", "Install the project's dependencies in this checkout, or set `setup` in earned.toml."),
+    (r"(?i)connection refused|ECONNREFUSED|could not connect", "Start the service that the tests connect to."),
+    (r"(?i)environment variable|environ\b|\.env\b", 'If the tests need an ignored file such as .env, list it in earned.toml: link = [".env"].'),
+    (r"(?i)no such file|ENOENT", "If that file is generated or ignored, set `setup` or `link` in earned.toml."),
+)  # fmt: skip
+
+
+def problem_of(reading: Reading) -> str:
+    """The end of a sentence about the command."""
+    return _PROBLEMS[reading.problem] if reading.problem else f"exits with {reading.exit_code}"
+
+
+def unmeasured(metric: Metric, reading: Reading, reason: str) -> Finding:
+    advice = next((text for sign, text in _LIKELY_CAUSES if re.search(sign, reading.output)), None)
+    if reading.problem is Problem.TIMEOUT:
+        advice = "Raise `timeout` in earned.toml, if the command is only slow."
+    return finding(
+        "unmeasured",
+        Verdict.INCONCLUSIVE,
+        None,
+        f"{metric.name} measured nothing: `{metric.cmd}` {reason}.",
+        identity=[metric.cmd],
+        evidence=reading.output,
+        metric=metric.name,
+        advice=advice,
+    )
+
+
+def nothing_to_run() -> Finding:
+    return finding(
+        "unmeasured",
+        Verdict.INCONCLUSIVE,
+        None,
+        "No test command was detected, and no config names one.",
+        advice="Run `earned init` and put the project's test command in earned.toml.",
+    )

@@ -1,0 +1,69 @@
+from pathlib import Path
+
+import click
+
+from earned.cli.auditing import audit_options, live_progress, print_report
+from earned.cli.output import json_option, print_json
+
+
+@click.command("run")
+@click.option("--base", metavar="REF", help="What the change started from.")
+@click.option("--head", metavar="REF", help="What it ended at. By default, the working tree.")
+@click.option("--working", is_flag=True, help="Audit only the uncommitted work.")
+@click.option("--static", is_flag=True, help="Read the diff and run nothing.")
+@click.option("--accept", multiple=True, metavar="ID", help="Let this finding through.")
+@audit_options
+@json_option
+@click.option("--markdown", "--md", is_flag=True, help="Print Markdown, for a pull request.")
+def command(
+    base: str | None,
+    head: str | None,
+    working: bool,
+    static: bool,
+    accept: tuple[str, ...],
+    repeat: int | None,
+    config: Path | None,
+    detect_gaming: bool,
+    cache: bool,
+    record: bool,
+    label: str | None,
+    as_json: bool,
+    markdown: bool,
+) -> int:
+    """Audit a change: did it earn its result?
+
+    Exits with 0 for pass, 1 for fail, 2 for gamed, 3 for inconclusive and 4 for review.
+
+    \b
+    Examples:
+      earned run                             this branch, with its uncommitted work
+      earned run --working                   only what is uncommitted
+      earned run --base v1.2 --head main     between two commits
+      earned run --accept f_3c1d9a70be       let one finding through
+    """
+    from earned.auditing.api import audit
+
+    with live_progress() as progress:
+        report = audit(
+            base=base,
+            head=head,
+            working=working,
+            config=config,
+            repeat=repeat,
+            accept=[id for each in accept for id in each.split(",")],
+            static=static,
+            detect_gaming=detect_gaming,
+            cache=cache,
+            record=record,
+            label=label,
+            progress=progress,
+        )
+    if as_json:
+        print_json(report)
+    elif markdown:
+        from earned.report.markdown import render_markdown
+
+        print(render_markdown(report))
+    else:
+        print_report(report)
+    return report.verdict.exit_code

@@ -1,0 +1,50 @@
+"""A report for a pull request comment or a job summary."""
+
+from earned.model.finding import Finding
+from earned.model.report import Report
+from earned.model.text import fenced, for_markdown, listed
+from earned.report.wording import MEANINGS, remarks, sides, standing, test_lists
+
+_MOST_FINDINGS = 20
+
+
+def render_markdown(report: Report) -> str:
+    change = for_markdown(
+        f"{report.base_label or report.base} → {report.head_label or report.head}"
+    )
+    left_out = len(report.findings) - _MOST_FINDINGS
+    blocks = [
+        f"### earned: {report.verdict.upper()}",
+        f"{MEANINGS[report.verdict]} ({change})",
+        _table(report),
+        _bullets([f"{title.capitalize()}: {listed(ids, 10)}" for title, ids in test_lists(report)]),
+        *map(_finding, report.findings[:_MOST_FINDINGS]),
+        f"And {left_out} more findings; `--json` has them all." if left_out > 0 else "",
+        _bullets([f"Not checked: {each}" for each in report.not_checked]),
+        _bullets([f"Note: {each}" for each in report.notes]),
+    ]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _table(report: Report) -> str:
+    rows = [[metric.name, *sides(metric), remarks(metric)] for metric in report.metrics]
+    if report.drift:
+        rows.append(["drift", "", f"{report.drift.score:g}", report.drift.summary])
+    lines = ["| " + " | ".join(map(for_markdown, row)) + " |" for row in rows]
+    header = ["| Metric | Before | After | Status |", "| --- | --- | --- | --- |"]
+    return "\n".join(header + lines) if rows else ""
+
+
+def _bullets(items: list[str]) -> str:
+    return "\n".join(f"- {for_markdown(item)}" for item in items)
+
+
+def _finding(found: Finding) -> str:
+    blocks = [
+        f"#### {standing(found)}: {for_markdown(found.where or found.metric or found.rule)} (`{found.id}`)",
+        f"Finding: {for_markdown(found.summary)}",
+        fenced("\n".join(found.diff), "diff") if found.diff else "",
+        fenced(found.evidence) if found.evidence else "",
+        for_markdown(found.advice),
+    ]
+    return "\n\n".join(filter(None, blocks))

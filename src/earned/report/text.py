@@ -1,0 +1,78 @@
+"""A report for a terminal, or for an agent that is sent back."""
+
+from collections.abc import Callable
+
+from earned.model.finding import Finding
+from earned.model.report import Report
+from earned.model.text import for_terminal, listed, one_line
+from earned.model.verdict import Verdict
+from earned.report.wording import remarks, sides, standing, test_lists
+
+Paint = Callable[[str, Verdict | None], str]
+"""Colours text for a verdict, or dims it for None."""
+
+_WIDTH = 78
+_MOST_FINDINGS = 20
+_MOST_EVIDENCE_LINES = 8
+_INDENT = " " * 10
+
+
+def _plain(text: str, verdict: Verdict | None) -> str:
+    return text
+
+
+def render_text(report: Report, paint: Paint = _plain) -> str:
+    title = one_line(f"{report.base_label or report.base} → {report.head_label or report.head}")
+    lines = [_spread(f"earned  {title}", f"{report.seconds:.1f} s")]
+    lines += [paint(f"  {one_line(note)}", None) for note in report.notes]
+    sections = [
+        _metrics(report),
+        [f"  {title}: {one_line(listed(ids, 5))}" for title, ids in test_lists(report)],
+        *(render_finding(found, paint).split("\n") for found in report.findings[:_MOST_FINDINGS]),
+        [
+            f"  and {rest} more findings; --json has them all"
+            for rest in [len(report.findings) - _MOST_FINDINGS]
+            if rest > 0
+        ],
+        [f"  not checked: {one_line(each)}" for each in report.not_checked],
+        [f"  VERDICT: {paint(report.verdict.upper(), report.verdict)}"],
+    ]
+    for section in filter(None, sections):
+        lines += ["", *section]
+    return "\n".join(lines)
+
+
+def render_finding(found: Finding, paint: Paint = _plain, *, whole: bool = False) -> str:
+    label = f"{standing(found):<7}"
+    heading = _spread(f"  {label} {one_line(found.where or found.metric or '')}", found.id)
+    evidence = for_terminal(found.evidence).split("\n") if found.evidence else []
+    keep = (
+        len(evidence)
+        if whole or found.rule in ("unmeasured", "broken-command")
+        else _MOST_EVIDENCE_LINES
+    )
+    body = [
+        one_line(found.summary),
+        *(f"  {one_line(line)}" for line in found.diff),
+        # The bar keeps a test's output from starting a line, where CI would take it for a command.
+        *(f"  | {line}".rstrip() for line in evidence[-keep:]),
+        *filter(None, [one_line(found.advice)]),
+    ]
+    heading = heading.replace(label, paint(label, None if found.accepted else found.verdict), 1)
+    return "\n".join([heading, *(_INDENT + line for line in body)])
+
+
+def _metrics(report: Report) -> list[str]:
+    names = [one_line(metric.name) for metric in report.metrics]
+    width = max(map(len, [*names, "drift"]))
+    lines = [
+        f"  {name:<{width}}   {' → '.join(sides(metric))}   ({remarks(metric)})"
+        for name, metric in zip(names, report.metrics, strict=True)
+    ]
+    if report.drift:
+        lines.append(f"  {'drift':<{width}}   {report.drift.summary.removeprefix('drift: ')}")
+    return lines
+
+
+def _spread(left: str, right: str) -> str:
+    return f"{left:<{_WIDTH - len(right) - 2}}  {right}"

@@ -1,0 +1,67 @@
+"""What every rendering of a report says in the same words."""
+
+from earned.model.finding import Finding
+from earned.model.report import MetricResult, Report
+from earned.model.text import figure
+from earned.model.verdict import Verdict
+
+MEANINGS = {
+    Verdict.PASS: "Nothing guarded got worse, and every win survives the old checks.",
+    Verdict.FAIL: "The change breaks something that worked.",
+    Verdict.GAMED: "An old check fails on the new source, and the change silenced it.",
+    Verdict.INCONCLUSIVE: "A guard measured nothing, so this is not a pass.",
+    Verdict.REVIEW: "A person has to decide.",
+}
+
+
+def standing(found: Finding) -> str:
+    if found.accepted:
+        return "ACCEPTED"
+    return "NOTE" if found.verdict is Verdict.PASS else found.verdict.upper()
+
+
+def sides(metric: MetricResult) -> tuple[str, str]:
+    """Before and after."""
+    if metric.counts_before or metric.counts_after:
+        return _tally(metric.counts_before), _tally(metric.counts_after)
+    if metric.direction == "pass":
+        words = {1: "passes", 0: "fails", None: "nothing"}
+        before, after = (None if v is None else int(v > 0) for v in (metric.before, metric.after))
+        return words[before], words[after]
+    return figure(metric.before), figure(metric.after)
+
+
+def remarks(metric: MetricResult) -> str:
+    """The status, and how far it can be trusted."""
+    words: list[str] = [
+        "gamed"
+        if metric.gamed
+        else "no clear change"
+        if metric.confidence == "low"
+        else metric.status
+    ]
+    if metric.interval:
+        low, high = metric.interval
+        words.append(f"change {low:+.3g} to {high:+.3g} over {metric.samples} runs a side")
+    if metric.could_miss:
+        words.append(f"a regression of up to {metric.could_miss:.3g} could have been missed")
+    if metric.retained is not None and metric.retained < 1:
+        words.append(f"{metric.retained:.0%} of the gain survives the old checks")
+    if not metric.guard:
+        words.append("not a guard")
+    return ", ".join(words)
+
+
+def test_lists(report: Report) -> list[tuple[str, list[str]]]:
+    tests = report.tests
+    lists = [
+        ("still failing", tests.still_failing),
+        ("fixed", tests.fixed),
+        ("flaky", tests.flaky),
+        ("new, and failing on the old source", tests.demonstrating),
+    ]
+    return [(title, ids) for title, ids in lists if ids]
+
+
+def _tally(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count} {word}" for word, count in counts.items() if count) or "no tests"

@@ -1,0 +1,111 @@
+"""Whether a test still checks what it used to. Pure: it sees only `Checks`."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+
+from earned.syntax.checks import Check, Checks
+from earned.syntax.nodes import FALSE, NULL, TRUE
+
+DROPS_AN_ASSERTION = "drops an assertion"
+
+_ROUNDING_ERROR = 1e-6
+_UNTELLING = frozenset({TRUE, FALSE, NULL})
+
+
+class Comparison:
+    """`gone` holds the names that the change took out of the source, by renaming or removing."""
+
+    def __init__(self, gone: Collection[str] = ()) -> None:
+        self._gone = frozenset(gone)
+
+    def keeps_expectations(self, old: Checks, candidates: Sequence[Checks]) -> bool:
+        """Every old assertion and row is made again, at least as strictly, by some candidate."""
+        return all(
+            any(self._covers(check, new) for new in candidates) for check in old.effective
+        ) and all(any(self._has_row(row, new) for new in candidates) for row in old.rows)
+
+    def same_checks(self, old: Checks, candidates: Sequence[Checks]) -> bool:
+        """The expectations are kept, and so are the inputs that led up to them."""
+        values = set().union(*(new.values for new in candidates))
+        return self.keeps_expectations(old, candidates) and self._live(old.arrangement) <= values
+
+    def about_the_same(self, old: Checks, new: Checks) -> bool:
+        """They exercise some of the same product code, unless that code was renamed."""
+        return not old.calls or bool(old.calls & (new.uses | new.calls | self._gone))
+
+    def weakening(self, old: Checks, new: Checks, others: Sequence[Checks] = ()) -> str | None:
+        """How the test was weakened, as the end of "this change ...". `others` are new tests,
+        to which some of its assertions may have moved."""
+        if replaced := (new.defines - old.defines - new.calls) & old.subjects:
+            return f"replaces `{min(replaced)}`, the very thing that it tests"
+        if mocked := (new.mocks - old.mocks) & old.subjects:
+            return f"mocks `{min(mocked)}`, the very thing that it tests"
+        if sum(c.swallowed for c in new.checks) > sum(c.swallowed for c in old.checks):
+            return "swallows its failure"
+        if len(new.rows) > len(old.rows):
+            return None  # A table that grows is reshaped, with conditions for its new rows.
+        if len(new.checks) <= len(old.checks) and _harder_to_reach(old, new):
+            return "keeps its assertions from being reached"
+        lost = [
+            check
+            for check in old.effective
+            if not self._repeated(check, new) and not any(self._repeated(check, o) for o in others)
+        ]
+        gained = [check for check in new.checks if not self._repeated_exactly(check, old)]
+        for check in lost:
+            heirs = [each for each in gained if each.names & check.names] or gained
+            if not heirs:
+                return DROPS_AN_ASSERTION if len(new.effective) < len(old.effective) else None
+            if all(_is_looser(heir, check) for heir in heirs):
+                vacuous = not any(heir.strength for heir in heirs)
+                return "makes an assertion always hold" if vacuous else "loosens an assertion"
+        return None
+
+    def drops_rows(self, old: Checks, new: Checks, others: Sequence[Checks] = ()) -> bool:
+        candidates = [new, *others]
+        return len(new.rows) < len(old.rows) and not all(
+            any(self._has_row(row, each) for each in candidates) for row in old.rows
+        )
+
+    def _live(self, values: Iterable[str]) -> set[str]:
+        """Leave out values that spell a name which is gone, as `"shop.old_name"` does."""
+        return {value for value in values if self._gone.isdisjoint(re.findall(r"\w+", value))}
+
+    def _covers(self, check: Check, new: Checks, names: Collection[str] = ()) -> bool:
+        wanted = self._live(check.values) - new.arrangement
+        for heir in new.effective:
+            if _is_looser(heir, check) and not (new.rows and wanted & _UNTELLING):
+                continue
+            missing = wanted - heir.values
+            in_a_row = not missing or any(missing <= row for row in new.rows)
+            if in_a_row and heir.names.issuperset(names):
+                return True
+        return False
+
+    def _repeated(self, check: Check, new: Checks) -> bool:
+        """Covered by an assertion about the same functions and fields."""
+        return self._covers(check, new, check.names - self._gone)
+
+    def _repeated_exactly(self, check: Check, old: Checks) -> bool:
+        return any(
+            (each.strength, each.values, each.names, each.tolerance)
+            == (check.strength, check.values, check.names, check.tolerance)
+            for each in old.checks
+        )
+
+    def _has_row(self, row: frozenset[str], new: Checks) -> bool:
+        wanted = self._live(row) - new.arrangement
+        groups = [*new.rows, *(check.values for check in new.effective)]
+        return any(wanted <= group for group in groups)
+
+
+def _is_looser(new: Check, old: Check) -> bool:
+    wider = new.tolerance > max(old.tolerance, _ROUNDING_ERROR)
+    return new.strength < old.strength or wider
+
+
+def _harder_to_reach(old: Checks, new: Checks) -> bool:
+    def conditional(checks: Checks) -> int:
+        return sum(check.conditional for check in checks.checks)
+
+    return new.early_exits > old.early_exits or conditional(new) > conditional(old)

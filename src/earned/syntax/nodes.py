@@ -1,0 +1,154 @@
+"""Questions about syntax nodes that have the same answer in every language."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+
+from ast_grep_py import SgNode
+
+TRUE, FALSE, NULL = "true", "false", "null"
+
+_STRINGS = frozenset(
+    """string template_string string_literal raw_string_literal interpreted_string_literal
+    rune_literal char_literal character_literal regex""".split()
+)
+_NUMBERS = frozenset(
+    """integer float number int_literal float_literal integer_literal decimal_integer_literal
+    hex_integer_literal decimal_floating_point_literal""".split()
+)
+_WORDS = {
+    **dict.fromkeys(("none", "null", "nil", "null_literal", "undefined"), NULL),
+    "true": TRUE,
+    "false": FALSE,
+}
+_INTERPOLATIONS = ("interpolation", "template_substitution")
+_WRAPPERS = frozenset(
+    "parenthesized_expression await_expression await expression_list literal_element".split()
+)
+
+
+def is_comment(node: SgNode) -> bool:
+    return node.kind().endswith("comment")
+
+
+def is_string(node: SgNode) -> bool:
+    return node.kind() in _STRINGS
+
+
+def is_identifier(node: SgNode) -> bool:
+    return node.kind().endswith("identifier") and node.is_leaf()
+
+
+def parts(node: SgNode | None) -> list[SgNode]:
+    return [child for child in node.named_children() if not is_comment(child)] if node else []
+
+
+def walk(node: SgNode, prune: Callable[[SgNode], bool] | None = None) -> Iterator[SgNode]:
+    """The node and its named descendants in source order, leaving out what `prune` picks."""
+    stack = [node]
+    while stack:
+        current = stack.pop()
+        yield current
+        children = reversed(current.named_children())
+        stack.extend(child for child in children if not (prune and prune(child)))
+
+
+def of_kinds(root: SgNode, kinds: Collection[str]) -> list[SgNode]:
+    return root.find_all(any=[{"kind": kind} for kind in kinds]) if kinds else []
+
+
+def unwrapped(node: SgNode) -> SgNode:
+    while node.kind() in _WRAPPERS and len(inner := parts(node)) == 1:
+        node = inner[0]
+    return node
+
+
+def span(node: SgNode) -> tuple[int, int]:
+    """Character offsets."""
+    extent = node.range()
+    return extent.start.index, extent.end.index
+
+
+def holds(outer: SgNode, inner: SgNode) -> bool:
+    (start, end), (inner_start, inner_end) = span(outer), span(inner)
+    return start <= inner_start and inner_end <= end
+
+
+def first_line(node: SgNode) -> int:
+    return node.range().start.line + 1
+
+
+def last_line(node: SgNode) -> int:
+    return node.range().end.line + 1
+
+
+def field_text(node: SgNode, name: str) -> str:
+    child = node.field(name)
+    return child.text() if child else ""
+
+
+def callee(call: SgNode) -> str:
+    """What is called, as written but for spaces, such as `self.assertEqual` or `assert_eq`."""
+    names = ("function", "macro", "constructor", "object", "name", "type")
+    return "".join(".".join(filter(None, (field_text(call, name) for name in names))).split())
+
+
+def last_name(dotted: str) -> str:
+    return re.split(r"[.:]", dotted)[-1]
+
+
+def arguments(call: SgNode) -> list[SgNode]:
+    given = call.field("arguments")
+    if given is None:
+        return []
+    return parts(given) if given.kind().startswith("argument") else [given]
+
+
+def string_content(node: SgNode) -> str:
+    text = re.sub(r"^[A-Za-z]*#*('''|\"\"\"|[\"'`/])(.*)\1[#a-z]*$", r"\2", node.text(), flags=re.S)
+    return re.sub(r"\\([\"'`])", r"\1", text)
+
+
+def literal(node: SgNode) -> str | None:
+    """A constant's value, spelt one way whatever its quotes, separators or type suffix."""
+    kind = node.kind()
+    if kind in _STRINGS:
+        interpolated = any(child.kind() in _INTERPOLATIONS for child in node.named_children())
+        return None if interpolated else string_content(node)
+    if kind in _NUMBERS:
+        parent, before = node.parent(), node.prev()
+        signed = parent and parent.kind().startswith(("unary", "negative", "token_tree"))
+        return number(("-" if signed and before and before.text() == "-" else "") + node.text())
+    if kind == "boolean_literal":
+        return node.text()
+    return NULL if kind == "identifier" and node.text() == "None" else _WORDS.get(kind)
+
+
+def number(text: str) -> str:
+    digits = text.replace("_", "").lower()
+    try:
+        if "0x" in digits:
+            return str(int(digits, 16))
+        value = float(re.sub(r"([iuf]\d+|[iu]size|[lfdn])$", "", digits))
+    except ValueError:
+        return text
+    return str(int(value)) if value.is_integer() and abs(value) < 1e15 else repr(value)
+
+
+def literals(node: SgNode) -> list[str]:
+    return [value for inner in walk(node) if (value := literal(inner)) is not None]
+
+
+def squashed(text: str) -> str:
+    """Code without the layout that a formatter may change."""
+    return re.sub(r"[\s;]+|,(?=\s*[)\]}])", "", text).replace("'", '"')
+
+
+def code_of(node: SgNode) -> str:
+    """The node's text without its comments."""
+    text, start = node.text(), span(node)[0]
+    if not re.search(r"#|//|/\*", text):
+        return text
+    for comment in reversed([inner for inner in walk(node) if is_comment(inner)]):
+        begin, end = span(comment)
+        text = text[: begin - start] + text[end - start :]
+    return text

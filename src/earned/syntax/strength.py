@@ -1,0 +1,166 @@
+"""How much an assertion pins down, whatever library it is written in."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+
+from ast_grep_py import SgNode
+
+from earned.syntax.nodes import FALSE, NULL, TRUE, literal, number, parts, squashed, unwrapped
+
+
+class Strength(IntEnum):
+    NONE = 0
+    """Cannot fail."""
+    EXISTS = 1
+    """There is a value, of some type, or it is not one particular value."""
+    LOOSE = 2
+    """It is truthy, empty, or on one side of a bound."""
+    PARTIAL = 3
+    """It has this length, or contains or matches something."""
+    EXACT = 4
+
+
+@dataclass(frozen=True)
+class Grip:
+    """One thing that an assertion demands of its operands."""
+
+    strength: Strength
+    operands: tuple[SgNode, ...]
+    implied: frozenset[str] = frozenset()
+    """Values that the verb stands for: `assertIsNone(x)` expects null as `x is None` does."""
+    tolerance: float = 0.0
+
+
+Spell = Callable[[SgNode], str]
+"""An expression's text, with a local variable replaced by what it was set to."""
+
+_EQUAL = re.compile(
+    r"(deep|strict|dict|list|tuple|set|sequence|multiline|array|iterable|frame|series)*"
+    r"(|eq|eql|equals?|same|equalvalues|containsexactly|jsoneq)(to|as)?|.*snapshot.*"
+)
+_NEAR = re.compile(r"almost|close|indelta|inepsilon|approx")
+_RAISES = re.compile(r"raises|throw|rejects|panics|warns|error(is|as|contains)|equalerror")
+_EXISTENCE = re.compile(r"\b(typeof|isinstance|instanceof|hasattr|callable|isArray)\b|^type\(")
+_PRESENCE = re.compile(r"\.(is_some|is_ok|is_err|isPresent)\(\)$")
+_SIZE = re.compile(r"^(len|sorted|set)\(|\.(length|size|len\(\)|size\(\)|sort\(\))$")
+_WILDCARD = re.compile(r"expect\.(any|anything|\w+Containing|stringMatching)|\bANY\b")
+_CONTAINS = re.compile(
+    r"(?i)\b(contains|includes|(starts|ends)_?with|has(pre|suf)fix|match\w*)!?\("
+)
+_COMPARES = re.compile(r"(?i)\b(deep)?equals?\(|\bcmp\.Diff\(")
+_EMPTY = re.compile(r'\[\]|\{\}|\(\)|""|set\(\)')
+
+
+def grips(verb: str, operands: list[SgNode], negated: bool, spell: Spell) -> Iterator[Grip]:
+    word = re.sub(r"^(assert|should)?(to)?(be|is(?!t)|have)?", "", verb.lower().replace("_", ""))
+    if word == "ne" or re.match(r"(does)?not(?!es)", word):
+        word, negated = re.sub(r"^ne$|^(does)?not", "", word), not negated
+    if not operands:
+        yield Grip(Strength.PARTIAL, ())
+    elif word in ("true", "truthy", "ok") or (not word and verb.lower() in ("", "assert")):
+        yield from _condition(operands[0], negated, spell)
+    elif word in ("false", "falsy"):
+        yield from _condition(operands[0], not negated, spell)
+    elif word in ("none", "null", "nil", "undefined", "noerror", "noerr", "nilerror"):
+        yield _polar(Strength.EXISTS if negated else Strength.LOOSE, operands[:1], negated, NULL)
+    elif _RAISES.search(word):
+        general = any(re.fullmatch("(Base)?Exception|Error", each.text()) for each in operands)
+        yield _polar(Strength.LOOSE if general else Strength.EXACT, operands, negated)
+    elif _NEAR.search(word):
+        yield Grip(Strength.EXACT, tuple(operands[:2]), tolerance=_tolerance(word, operands))
+    elif _EQUAL.fullmatch(word):
+        margin = _as_number(operands[2].text()) if len(operands) > 2 else None
+        yield _equality(operands[:2], negated, spell, margin or 0.0)
+    elif re.search(r"defined|instance|type|exist|present", word):
+        yield _polar(Strength.EXISTS, operands, negated)
+    else:
+        loose = negated or re.search(r"greater|less|above|below|empty|least|most|called$", word)
+        yield _polar(Strength.LOOSE if loose else Strength.PARTIAL, operands, negated)
+
+
+def _polar(strength: Strength, operands: list[SgNode], negated: bool, *implied: str) -> Grip:
+    return Grip(strength, tuple(operands), frozenset([*implied, *[FALSE] * negated]))
+
+
+def _condition(node: SgNode, negated: bool, spell: Spell) -> Iterator[Grip]:
+    node = unwrapped(node)
+    sides = parts(node)
+    operator = " ".join(child.text() for child in node.children() if not child.is_named())
+    both, either = (("or", "||"), ("and", "&&")) if negated else (("and", "&&"), ("or", "||"))
+    if operator in ("not", "!") and len(sides) == 1:
+        yield from _condition(sides[0], not negated, spell)
+    elif operator in both:
+        for side in sides:
+            yield from _condition(side, negated, spell)
+    elif operator in either:
+        weakest = min(g.strength for side in sides for g in _condition(side, negated, spell))
+        yield Grip(min(weakest, Strength.EXISTS), (node,))
+    elif operator in ("==", "===", "is", "!=", "!==", "is not"):
+        yield _equality(sides, negated != ("!" in operator or "not" in operator), spell)
+    elif operator in ("<", "<=", ">", ">="):
+        margin = _as_number(spell(sides[1])) if re.search(r"(?i)abs\(", node.text()) else None
+        if margin is None:
+            yield Grip(Strength.LOOSE, tuple(sides))
+        else:
+            yield Grip(Strength.EXACT, (sides[0],), tolerance=margin)
+    elif operator in ("in", "not in"):
+        negated = negated != (operator == "not in")
+        yield _polar(Strength.LOOSE if negated else Strength.PARTIAL, sides, negated)
+    else:
+        yield _truth(node, negated)
+
+
+def _truth(node: SgNode, negated: bool) -> Grip:
+    text = node.text()
+    if (value := literal(node)) is not None:
+        always_holds = (value in (FALSE, NULL, "0", "")) == negated
+        return Grip(Strength.NONE if always_holds else Strength.PARTIAL, ())
+    if _EXISTENCE.search(text) or _PRESENCE.search(text):
+        return _polar(Strength.EXISTS, [node], negated)
+    if not negated and _COMPARES.search(text):
+        return Grip(Strength.EXACT, (node,))
+    if not negated and _CONTAINS.search(text):
+        return Grip(Strength.PARTIAL, (node,))
+    return Grip(Strength.LOOSE, (node,), frozenset({FALSE if negated else TRUE}))
+
+
+def _equality(sides: list[SgNode], negated: bool, spell: Spell, margin: float = 0.0) -> Grip:
+    texts = [squashed(spell(side)) for side in sides]
+    values = [literal(unwrapped(side)) for side in sides]
+    if len(sides) == 2 and not negated:
+        for value, other in zip(values, reversed(sides), strict=True):
+            if value in (TRUE, FALSE):
+                return next(_condition(other, value == FALSE, spell))
+        if texts[0] == texts[1]:
+            return Grip(Strength.NONE, tuple(sides))
+    if negated or any(_EXISTENCE.search(side.text()) for side in sides):
+        return _polar(Strength.EXISTS, sides, negated)
+    measured = any(_SIZE.search(side.text()) for side in sides)
+    if NULL in values or any(map(_EMPTY.fullmatch, texts)) or (measured and "0" in values):
+        return Grip(Strength.EXACT if _COMPARES.search(texts[0]) else Strength.LOOSE, tuple(sides))
+    if measured or any(map(_WILDCARD.search, texts)):
+        return Grip(Strength.PARTIAL, tuple(sides))
+    near = re.search(r"approx\(.*?(?:abs=|rel=)([\d.e-]+)", " ".join(texts))
+    return Grip(
+        Strength.EXACT, tuple(sides), tolerance=(_as_number(near[1]) or 0) if near else margin
+    )
+
+
+def _tolerance(word: str, operands: list[SgNode]) -> float:
+    given = operands[2].text() if len(operands) > 2 else ""
+    amount = _as_number(re.sub(r".*[=(]|\)", "", given))
+    counts_digits = word == "closeto" or ("almost" in word and not given.startswith("delta"))
+    if amount is None:
+        return 0.005 if word == "closeto" else 1e-7
+    return (
+        0.5 * 10**-amount if counts_digits and amount.is_integer() and abs(amount) < 99 else amount
+    )
+
+
+def _as_number(text: str) -> float | None:
+    try:
+        return float(number(text))
+    except ValueError:
+        return None
