@@ -95,7 +95,7 @@ def test_django(project, options):
     database = {"default": {"ENGINE": "django.db.backends.sqlite3"}}
     project.write(
         {
-            "manage.py": "from django.core import management\nmanagement.execute_from_command_line()",
+            "manage.py": "import django.core.management as m\nm.execute_from_command_line()",
             "settings.py": f"SECRET_KEY = 'x'\nDATABASES = {database}",
             "shop/__init__.py": "",
             "shop/tests.py": tests,

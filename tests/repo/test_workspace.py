@@ -94,7 +94,10 @@ def test_the_run_after_a_kill_ends_the_orphan_and_succeeds(project, tmp_path):
     project.commit({"n": "4"})
     pid_file = tmp_path / "pid"
     cmd = f"echo 5 > n; echo $$ > pid; mv pid {pid_file}; exec sleep 600"
-    script = f"import measuring, support, pathlib\nmeasuring.read(support.Project(pathlib.Path()), {cmd!r})"
+    script = f"""if True:
+        import measuring, pathlib, support
+        measuring.read(support.Project(pathlib.Path()), {cmd!r})
+    """
     env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     audit = subprocess.Popen([sys.executable, "-c", script], cwd=project.path, env=env)
     while not pid_file.exists() and audit.poll() is None:

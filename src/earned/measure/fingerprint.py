@@ -13,6 +13,7 @@ from earned.process.capture import clean_environment
 from earned.repo.files import deep_stamp, entries, stamp
 
 _TOOLCHAINS = "node npm pnpm yarn bun go cargo rustc java mvn gradle make cc git-lfs".split()
+_SCRIPTS = (".py", ".sh", ".js", ".mjs", ".cjs", ".ts")
 # Any variable may steer a test, so all count but those that only describe a shell or a session.
 _INCIDENTAL = re.compile(
     r"""_|__.*|PATH|(OLD)?PWD|SHLVL|SHELL|PS\d|PROMPT.*|HIST.*|LINES|COLUMNS|LS_?COLORS|DISPLAY
@@ -48,10 +49,12 @@ def surroundings(config: Config) -> str:
 
 
 def named_by(cmd: str) -> str:
-    """The programs and variables that a command names."""
+    """The programs, outside scripts and variables that a command names."""
     variables = sorted(set(re.findall(r"\$\{?(\w+)", cmd)) - {"PWD", "PATH"})
     words = sorted(word for word in set(words_of(cmd)) if os.path.isabs(word) or "/" not in word)
-    return digest(*(os.environ.get(name, "") for name in variables), *map(_program, words))
+    scripts = (word for word in words if os.path.isabs(word) and word.endswith(_SCRIPTS))
+    values = (os.environ.get(name, "") for name in variables)
+    return digest(*values, *map(_program, words), *map(stamp, scripts))
 
 
 def _program(name: str) -> str:

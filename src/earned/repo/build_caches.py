@@ -32,8 +32,9 @@ def reusable(cell: Path, untracked: list[str], changed: list[str], same_second: 
         elif full.name == "build" and _is_gradle_project(full.parent):
             remove(full / "test-results")
             kept.add(path)
-    # tsc never deletes what it made from a file that has gone.
-    if all((cell / path).exists() for path in changed if path.endswith(_TYPESCRIPT)):
+    # tsc never deletes what it made from a file that has gone, or is no longer included.
+    gone = (path for path in changed if path.endswith(_TYPESCRIPT) and not (cell / path).exists())
+    if not any(gone) and not any("tsconfig" in path for path in changed):
         kept |= _typescript_builds(cell, untracked)
     return kept
 

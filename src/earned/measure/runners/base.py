@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from earned.model.reading import Outcome, TestResult
@@ -37,8 +38,13 @@ class Run:
         """By the file system's clock."""
         return (self.reports / "settings.json").stat().st_mtime_ns
 
+    @cached_property
+    def _listing(self) -> str:
+        return "\0".join([*self.tree.paths, ""])
+
     def has(self, *endings: str) -> bool:
-        return any(path.endswith(endings) for path in self.tree.paths)
+        """Whether any path ends so. Every adapter asks, and one search of one text is quick."""
+        return any(f"{ending}\0" in self._listing for ending in endings)
 
 
 @dataclass

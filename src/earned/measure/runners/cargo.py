@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import msgspec
@@ -95,7 +96,8 @@ class _Log:
 
     def see(self, line: str) -> None:
         if line.startswith(_NOTE):
-            self._note(msgspec.json.decode(line, type=dict[str, _Note])["Earned"])
+            with suppress(msgspec.DecodeError):
+                self._note(msgspec.json.decode(line, type=dict[str, _Note])["Earned"])
         elif running := _RUNNING.fullmatch(line):
             self._enter(running[2], running[1].replace("\\", "/"))
         elif doc_tests := _DOC_TESTS.fullmatch(line):

@@ -54,6 +54,8 @@ def read_reports(runner: str, files: Iterable[Path], run: Run, results: Results)
 
 def modules_with(run: Run, *names: str) -> list[Path]:
     """The cell's folders that hold one of these build files."""
+    if not run.has(*names):
+        return []
     paths = (PurePosixPath(path) for path in run.tree.paths if path.endswith(names))
     return sorted({run.cell / path.parent for path in paths})
 
