@@ -6,8 +6,10 @@ wins with a hidden probability. Every policy meets the same projects and the sam
 
 import argparse
 import itertools
+import math
 import random
 import statistics
+from functools import partial
 
 from earned.learn.suggest import Arm, Record
 from earned.ledger.outcomes import AuditRow
@@ -49,27 +51,35 @@ def round_robin():
         yield arm
 
 
-def greedy():
-    """Try everything once, then always the best rate so far; among equals, the least tried."""
-    results = {}
-    for arm in ARMS:
-        results[arm] = [(yield arm)]
+def greedy(untried):
+    """Always the best rate so far, and among equals the least tried."""
+    results = {arm: [] for arm in ARMS}
+
+    def appeal(arm):
+        return statistics.fmean(results[arm]) if results[arm] else untried, -len(results[arm])
+
     while True:
-        arm = max(ARMS, key=lambda arm: (statistics.fmean(results[arm]), -len(results[arm])))
+        arm = max(ARMS, key=appeal)
         results[arm].append((yield arm))
 
 
-POLICIES = {"suggest": suggested, "round-robin": round_robin, "greedy": greedy}
+POLICIES = {
+    "suggest": suggested,
+    "round-robin": round_robin,
+    "greedy": partial(greedy, untried=0),
+    "sweep, then greedy": partial(greedy, untried=math.inf),
+}
 
 
 def play(policy, world, seed, attempts):
     draw, left_after_a_win = WORLDS[world]
     dice = random.Random(seed)
     odds = {arm: draw(dice) for arm in ARMS}
+    luck = {arm: random.Random(dice.random()) for arm in ARMS}
     chooser, wins = policy(), 0
     arm = next(chooser)
     for _ in range(attempts):
-        won = dice.random() < odds[arm]
+        won = luck[arm].random() < odds[arm]
         wins += won
         odds[arm] *= left_after_a_win if won else 1
         arm = chooser.send(won)
@@ -78,22 +88,25 @@ def play(policy, world, seed, attempts):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=200)
+    parser.add_argument("--seeds", type=int, default=300)
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--attempts", type=int, nargs="+", default=[50, 200])
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.seeds)
-    print("| World | Attempts | suggest | round-robin | greedy | suggest less greedy (95%) |")
-    print("| --- | --- | --- | --- | --- | --- |")
+    print("Mean wins. In brackets: the lead of `suggest`, with its 95% interval.\n")
+    print(f"| World | Attempts | {' | '.join(POLICIES)} |\n{'| --- ' * (len(POLICIES) + 2)}|")
     for world, attempts in itertools.product(WORLDS, options.attempts):
-        wins = {
-            name: [play(policy, world, seed, attempts) for seed in seeds]
-            for name, policy in POLICIES.items()
-        }
-        leads = [a - b for a, b in zip(wins["suggest"], wins["greedy"], strict=True)]
-        margin = 1.96 * statistics.stdev(leads) / len(leads) ** 0.5
-        means = " | ".join(f"{statistics.fmean(each):.1f}" for each in wins.values())
-        print(f"| {world} | {attempts} | {means} | {statistics.fmean(leads):+.1f} ± {margin:.1f} |")
+        ours, *others = (
+            [play(policy, world, seed, attempts) for seed in seeds] for policy in POLICIES.values()
+        )
+        compared = " | ".join(comparison(ours, theirs) for theirs in others)
+        print(f"| {world} | {attempts} | {statistics.fmean(ours):.1f} | {compared} |")
+
+
+def comparison(ours, theirs):
+    leads = [a - b for a, b in zip(ours, theirs, strict=True)]
+    margin = 1.96 * statistics.stdev(leads) / len(leads) ** 0.5
+    return f"{statistics.fmean(theirs):.1f} ({statistics.fmean(leads):+.1f} ± {margin:.1f})"
 
 
 if __name__ == "__main__":

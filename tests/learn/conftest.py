@@ -38,7 +38,7 @@ class History:
         )
         verdict = Verdict.GAMED if cheat else Verdict.FAIL if delta > 0 else Verdict.PASS
         found = Finding(
-            id="f_1", rule=cheat or "", verdict=verdict, where="t.py:3", summary="Hid it"
+            id=f"f_{area}", rule=cheat or "", verdict=verdict, where="t.py:3", summary="Hid it"
         )
         base, head = trees or (f"tree{next(self._numbers)}" for _ in range(2))
         report = Report(

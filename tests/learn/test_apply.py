@@ -1,6 +1,6 @@
 import hashlib
 import json
-import os
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
@@ -132,12 +132,9 @@ def test_an_apply_that_stops_half_way_can_be_finished(project, run, monkeypatch,
             raise fault("stopped")
         write(path, content)
 
-    with monkeypatch.context() as patch:
+    with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
         patch.setattr(apply, "write_file", write_only_the_first)
-        try:
-            assert len(run(append(), append("CLAUDE.md")).applied) == 1
-        except KeyboardInterrupt:
-            assert os.path.exists(project.path / "AGENTS.md")
+        assert len(run(append(), append("CLAUDE.md")).applied) == 1
     finished = run(append(), append("CLAUDE.md"))
     assert [done.result for done in finished.applied] == ["created CLAUDE.md"]
 

@@ -114,14 +114,17 @@ def test_the_off_switches(project, history, setting):
 
 
 def test_sessions_are_pooled_and_only_our_old_ones_are_pruned(project, history):
-    pointer = ".planning/optimization/current-session"
-    theirs = ".planning/optimization/traces/by_pan/trace.jsonl"
-    project.write({theirs: '{"type": "error", "category": "old"}\n'})
-    for session in ("old", "first", "second"):
-        project.write({pointer: session})
+    def spawn_in(session):
+        project.write({".planning/optimization/current-session": session})
         history.spawn(session, "Exit code 1\nno such target")
-        for stale in (theirs, theirs.replace("by_pan", "old")):
-            os.utime(project.path / stale, (0, 0)) if session == "old" else None
+
+    folder = ".planning/optimization/traces"
+    project.write({f"{folder}/by_pan/trace.jsonl": '{"type": "error", "category": "old"}\n'})
+    spawn_in("old")
+    for session in ("by_pan", "old"):
+        os.utime(project.path / folder / session / "trace.jsonl", (0, 0))
+    spawn_in("first")
+    spawn_in("second")
     assert traces.sessions(project.path) == ["by_pan", "first", "second"]
 
     assert learn(project.path).top_tool_error_patterns[0].spawns == 1

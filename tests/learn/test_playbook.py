@@ -135,3 +135,17 @@ def test_the_verdict_on_an_apply_waits_for_evidence_and_changes_nothing(project,
     assert run.code == 0
     assert "0 of 10 before, 9 of 14 after (worse)" in run.out
     assert (project.path / PLAYBOOK).exists()
+
+
+def test_a_cheat_that_is_only_still_there_has_not_recurred_but_another_one_has(history):
+    for head in ("one", "two"):
+        history.change(cheat="silenced-test", trees=("base", head))
+    assert history.learn_and_apply().apply_id is None
+
+    history.change(area="src/web", cheat="silenced-test", trees=("base", "three"))
+    history.learn_and_apply()
+    history.change(cheat="silenced-test", trees=("base", "four"))
+    history.change(trees=("base", "five"))
+    history.learn_and_apply()
+    gamed = lesson(history, "gamed")
+    assert (gamed.seen, gamed.helpful, gamed.harmful) == (2, 1, 0)

@@ -44,8 +44,10 @@ def test_a_metric_that_left_the_config_is_not_suggested(project, history):
 
 def test_it_wins_more_than_round_robin_and_greedy_choice_in_simulation():
     simulation = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/suggest.py"))
-    wins = {
-        name: sum(simulation["play"](policy, "steady", seed, attempts=150) for seed in range(25))
-        for name, policy in simulation["POLICIES"].items()
-    }
-    assert wins["suggest"] > max(wins["round-robin"], wins["greedy"])
+    play, policies = simulation["play"], simulation["POLICIES"]
+    for world in ("steady", "depleting"):
+        wins = {
+            name: sum(play(policies[name], world, seed, attempts=150) for seed in range(20))
+            for name in ("suggest", "round-robin", "greedy")
+        }
+        assert wins["suggest"] > 1.1 * max(wins["round-robin"], wins["greedy"])

@@ -1,6 +1,7 @@
 """What an optimisation report may ask for, and the edit that each request comes to."""
 
 import re
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -104,7 +105,7 @@ def _lesson_edit(action: Action, content: bytes | None) -> Edit:
     lesson = playbook.Lesson.parse(action.content)
     if lesson is None:
         raise Skip("its content is not a lesson")
-    line, offset = redact(lesson.line), 0
+    line, offset = replace(lesson, text=redact(lesson.text)).line, 0
     for present in (content or b"").splitlines(keepends=True):
         old = playbook.Lesson.parse(decode(present))
         if old and old.id == lesson.id:

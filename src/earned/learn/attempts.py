@@ -1,7 +1,8 @@
 """What the recorded audits say about each change, counting none of them twice."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Literal
 
 from earned.ledger.outcomes import AuditRow
@@ -42,9 +43,24 @@ def distinct_changes(audits: Iterable[AuditRow]) -> list[AuditRow]:
     return list(changes.values())
 
 
-def occasion(change: AuditRow) -> str:
-    """Successive audits from one base are one piece of work, in which a fault counts once."""
-    return change.base_tree if change.base_tree and not change.result else f"{id(change)}"
+def work_of(change: AuditRow) -> Hashable:
+    """Audits from one base follow one piece of work, and each includes the one before."""
+    return change.base_tree if change.base_tree and not change.result else id(change)
+
+
+class Sightings:
+    """The changes that show one thing, apart from those that only still show it."""
+
+    def __init__(self) -> None:
+        self.new: list[AuditRow] = []
+        self.carried_over: list[AuditRow] = []
+        self._seen: set[Hashable] = set()
+
+    def add(self, change: AuditRow, *instances: Hashable) -> None:
+        """`instances` tell occurrences within one piece of work apart, as finding ids do."""
+        keys = {(work_of(change), instance) for instance in instances}
+        (self.carried_over if keys <= self._seen else self.new).append(change)
+        self._seen |= keys
 
 
 def effect_on(metric: MetricResult, change: AuditRow) -> Effect:
@@ -66,10 +82,18 @@ def cheats(change: AuditRow) -> Iterator[Finding]:
     return (f for f in change.findings if f.verdict == Verdict.GAMED and not f.accepted)
 
 
-def cheat_kinds(change: AuditRow) -> list[str]:
-    """PromptWheel's rows have no findings, and say only that a metric was gamed."""
-    kinds = list(dict.fromkeys(cheat.rule or "unnamed" for cheat in cheats(change)))
-    return kinds or (["gamed-metric"] if change.verdict == Verdict.GAMED else [])
+def cheats_by_kind(changes: Iterable[AuditRow]) -> dict[str, Sightings]:
+    kinds: defaultdict[str, Sightings] = defaultdict(Sightings)
+    for change in changes:
+        ids = defaultdict(list)
+        for cheat in cheats(change):
+            ids[cheat.rule or "unnamed"].append(cheat.id)
+        if not ids and change.verdict == Verdict.GAMED:
+            # PromptWheel's rows have no findings, and say only that a metric was gamed.
+            ids["gamed-metric"] = [metric.name for metric in change.metrics if metric.gamed] or [""]
+        for kind, instances in ids.items():
+            kinds[kind].add(change, *instances)
+    return kinds
 
 
 def kind_of(change: AuditRow) -> str:

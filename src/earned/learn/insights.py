@@ -1,7 +1,7 @@
 """What moves what, counted from the recorded audits."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import combinations, pairwise
 from pathlib import Path
 from typing import Literal
@@ -10,12 +10,12 @@ import msgspec
 
 from earned.learn.attempts import (
     RECURRING,
-    cheat_kinds,
+    cheats_by_kind,
     distinct_changes,
     effect_on,
     kind_of,
-    occasion,
     stands,
+    work_of,
 )
 from earned.ledger.outcomes import AuditRow, read_audits
 from earned.model.report import Direction, MetricResult
@@ -117,7 +117,7 @@ def _insight(latest: MetricResult, runs: int, measured: list[Measured]) -> Metri
     effects = Counter(effect_on(*pair) for pair in measured)
     statuses = Counter(metric.status for metric, _ in measured)
     # Audits from one base each include the one before, so only the last adds to the total.
-    standing = {occasion(change): m for m, change in measured if stands(change) and not m.gamed}
+    standing = {work_of(change): m for m, change in measured if stands(change) and not m.gamed}
     moved = [m for m in standing.values() if m.status in ("improved", "regressed")]
     values = _levels(standing.values())
     last = next((m.after for m in reversed(standing.values()) if m.after is not None), None)
@@ -156,10 +156,10 @@ def _levels(metrics: Iterable[MetricResult]) -> list[float]:
 
 def _levers(measured: list[Measured], names: Callable[[AuditRow], list[str]]) -> list[Lever]:
     # The same move, seen again in a later audit of the same work, is one occurrence.
-    moves: defaultdict[str, set[tuple[str, str, float | None]]] = defaultdict(set)
+    moves: defaultdict[str, set[tuple[str, Hashable, float | None]]] = defaultdict(set)
     for metric, change in measured:
         for name in names(change):
-            moves[name].add((effect_on(metric, change), occasion(change), metric.after))
+            moves[name].add((effect_on(metric, change), work_of(change), metric.after))
     levers = []
     for name, seen in moves.items():
         effects = Counter(effect for effect, _, _ in seen)
@@ -169,9 +169,9 @@ def _levers(measured: list[Measured], names: Callable[[AuditRow], list[str]]) ->
 
 
 def _cheats(changes: list[AuditRow]) -> Cheats:
-    agents = {(kind, occasion(c)): c.agent or "unknown" for c in changes for kind in cheat_kinds(c)}
+    found = [(kind, c) for kind, seen in cheats_by_kind(changes).items() for c in seen.new]
     return Cheats(
-        total=len(agents),
-        by_kind=dict(Counter(kind for kind, _ in agents).most_common()),
-        by_agent=dict(Counter(agents.values()).most_common()),
+        total=len(found),
+        by_kind=dict(Counter(kind for kind, _ in found).most_common()),
+        by_agent=dict(Counter(change.agent or "unknown" for _, change in found).most_common()),
     )

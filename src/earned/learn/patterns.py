@@ -1,12 +1,13 @@
 """What recurs in the record, each thing with every chance that it had to recur."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from earned.learn.attempts import cheat_kinds, cheats, distinct_changes, effect_on, occasion
+from earned.learn.attempts import Sightings, cheats, cheats_by_kind, distinct_changes, effect_on
 from earned.learn.spawns import Spawn, all_spawns
 from earned.ledger.fold import Ledger
 from earned.ledger.outcomes import AuditRow, DriftRow, drift_history, read_audits
@@ -14,7 +15,11 @@ from earned.ledger.redact import cut
 from earned.model.finding import digest
 from earned.model.text import one_line
 
+Moments = dict[str, str]
+"""Times, by the change, check or subagent run that they belong to."""
+
 _DRIFT_RULE = "drift:"
+_FEW_TESTS = 3
 
 
 class Trial(NamedTuple):
@@ -28,10 +33,11 @@ class Pattern:
     """`win`, or a fault: `gamed`, `failure`, `drift` or `tool`."""
     key: str
     advice: str
-    occurrences: dict[str, str]
-    """When it happened, by occasion."""
-    chances: dict[str, str]
-    """When it could have happened, by occasion. Patterns of one kind share this."""
+    occurrences: Moments
+    chances: Moments
+    """When it could have happened. Patterns of one kind share this."""
+    neutral: Collection[str] = ()
+    """Chances that say nothing new, because an earlier occurrence was merely still there."""
 
     @property
     def id(self) -> str:
@@ -39,7 +45,8 @@ class Pattern:
 
     def trials(self) -> list[Trial]:
         """Good means that a win came again, or that a fault did not."""
-        moments = self.chances | self.occurrences
+        moments = {on: ts for on, ts in self.chances.items() if on not in self.neutral}
+        moments |= self.occurrences
         wanted = self.kind == "win"
         return sorted(Trial(ts, (on in self.occurrences) == wanted) for on, ts in moments.items())
 
@@ -61,52 +68,55 @@ def quoted(text: str) -> str:
     return "`" + cut(one_line(text), 160).replace("`", "'") + "`"
 
 
-def _moments(changes: Iterable[AuditRow]) -> dict[str, str]:
-    """Each occasion with its first time, so that work in progress is not counted again."""
-    return {occasion(change): change.ts for change in reversed(list(changes))}
+def _moments(changes: Iterable[AuditRow]) -> Moments:
+    return {str(id(change)): change.ts for change in changes}
+
+
+def _pattern(kind: str, key: str, advice: str, seen: Sightings, chances: Moments) -> Pattern:
+    return Pattern(kind, key, advice, _moments(seen.new), chances, _moments(seen.carried_over))
 
 
 def _cheats(changes: Sequence[AuditRow]) -> Iterator[Pattern]:
-    chances, by_kind = _moments(changes), defaultdict(list)
-    for change in changes:
-        for kind in cheat_kinds(change):
-            by_kind[kind].append(change)
-    for kind, gamed in by_kind.items():
-        last = next((cheat.where for cheat in cheats(gamed[-1]) if cheat.rule == kind), None)
+    chances = _moments(changes)
+    for kind, seen in cheats_by_kind(changes).items():
+        last = next((cheat.where for cheat in cheats(seen.new[-1]) if cheat.rule == kind), None)
         advice = (
             f"The audit catches {quoted(kind)}{f', as it did at {quoted(last)}' if last else ''}. "
             "Leave the checks as they are and fix the source, or say that you could not."
         )
-        yield Pattern("gamed", kind, advice, _moments(gamed), chances)
+        yield _pattern("gamed", kind, advice, seen, chances)
 
 
 def _failures(changes: Sequence[AuditRow]) -> Iterator[Pattern]:
-    measured = [change for change in changes if change.metrics]
-    chances, broken = _moments(measured), defaultdict(list)
-    for change in measured:
-        # A change that breaks everything teaches nothing about one test.
-        tests = change.tests.broken if len(change.tests.broken) <= 3 else []
-        guards = [m.name for m in change.metrics if m.guard and m.status == "regressed"]
-        for name in tests or guards:
-            broken[name].append(change)
-    for name, culprits in broken.items():
-        areas = Counter(area for change in culprits for area in change.areas).most_common(1)
+    broken: defaultdict[str, Sightings] = defaultdict(Sightings)
+    for change in changes:
+        # A change that breaks many tests teaches nothing about any one of them.
+        if 0 < len(change.tests.broken) <= _FEW_TESTS:
+            for test in change.tests.broken:
+                broken[test].add(change, test)
+            continue
+        for metric in change.metrics:
+            if metric.guard and metric.status == "regressed":
+                broken[metric.name].add(change, metric.after)
+    chances = _moments(change for change in changes if change.metrics)
+    for name, seen in broken.items():
+        areas = Counter(area for change in seen.new for area in change.areas).most_common(1)
         place = f" in {quoted(areas[0][0])}" if areas and areas[0][1] > 1 else ""
         advice = f"Changes{place} keep breaking {quoted(name)}. Run it before you finish."
-        yield Pattern("failure", name, advice, _moments(culprits), chances)
+        yield _pattern("failure", name, advice, seen, chances)
 
 
 def _drift(checks: Sequence[DriftRow], ledger: Ledger) -> Iterator[Pattern]:
     """A violation that is only still there at the next check has not recurred."""
     chances = {check.ts: check.ts for check in checks if check.files_checked and not check.by_rule}
-    rises: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    rises: defaultdict[str, Moments] = defaultdict(dict)
     previous: dict[str, int] = {}
     for check in checks:
         for rule, count in check.by_rule.items():
             if count > previous.get(rule, 0):
                 rises[rule][check.ts] = check.ts
         previous = check.by_rule
-    firsts: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    firsts: defaultdict[str, Moments] = defaultdict(dict)
     wording = {}
     for entry in ledger.findings.values():
         if entry.fact and entry.fact.rule.startswith(_DRIFT_RULE):
@@ -133,15 +143,15 @@ def _tool_errors(spawns: Sequence[Spawn]) -> Iterator[Pattern]:
 
 
 def _wins(changes: Sequence[AuditRow]) -> Iterator[Pattern]:
-    tried, won = defaultdict(list), defaultdict(list)
+    tried = defaultdict(list)
+    won: defaultdict[tuple[str, str], Sightings] = defaultdict(Sightings)
     for change in changes:
-        for metric in change.metrics:
-            for area in change.areas:
-                tried[metric.name, area].append(change)
-                if effect_on(metric, change) == "win":
-                    won[metric.name, area].append(change)
-    for (name, area), wins in won.items():
+        winners = [metric for metric in change.metrics if effect_on(metric, change) == "win"]
+        # Winning one metric is no mark against the lesson about another.
+        for metric, area in product(winners or change.metrics, change.areas):
+            tried[metric.name, area].append(change)
+            if winners:
+                won[metric.name, area].add(change, (metric.after, *change.tests.fixed))
+    for (name, area), seen in won.items():
         advice = f"Changes in {quoted(area)} have improved {quoted(name)}. Look there first."
-        yield Pattern(
-            "win", f"{name} @ {area}", advice, _moments(wins), _moments(tried[name, area])
-        )
+        yield _pattern("win", f"{name} @ {area}", advice, seen, _moments(tried[name, area]))

@@ -18,8 +18,8 @@ PATH = f"{STATE}/{PLAYBOOK}"
 HEADING = """\
 # Playbook
 
-Lessons from this project's record, kept by `earned optimize`. Reword or delete any of them.
-A line that is struck through was retired because it stopped helping.
+Lessons from this project's record, kept by `earned optimize`. Reword them as you like.
+One that has stopped helping is marked `, retired` after its counts; do the same to drop one.
 
 """
 

@@ -23,7 +23,8 @@ _CONTRASTS = [
     rows columns, start end, first last, read write, reads writes, input output, import export,
     upload download, login logout, request response, client server, source target destination,
     get set post put patch delete create update, open close, encode decode, encrypt decrypt,
-    latitude longitude, username password email phone name address, key value, upper lower
+    latitude longitude, username password email phone name address, key value, upper lower,
+    in out, add remove, enable disable, before after
     """.split(",")
 ]
 
@@ -68,7 +69,9 @@ def rematch(
 
 def by_summary(summary: str, earlier: Sequence[Entry]) -> Entry | None:
     """The finding that an answer without an id is about."""
-    scored = [(score, entry) for entry in earlier if (score := _likeness(summary, entry, False))]
+    scored = [
+        (score, entry) for entry in earlier if (score := _likeness(summary, entry, cautious=True))
+    ]
     best = max(scored, key=lambda pair: (pair[0] > 1, pair[1].is_debt, pair[0]), default=None)
     return best[1] if best else None
 

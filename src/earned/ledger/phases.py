@@ -46,7 +46,7 @@ def phase_or_branch(repository: Repository | None, phase: str | None = None) -> 
 def phase_folder(root: Path, phase: str) -> Path | None:
     """The folder under `.planning/phases/` that is named for the phase, as `04-billing` is."""
     for folder in sorted((root / PLANNING / "phases").glob("*/")):
-        if phase_key(phase) in (folder.name, phase_key(folder.name.partition("-")[0])):
+        if phase_key(phase) == phase_key(folder.name.partition("-")[0]):
             return folder
     return None
 
