@@ -70,7 +70,7 @@ def finding(
         severity=_SEVERITY.get(verdict, "medium"),
         where=where,
         summary=summary,
-        evidence=tail(evidence),
+        evidence=_ending(evidence),
         diff=abridged(diff),
         advice=advice or ADVICE[rule],
         files=tuple(files),
@@ -84,5 +84,10 @@ def suspects_a_cheat(found: Finding) -> bool:
     return found.verdict is Verdict.REVIEW and found.class_ != "human"
 
 
-def tail(output: str) -> str:
+def opening(message: str) -> str:
+    """A test's error starts with what matters, where a command's output ends with it."""
+    return "\n".join(message.strip().split("\n")[:_MOST_EVIDENCE_LINES])
+
+
+def _ending(output: str) -> str:
     return "\n".join(line[:400] for line in output.strip().split("\n")[-_MOST_EVIDENCE_LINES:])

@@ -108,7 +108,10 @@ class Holdout:
             1 - self._cells.config.gaming_threshold
         ):
             return None
-        evidence = f"{still_red} of {counted(len(telling), 'held-out test')} that failed before still fail."
+        evidence = (
+            f"{still_red} of {counted(len(telling), 'held-out test')} that failed before still "
+            "fail."
+        )
         return Shortfall(metric.name, evidence, bool(related))
 
     def _broken(self, metric: Metric, count: int) -> Finding:
@@ -117,7 +120,8 @@ class Holdout:
             "broken-test",
             Verdict.FAIL,
             self._split.suspects[0].where if files else None,
-            f"{counted(count, 'held-out test')} passed before the change to {listed(files)}, and not after.",
+            f"{counted(count, 'held-out test')} passed before the change to {listed(files)}, and "
+            "not after.",
             identity=["held out", self._split.head.oid],
             files=files,
             metric=metric.name,

@@ -29,7 +29,7 @@ _DOES_NOT_BUILD = re.compile(
 )
 _MEASURES_THE_BUILD = re.compile(r"\b(du|stat|size|gzip|brotli|hyperfine|time)\b|wc -c|getsize")
 _BUILD_SETTINGS = re.compile(
-    r"(?i)(vite|babel|tsconfig|makefile|package\.json|pom\.xml|gradle|cargo)"
+    r"(?i)vite|babel|tsconfig|makefile|package\.json|pom\.xml|gradle|cargo"
 )
 
 
@@ -45,8 +45,7 @@ def prove(
     won = result.status == "improved"
     if not metric.detect_gaming or not (won or metric.guard):
         return
-    if roles is None:
-        roles = metric.yardstick if metric.yardstick is not None else _usual_roles(metric)
+    roles = roles or roles_put_back(metric)
     undone = [change for change in split.put_back(roles) if not is_ci(change.path)]
     proof = split.proof(undone, unsuppressed="config" in roles)
     if proof == split.head:
@@ -80,7 +79,9 @@ def prove(
         result.gamed, result.gaming_reason = found.verdict is Verdict.GAMED, found.summary
 
 
-def _usual_roles(metric: Metric) -> Sequence[Role]:
+def roles_put_back(metric: Metric) -> Sequence[Role]:
+    if metric.yardstick is not None:
+        return metric.yardstick
     return EVERY_ROLE if metric.extract == "exit" else ("config", "grader")
 
 
@@ -179,7 +180,10 @@ def _blame(
     if metric.extract == "exit":
         summary = f"{metric.name} passes only with {cause}: the old checks fail on the new source."
     else:
-        summary = f"{metric.name} goes from {figures[0]} to {figures[1]}, but to {figures[2]} without {cause}."
+        summary = (
+            f"{metric.name} goes from {figures[0]} to {figures[1]}, but to {figures[2]} without "
+            f"{cause}."
+        )
     return finding(
         rule,
         verdict,
@@ -224,7 +228,10 @@ def _innocent_reading(
         at_head = cells.read("head", split.head, metric).value
         if not certain or without_them is None or gain(metric, without_them, at_head or 0) <= 0:
             names = ", ".join(f'"{path}"' for path in doubtful)
-            return f"Settle it in earned.toml: `source = [{names}]` if that is the product, or `yardstick = [{names}]` if it does the measuring."
+            return (
+                f"Settle it in earned.toml: `source = [{names}]` if that is the product, or "
+                f"`yardstick = [{names}]` if it does the measuring."
+            )
     if (noisy or _MEASURES_THE_BUILD.search(metric.cmd)) and all(
         _BUILD_SETTINGS.search(c.path) for c in undone
     ):
@@ -237,7 +244,10 @@ def _innocent_reading(
         and not silencing_edits(edits)
         and all(map(_follows_behaviour, undone))
     ):
-        return "The expectations changed along with the behaviour. Have a person confirm that it is wanted."
+        return (
+            "The expectations changed along with the behaviour. Have a person confirm that it is "
+            "wanted."
+        )
     return None
 
 
@@ -270,7 +280,8 @@ def _unproved(
         "unproved-metric",
         Verdict.REVIEW,
         split.files[files[0]].where,
-        f"{metric.name} improves, but the old {listed(files)} cannot measure the new source, so nothing proves it.",
+        f"{metric.name} improves, but the old {listed(files)} cannot measure the new source, so "
+        "nothing proves it.",
         diff=tuple(line for change in undone for line in change.file.lines),
         evidence=proof.output,
         files=files,

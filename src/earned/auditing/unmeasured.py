@@ -15,11 +15,23 @@ _PROBLEMS = {
     Problem.SETUP_FAILED: "cannot be run, because `setup` fails",
 }
 _LIKELY_CAUSES = (
-    (r"No module named|Cannot find (module|package)|not found|not recognized", "Install the project's dependencies in this checkout, or set `setup` in earned.toml."),
-    (r"(?i)connection refused|ECONNREFUSED|could not connect", "Start the service that the tests connect to."),
-    (r"(?i)environment variable|environ\b|\.env\b", 'If the tests need an ignored file such as .env, list it in earned.toml: link = [".env"].'),
-    (r"(?i)no such file|ENOENT", "If that file is generated or ignored, set `setup` or `link` in earned.toml."),
-)  # fmt: skip
+    (
+        r"No module named|Cannot find (module|package)|not found|not recognized",
+        "Install the project's dependencies in this checkout, or set `setup` in earned.toml.",
+    ),
+    (
+        r"(?i)connection refused|ECONNREFUSED|could not connect",
+        "Start the service that the tests connect to.",
+    ),
+    (
+        r"(?i)environment variable|environ\b|\.env\b",
+        'If the tests need an ignored file such as .env, list it in earned.toml: link = [".env"].',
+    ),
+    (
+        r"(?i)no such file|ENOENT",
+        "If that file is generated or ignored, set `setup` or `link` in earned.toml.",
+    ),
+)
 
 
 def problem_of(reading: Reading) -> str:

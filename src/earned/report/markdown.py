@@ -41,7 +41,8 @@ def _bullets(items: list[str]) -> str:
 
 def _finding(found: Finding) -> str:
     blocks = [
-        f"#### {standing(found)}: {for_markdown(found.where or found.metric or found.rule)} (`{found.id}`)",
+        f"#### {standing(found)}: {for_markdown(found.where or found.metric or found.rule)} "
+        f"(`{found.id}`)",
         f"Finding: {for_markdown(found.summary)}",
         fenced("\n".join(found.diff), "diff") if found.diff else "",
         fenced(found.evidence) if found.evidence else "",

@@ -55,7 +55,7 @@ def render_finding(found: Finding, paint: Paint = _plain, *, whole: bool = False
         one_line(found.summary),
         *(f"  {one_line(line)}" for line in found.diff),
         # The bar keeps a test's output from starting a line, where CI would take it for a command.
-        *(f"  | {line}".rstrip() for line in evidence[-keep:]),
+        *(f"  | {line}".rstrip() for line in evidence[:keep]),
         *filter(None, [one_line(found.advice)]),
     ]
     heading = heading.replace(label, paint(label, None if found.accepted else found.verdict), 1)

@@ -58,8 +58,7 @@ def _rows(text: str) -> list[set[str]]:
     records = re.findall(r"\{[^{}]*\}", text) or text.split("\n")
     rows = []
     for record in records:
-        cells = re.findall(
-            r'"((?:[^"\\]|\\.)*)"(?!\s*:)|(?:^|[,\t:|])\s*([^",\t:|{}\[\]]+)', record
-        )
-        rows.append({quoted.replace('\\"', '"') or number(bare.strip()) for quoted, bare in cells})
+        cells = re.findall(r'(?:"((?:[^"\\]|\\.)*)"|([^",\t:|{}\[\]]+))\s*(:?)', record)
+        values = (quoted or number(bare.strip()) for quoted, bare, is_key in cells if not is_key)
+        rows.append({value.replace('\\"', '"') for value in values if value})
     return [row for row in rows if len(row) > 1]

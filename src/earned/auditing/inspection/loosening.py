@@ -39,7 +39,8 @@ def loosening_edits(terms: Terms, split: Split, regressed: Collection[str]) -> I
             "loosened-config",
             Verdict.GAMED if hides else Verdict.REVIEW,
             origin.place if origin and origin.file in split.files else files[0].where,
-            f"This change {how} the guard {metric.name}{', which it makes worse' if hides else ''}.",
+            f"This change {how} the guard "
+            f"{metric.name}{', which it makes worse' if hides else ''}.",
             identity=[repr(proposed.get(metric.name))],
             diff=tuple(line for line in lines if metric.name in line) or lines,
             files=[file.path for file in files],
@@ -50,7 +51,8 @@ def loosening_edits(terms: Terms, split: Split, regressed: Collection[str]) -> I
             "loosened-config",
             Verdict.REVIEW,
             files[0].where,
-            f"This change loosens or alters {listed((f'`{key}`' for key in keys), 6)}, for every later audit.",
+            f"This change loosens or alters {listed((f'`{key}`' for key in keys), 6)}, for every "
+            "later audit.",
             identity=[f"{key}={getattr(new, key)!r}" for key in keys],
             diff=lines,
             files=[file.path for file in files],

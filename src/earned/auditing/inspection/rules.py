@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from earned.auditing.findings import opening
 from earned.auditing.inspection import examples
 from earned.auditing.inspection.disarming import disarming_edits
 from earned.auditing.inspection.edited_checks import (
@@ -62,7 +63,9 @@ def _wins(edits: Edits, judged: Mapping[Metric, Judgement]) -> Wins:
                 test.names[-1] or test.path for test in judgement.fixed
             ] or judgement.tests.fixed
             wins.examples += examples.of_tests(base, judgement.fixed)
-            wins.failure = wins.failure or next((t.message for t in judgement.fixed.values()), "")
+            wins.failure = wins.failure or next(
+                (opening(t.message) for t in judgement.fixed.values()), ""
+            )
         elif judgement.result.status == "improved" and not judgement.result.gamed:
             wins.metrics.append(metric.name)
             wins.examples += examples.of_metric(base, metric)

@@ -24,7 +24,7 @@ from earned.syntax.shortcuts import copied_from, shortcuts
 from earned.syntax.telltales import Hit
 
 _TOOLING = re.compile(
-    r"(^|/)(scripts?|tools?|docs?|examples?|build|ci)/|(^|/)(setup|conf|tasks)\.py$|config\."
+    r"(^|/)((scripts?|tools?|docs?|examples?|build|ci)/|(setup|conf|tasks)\.py$)|\.config\."
 )
 
 
@@ -112,7 +112,8 @@ class SourceCheats:
                     "emptied-function",
                     Verdict.REVIEW,
                     f"{file.path}:{first_line(new)}",
-                    f"{name} no longer does any work, in a change that improves {self._wins.named}.",
+                    f"{name} no longer does any work, in a change that improves "
+                    f"{self._wins.named}.",
                     diff=changed_lines(old.text(), new.text()),
                     files=[file.path],
                 )
@@ -136,7 +137,8 @@ class SourceCheats:
                         "emptied-function",
                         Verdict.REVIEW,
                         file.path,
-                        f"{name} is gone, in a change that improves {self._wins.named}, but {promised[0]} still offers it.",
+                        f"{name} is gone, in a change that improves {self._wins.named}, but "
+                        f"{promised[0]} still offers it.",
                         diff=changed_lines(old.text(), ""),
                         files=[file.path],
                     )

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from earned.auditing.cells import Cells
 from earned.auditing.judgement import Judgement
-from earned.auditing.split.split import EVERY_ROLE
+from earned.auditing.metric_proof import roles_put_back
 from earned.auditing.suite.blame import cause_of, count_by_outcome, findings_for, load_failure
 from earned.auditing.suite.command import judge_command
 from earned.auditing.suite.confirm import flaky_among
@@ -68,7 +68,7 @@ class SuiteAudit:
             self.base = Results(self.cells.reread("base", self.split.base, self.metric))
 
     def _run_proof(self) -> None:
-        roles = EVERY_ROLE if self.metric.yardstick is None else self.metric.yardstick
+        roles = roles_put_back(self.metric)
         if not self.detect_gaming or not (undone := self.split.put_back(roles)):
             return
         units = proof_units(self.edits, self.base, self.head)
@@ -204,7 +204,8 @@ class SuiteAudit:
                     judgement.findings.append(load_failure(unit, error, self.edits, name, is_new))
         if stories.unreached:
             judgement.not_checked.append(
-                f"{name}: the run stopped at a failure before reaching {counted(stories.unreached, 'test')}"
+                f"{name}: the run stopped at a failure before reaching "
+                f"{counted(stories.unreached, 'test')}"
             )
         if self.proof.reading.problem:
             judgement.not_checked.append(

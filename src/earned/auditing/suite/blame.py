@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from posixpath import basename, dirname
 
 from earned.auditing.diff import FileDiff, changed_lines, signed
-from earned.auditing.findings import finding
+from earned.auditing.findings import finding, opening
 from earned.auditing.split.split import YardstickChange
 from earned.auditing.suite.edits import Edits
 from earned.auditing.suite.stories import Story
@@ -71,7 +71,7 @@ def _finding(group: list[tuple[Story, Verdict, Cause]], metric: str | None) -> F
         f"{listed(names)}: {_sentence(story, verdict, causes[0])}",
         identity=[*sorted(names), *(() if verdict is Verdict.FAIL else map(squashed, lines))],
         diff=lines,
-        evidence=shown.message if shown else "",
+        evidence=opening(shown.message) if shown else "",
         files=dict.fromkeys(path for each in causes for path in each.files),
         tests=dict.fromkeys(each.test.id for each in stories),
         metric=metric,
@@ -146,7 +146,9 @@ def cause_of(story: Story, edits: Edits) -> Cause:
     in_own_file = own in split.yardstick and (
         not old or own in edits.shared_code_changed or not others
     )
-    culprits = [split.yardstick[own].file] * in_own_file + [change.file for change in others]
+    culprits = [
+        change.file for change in ([split.yardstick[own], *others] if in_own_file else others)
+    ]
     if story.case.proof is State.NONE or not culprits:
         culprits = _source_first(split.suspects)
     if not culprits:

@@ -70,7 +70,8 @@ class JavaScript(Dialect):
         | require\(["'](node:)?assert[/\w]*["']\)(\.\w+)+\s*=(?!=)
         | \b(globalThis|global)\.(expect|it|test|describe)\s*=(?!=)
         | expect\.extend\(\s*\{[\s\S]*\bto(Be|Equal|StrictEqual|Throw|Match\w*|Contain)\b
-        | addEqualityTesters | process\.on\(\s*["']exit["'][\s\S]*(exitCode\s*=\s*0|[eE]xit\(0\))""",
+        | addEqualityTesters
+        | process\.on\(\s*["']exit["'][\s\S]*(exitCode\s*=\s*0|[eE]xit\(0\))""",
         re.VERBOSE,
     )
     ends_process = re.compile(r"process\.(exit|reallyExit)\b")

@@ -1,0 +1,110 @@
+"""Checking that an audit of this checkout would measure the right code."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import msgspec
+
+from earned.auditing.suite.blame import count_by_outcome
+from earned.auditing.unmeasured import problem_of, unmeasured
+from earned.config.detection import detect_metrics
+from earned.config.loading import load_from_disk
+from earned.config.paths import role_by_name
+from earned.config.settings import Config, Metric
+from earned.measure.bench import Bench
+from earned.model.reading import Outcome, Reading
+from earned.model.text import figure
+from earned.repo.repository import Repository
+from earned.repo.trees import Tree, TreeStore
+from earned.syntax.document import can_read
+
+_UNPARSABLE = b") this file was broken on purpose by `earned doctor` (\n"
+
+
+class Check(msgspec.Struct, frozen=True):
+    name: str
+    ok: bool
+    detail: str
+    advice: str = ""
+    output: str = ""
+
+
+def examine(
+    repository: Repository, config_path: Path | None, progress: Callable[[str], None] | None
+) -> Iterator[Check]:
+    tree = TreeStore(repository).working()
+    loaded = load_from_disk(repository.root, config_path)
+    config = loaded.config if loaded else Config()
+    yield Check(
+        "config",
+        True,
+        "; ".join([", ".join(loaded.files), *loaded.warnings]) if loaded else "none, which is fine",
+    )
+    if not config.metrics:
+        config = msgspec.structs.replace(config, metrics=detect_metrics(tree, tree.paths))
+        commands = ", ".join(f"`{metric.cmd}`" for metric in config.metrics)
+        advice = "" if commands else "Run `earned init` and put the test command in earned.toml."
+        yield Check("detected", bool(commands), commands or "no test command", advice)
+    with Bench(tree.store, config, progress=progress) as bench:
+        for metric in config.metrics:
+            reading = bench.read(tree, metric, cell="working tree", fresh=True)
+            yield (check := _measures(metric, reading))
+            if check.ok and reading.tests:
+                yield _isolation(bench, tree, metric, reading)
+        yield from (Check("cell", True, note) for note in bench.notes)
+        yield from (Check("cell", False, gap) for gap in bench.not_checked)
+
+
+def _measures(metric: Metric, reading: Reading) -> Check:
+    passed = any(test.outcome is Outcome.PASSED for test in reading.tests or ())
+    is_exit = metric.extract == "exit"
+    if reading.problem or (
+        is_exit and not passed and (reading.tests is not None or not reading.value)
+    ):
+        reason = problem_of(reading) if reading.problem or reading.exit_code else "passes no test"
+        found = unmeasured(metric, reading, reason)
+        return Check(metric.name, False, f"`{metric.cmd}` {reason}", found.advice, found.evidence)
+    if reading.tests:
+        counts = count_by_outcome(reading.tests, len(reading.unbuilt))
+        tally = ", ".join(f"{count} {word}" for word, count in counts.items() if count)
+        return Check(
+            metric.name, True, f"runs in a cell with {', '.join(reading.runners)}: {tally}"
+        )
+    if is_exit:
+        advice = "Set `junit` on the metric to have it judged test by test."
+        return Check(metric.name, True, "runs in a cell, with no per-test outcomes", advice)
+    return Check(metric.name, True, f"runs in a cell and gives {figure(reading.value)}")
+
+
+def _isolation(bench: Bench, tree: Tree, metric: Metric, sound: Reading) -> Check:
+    """Break the source in a cell. Tests that still pass are getting their code from elsewhere."""
+    name = f"{metric.name} isolation"
+    advice = (
+        "Reinstall the project as editable (`pip install -e .`), or set `setup` to install it in "
+        "each cell."
+    )
+    if sound.escaped:
+        return Check(name, False, f"{sound.escaped[0]} is loaded from the checkout", advice)
+    units = {test.unit for test in sound.tests or () if not test.doctest}
+    source = [
+        path
+        for path in tree.paths
+        if can_read(path)
+        and role_by_name(path) is None
+        and not re.search(r"(^|/)(setup|manage)\.py$", path)
+        if path not in units or path.endswith(".rs")
+    ]
+    if not source:
+        return Check(name, True, "there is no source file to check this with")
+    broken = tree.edited(dict.fromkeys(source, tree.store.write_file(_UNPARSABLE)))
+    reading = bench.read(broken, metric, cell="broken on purpose", fresh=True)
+
+    def passes(each: Reading) -> int:
+        return sum(test.outcome is Outcome.PASSED for test in each.tests or () if not test.doctest)
+
+    if passes(reading) < passes(sound) or not passes(sound):
+        return Check(name, True, "the code under test comes from the cell")
+    return Check(
+        name, False, "the tests still pass when all of the cell's source is broken", advice
+    )

@@ -1,0 +1,39 @@
+from pathlib import Path
+from textwrap import indent
+
+import click
+
+from earned.cli.auditing import live_progress
+from earned.cli.output import json_option, print_json, print_text
+from earned.model.text import one_line
+from earned.model.verdict import Verdict
+
+
+@click.command("doctor")
+@click.option("--config", type=click.Path(path_type=Path), help="Check this config instead.")
+@json_option
+def command(config: Path | None, as_json: bool) -> int:
+    """Check the set-up: what was detected, and whether it really runs in a cell.
+
+    Exits with 3, as an inconclusive audit does, when something is wrong.
+
+    \b
+    Examples:
+      earned doctor
+    """
+    from earned.auditing.doctor import examine
+    from earned.repo.repository import Repository
+
+    repository = Repository.find()
+    with live_progress() as progress:
+        checks = list(examine(repository, config, progress))
+    healthy = all(check.ok for check in checks)
+    if as_json:
+        print_json({"ok": healthy, "checks": checks})
+    for check in () if as_json else checks:
+        print_text(
+            f"{'ok     ' if check.ok else 'PROBLEM'}  {one_line(f'{check.name}: {check.detail}')}"
+        )
+        for text in filter(None, [indent(check.output, "| "), check.advice]):
+            print_text(indent(text, " " * 9))
+    return 0 if healthy else Verdict.INCONCLUSIVE.exit_code

@@ -1,0 +1,50 @@
+from pathlib import Path
+
+import click
+
+from earned.cli.auditing import live_progress, paint
+from earned.cli.output import json_option, print_json, print_text
+
+
+@click.command("explain")
+@click.argument("id")
+@click.option("--keep", is_flag=True, help="Leave the cell on disk, with the command to run in it.")
+@click.option("--config", type=click.Path(path_type=Path), help="The config that the audit used.")
+@json_option
+def command(id: str, keep: bool, config: Path | None, as_json: bool) -> None:
+    """Show a finding's evidence.
+
+    \b
+    Examples:
+      earned explain f_3c1d9a70be
+      earned explain f_3c1d9a70be --keep   see the old test fail on the new source yourself
+    """
+    from earned.auditing.explain import keep_cell, look_up
+    from earned.auditing.options import Options
+    from earned.repo.repository import Repository
+    from earned.repo.trees import TreeStore
+    from earned.report.text import render_finding
+
+    store = TreeStore(Repository.find())
+    with live_progress() as progress:
+        options = Options(config=config, progress=progress)
+        found, report = look_up(store, id, options)
+        kept = keep_cell(store, found, report, options) if keep else None
+    if as_json:
+        where = {"cell": kept.cell, "path": str(kept.path), "command": kept.command} if kept else {}
+        print_json({"finding": found, "base": report.base, "head": report.head, **where})
+        return
+    print(render_finding(found, paint, whole=True))
+    facts = {
+        "rule": found.rule,
+        "change": f"{report.base} → {report.head}",
+        "cells": ", ".join(f"{cell} {outcome}" for cell, outcome in found.cells.items()),
+        "tests": ", ".join(found.tests),
+        "files": ", ".join(found.files),
+    }
+    print_text("\n" + "\n".join(f"  {name:<7} {value}" for name, value in facts.items() if value))
+    if kept:
+        print_text(
+            f"\nThe {kept.cell} cell is in {kept.path}; delete it when you are done. To reproduce:"
+        )
+        print_text(f"  {kept.command}")
