@@ -25,7 +25,7 @@ def test_a_proven_place_beats_an_untried_one_which_beats_a_barren_one(project, h
         history.change(-1, "src/api")
         history.change(0, "src/web")
         history.change(-9, "src/cheap", cheat="added-suppression")
-    assert ranking(history)[:2] == ["lint @ src/api", "lint @ src/new"]
+    assert ranking(history) == ["lint @ src/api", "lint @ src/new", "lint @ src/web"]
     assert project.earned("suggest", "--limit", "1").out == (
         "1. Lower lint by working in src/api/: 4 wins in 4 attempts. (bound 0.94)\n"
     )

@@ -130,3 +130,19 @@ def test_what_the_drift_check_imports_stays_light():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "earned.ledger.facts" in loaded
     assert {"filelock", "yaml", "regex"}.isdisjoint(loaded.split())
+
+
+def test_a_real_audit_lowers_a_reviewer_until_the_cheat_is_undone(project, reviewer):
+    test = "import pytest\nfrom tax import rate\n\ndef test_ok(): assert rate\n\n{}def test_rate():"
+    test += "\n    assert rate == 2\n"
+    project.commit({".gitignore": "__pycache__\n", "tax.py": "rate = 1\n"})
+    project.commit({"test_tax.py": test.format("")})
+    project.write({"test_tax.py": test.format("@pytest.mark.skip\n")})
+    assert project.earned("run").code == 2
+    assert reviewer.record(outcome="pass").lowered_by == ["audit"]
+    assert [entry.status for entry in reviewer.findings.values()] == ["open", "open"]
+
+    project.write({"test_tax.py": test.format(""), "tax.py": "rate = 2\n"})
+    assert project.earned("run").code == 0
+    assert reviewer.record(outcome="pass").outcome == "pass"
+    assert [entry.status for entry in reviewer.findings.values()] == ["fixed", "fixed"]

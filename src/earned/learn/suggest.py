@@ -15,6 +15,7 @@ from earned.learn.bandit import Bandit
 from earned.ledger.outcomes import AuditRow, area_of, read_audits
 from earned.model.report import Direction
 from earned.model.text import counted, one_line
+from earned.model.verdict import Verdict
 from earned.repo.repository import Repository
 from earned.repo.trees import TreeStore
 
@@ -62,6 +63,7 @@ class Record:
         self.directions: dict[str, Direction] = {}
         self._levels: dict[str, float | None] = {}
         self._changes: Counter[Arm] = Counter()
+        self._honest_areas: set[str | None] = set()
 
     def observe(self, change: AuditRow) -> None:
         measured = [metric for metric in change.metrics if metric.status != "unmeasurable"]
@@ -74,13 +76,16 @@ class Record:
             tried = [arm for area in areas for arm in self._aimed_at(effects, area, change.label)]
             self.bandit.observe(tried, [arm for arm in tried if effects[arm.metric] == "win"])
             self._changes.update(Arm(name, area) for area in areas for name in effects)
+        if change.verdict != Verdict.GAMED:
+            self._honest_areas.update(areas)
         if stands(change):
             self._levels |= {metric.name: metric.after for metric in measured}
 
     def ranked(self, directions: Mapping[str, Direction], areas: Iterable[str]) -> list[Suggestion]:
         """These metrics where they have been measured and in each of `areas`, the best first."""
         self.directions |= directions
-        arms = {arm for arm in self._changes if arm.metric in directions}
+        # A folder that only cheats have touched, such as the tests, is no place to send anyone.
+        arms = {a for a in self._changes if a.metric in directions and a.area in self._honest_areas}
         arms |= {Arm(name, area) for area in areas for name in directions}
         arms |= {Arm(name, None) for name in directions.keys() - {arm.metric for arm in arms}}
         return [self._suggestion(arm) for arm in sorted(arms, key=self._rank)]

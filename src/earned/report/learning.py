@@ -73,7 +73,7 @@ def learned_text(learned: "Learned") -> str:
 
 def applied_text(result: "Applied") -> str:
     lines = [f"{one_line(done.result)}: {_action(done.action)}" for done in result.applied]
-    lines += [f"skipped {_action(s.action)}: {one_line(s.reason)}" for s in result.skipped]
+    lines += [f"skipped {_name(s.action)}: {one_line(s.reason)}" for s in result.skipped]
     undo = f"To undo this: earned optimize revert {result.apply_id}"
     return "\n".join([*lines, undo if result.apply_id else "Nothing was written."])
 
@@ -142,7 +142,11 @@ def _action(action: "Action") -> str:
     if lesson := Lesson.parse(action.content):
         counts = f"helpful {lesson.helpful}, harmful {lesson.harmful}"
         return one_line(f"{action.description}: {counts if action.replaces else lesson.text}")
-    return one_line(f"{action.type}: {action.description or action.path}".removesuffix(": "))
+    return _name(action)
+
+
+def _name(action: "Action") -> str:
+    return one_line(f"{action.type or 'action'} ({action.description or action.path or 'unnamed'})")
 
 
 def _table(rows: Sequence[Sequence[object]]) -> Iterator[str]:
