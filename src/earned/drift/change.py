@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import takewhile
 from posixpath import basename
 
 from earned.drift.places import matches
@@ -42,7 +43,10 @@ class ChangedFile:
         Re-indenting or reordering adds nothing. Among equal lines, those that kept their
         neighbours are taken for the old ones.
         """
-        old, new = set(range(len(self.old_lines))), set(range(len(self.new_lines)))
+        start = _common_length(self.old_lines, self.new_lines)
+        end = _common_length(self.old_lines[start:][::-1], self.new_lines[start:][::-1])
+        old = set(range(start, len(self.old_lines) - end))
+        new = set(range(start, len(self.new_lines) - end))
         for before, after in ((3, 3), (2, 0), (0, 2), (1, 0), (0, 1), (0, 0)):
             unclaimed: dict[tuple[str, ...], list[int]] = {}
             for index in sorted(old, reverse=True):
@@ -127,6 +131,10 @@ def too_large(path: str) -> str:
 
 def _stripped_lines(text: str | None) -> list[str]:
     return [line.strip() for line in text.removesuffix("\n").split("\n")] if text else []
+
+
+def _common_length(first: list[str], second: list[str]) -> int:
+    return sum(takewhile(bool, map(str.__eq__, first, second)))
 
 
 def _window(lines: list[str], index: int, before: int, after: int) -> tuple[str, ...]:

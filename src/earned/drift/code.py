@@ -20,7 +20,11 @@ _DEFINITION = re.compile(r"(definition|declaration|signature|_item|_spec|^method
 _BINDING = re.compile(r"parameter|pattern$|declarator$|(function|class)_(definition|declaration)")
 _ASSIGNMENT = re.compile(r"assignment|short_var_declaration|^for_|range_clause|let_declaration")
 _TEST_ATTRIBUTE = re.compile(r"#!?\[\s*(cfg\((all\()?test\b|(\w+::)?(test|rstest|bench)\b)")
-_GENERATED = re.compile(r"^\W+(Code generated .*DO NOT EDIT|.*@generated\b)", re.MULTILINE)
+_GENERATED = re.compile(
+    r"(?im)^\s*(?://|#|/?\*).*@generated\b"
+    r"|^\s*(?://|#|/?\*)\W*(?:code |this file (?:is|was) )?(?:auto(?:matically)?[ -]?)?generated\b"
+    r"(?: (?:by|from|with|file|code)\b|\W*$)"
+)
 
 
 class Code:

@@ -34,9 +34,16 @@ def _without_braces(glob: str) -> list[str]:
     return [expanded for choice in choices for expanded in _without_braces(choice)]
 
 
+@cache
+def _needles(globs: tuple[str, ...]) -> list[str]:
+    """Text that a path must hold to match each glob. It spares most checks the glob library."""
+    plain = (re.split(r"\[.*\]|\{.*\}|[*?/!\\\s]", glob.removeprefix("./")) for glob in globs)
+    return [max(pieces, key=len) for pieces in plain]
+
+
 def matches(globs: tuple[str, ...], path: str, folder: str = "") -> bool:
     """A nested file's author may write a path from its folder or from the root."""
-    if not globs:
+    if not any(map(path.__contains__, _needles(globs))):
         return False
     return _matcher(globs)(path.removeprefix(folder)) or _matcher(globs)(path)
 

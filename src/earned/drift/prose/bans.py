@@ -7,14 +7,15 @@ from earned.config.drift import Severity
 from earned.drift.prose.idioms import in_plain_words
 from earned.drift.prose.objects import (
     ADVERBS,
-    LIST,
     MEANS,
     NEVER,
     OR,
     RATHER_NOT,
+    SPANS,
     VERB,
     VERBS,
     Ban,
+    list_at,
     read_objects,
     starts_with_object,
     starts_with_verb,
@@ -32,6 +33,7 @@ from earned.drift.prose.spans import SPAN, NotCheckable, mark, pattern, spans
 
 _MAX_SENTENCE = 3000
 _ENVIRONMENT = r"(?:process|os|window|document)\.\w+|\w+Storage"
+_MAY_NAME_CODE = pattern("⟨|package|library|import|files")
 _NEGATED_VERB = pattern(
     rf"\b(?:(?P<absolute>{NEVER})|{RATHER_NOT}),?:? {ADVERBS}"
     rf"(?:(?P<verb>{VERB})(?:{OR}{ADVERBS}{VERB}){{0,3}}(?: directly| manually)?\b"
@@ -74,10 +76,10 @@ _ONLY = (
         r"^only (?P<place>.+?) (?:may|can|should|(?:is|are) allowed to) "
         rf"(?P<verb>{VERB}) (?P<what>.+)"
     ),
-    pattern(rf"^only (?P<verb>{VERB}) (?P<what>{LIST}) {INSIDE} (?P<place>.+)"),
-    pattern(rf"^(?P<verb>{VERB}) (?P<what>{LIST}) only {INSIDE} (?P<place>.+)"),
+    pattern(rf"^only (?P<verb>{VERB}) (?P<what>.+?⟩(?: \w+)?) {INSIDE} (?P<place>.+)"),
+    pattern(rf"^(?P<verb>{VERB}) (?P<what>.+?⟩(?: \w+)?) only {INSIDE} (?P<place>.+)"),
     pattern(
-        rf"^(?P<what>{LIST}) (?:(?:is|are) "
+        rf"^(?P<what>.+?⟩(?: \w+)?) (?:(?:is|are) "
         rf"(?:only (?:allowed|permitted)|(?:allowed|permitted) only)"
         rf"|(?:may|must|should|can) (?:only be|be) (?P<verb>{VERB})(?: only|(?<=only be ....)"
         rf"|(?<=only be ......)|(?<=only be ........))) {INSIDE} (?P<place>.+)"
@@ -94,7 +96,7 @@ def find_bans(sentence: str) -> Iterator[Ban | NotCheckable]:
     if len(sentence) > _MAX_SENTENCE:
         yield NotCheckable("the sentence is too long to read")
         return
-    if sentence.endswith("?") or not re.search("(?i)⟨|package|library|import|files", sentence):
+    if sentence.endswith("?") or not _MAY_NAME_CODE.search(sentence):
         return
     sentence = in_plain_words(sentence)
     readers: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], Ban | None]], ...] = (
@@ -151,7 +153,7 @@ def _about_its_subject(head: str, tail: str, verb: str, severity: Severity) -> B
         r"(?=$|[,;:—–()]| (?:-|by|directly|manually|in|any))",
         tail,
     )
-    subject = re.search(LIST, head.rpartition(";")[0] or head, re.IGNORECASE)
+    subject = re.search(SPANS, head.rpartition(";")[0] or head)
     if not pronoun or not subject or CONDITIONAL.search(re.sub("(?i)read-only", "", head)):
         return None
     before = re.split(r"[:—–]", head[: subject.start()])[-1]
@@ -218,9 +220,8 @@ def _replaced(found: re.Match[str]) -> Ban | None:
     verbs = list(_RECOMMENDS.finditer(head))
     verb = verbs[-1] if verbs else None
     prefers = re.search(r"(?i)\b(?:prefer|favou?r|choose)", head)
-    is_terse = re.fullmatch(
-        rf"(?i)(?:[^:]*: )?\W*(?:always |only )?(?:{LIST}|\w+ \w+)(?: only)?", head.strip()
-    )
+    choice = re.sub(r"(?i)^(?:[^:]*: )?[^\w⟨]*(?:always |only )?| only$", "", head.strip())
+    is_terse = choice and (choice == list_at(choice) or re.fullmatch(r"\w+ \w+", choice))
     is_preferred = re.search(r"(?i)\b(?:is|are) preferred|(?:should|must) be used", head)
     if found["to"] and not (verb and verb["verb"].lower() == "prefer" and head.count("⟨") == 1):
         return None
@@ -253,7 +254,7 @@ def _negates(text: str) -> bool:
 def _swapped(found: re.Match[str]) -> Ban | None:
     head, tail = _around(found)
     ban = read_objects(tail, "use", "warning")
-    successor = ban and re.match(rf"(?i) (?:with|by|for|to) {LIST}", ban.rest)
+    successor = ban and re.match(rf"(?i) (?:with|by|for|to) (?:\w+ )?{SPANS}", ban.rest)
     if not ban or not successor or re.search(rf"(?i)\b(?:{NEVER}|{RATHER_NOT}) $", head):
         return None
     ban.rest, ban.has_replacement = ban.rest[successor.end() :], True

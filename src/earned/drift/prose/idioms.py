@@ -30,9 +30,8 @@ _IDIOMS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\b(?:this|the|our) (?:project|repo\w*|code ?base) (?:does not|doesn't|never) uses? ": (
         "do not use "
     ),
-    r"(?<=⟩) (?:ha(?:s|ve) no place|(?:is|are) (?:off the table|out|not welcome)(?=$|[:;,]| [—-]))": (
-        " is banned"
-    ),
+    r"(?<=⟩) (?:ha(?:s|ve) no place"
+    r"|(?:is|are) (?:off the table|out|not welcome)(?=$|[:;,]| [—-]))": (" is banned"),
     r"(?<=⟩) (?:is|are) [\w -]{1,30}? and (?=must|should|may)": " ",
     r"(?<=⟩) (?:is|are|has been) (?:superseded|replaced) by\b": " is deprecated, use",
     r"\b(everywhere|anywhere) but\b": r"\1 except",

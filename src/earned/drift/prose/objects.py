@@ -83,15 +83,18 @@ OR = r"(?:,? (?:or|and|nor|and/or|&) |, | ?/ ?)"
 _GLOSS = rf"(?: \((?:e\.g\.,? |like |i\.e\.,? )?{SPAN}(?:, {SPAN})*\))?"
 PROSE = r"(?:(?!(?:use|in|on|for|with|to|when|if|that|of)\b)[a-z-]+ ){0,3}[a-z-]+"
 _NEW_CLAUSE = rf", (?:and )?(?:the )?{SPAN}(?: \w+)? (?:is|does|handles|instead|will|has|should)\b"
-LIST = rf"{_ITEM}(?:{_GLOSS}(?!{_NEW_CLAUSE}){OR}{_ITEM}){{0,20}}"
+# The first item has no separator before it, and every other has one.
+_LIST = pattern(rf"(?:(?:^|(?!^){_GLOSS}(?!{_NEW_CLAUSE}){OR}){_ITEM}){{1,20}}")
+SPANS = rf"{SPAN}(?:{OR}{SPAN})*"
 SUCH_AS = r"(?:,? (?:such as|like|including)| ?\((?:e\.g\.,?|such as|like)|, e\.g\.,?) "
 _MISUSE = (
     r"(?i)(?:implement|writ|creat|invent|duplicat|pass|forgett|skipp|us|remov|mock"
     r"|ignor)ing|\bown\b"
 )
-_OBJECTS = pattern(
-    rf" ?:? ?(?:(?P<kind>{PROSE})(?:{SUCH_AS}|(?P<gloss> \())|(?:{PROSE}, )*{PROSE},? or )??"
-    rf"(?P<list>{LIST})(?(gloss)(?:,? etc\.?)?\)|(?:,? etc\.?)?(?(kind)\)?))"
+_BEFORE_LIST = (
+    pattern(r" ?:? ?(?P<kind>)"),
+    pattern(rf" ?:? ?(?P<kind>{PROSE})(?:{SUCH_AS}| \()"),
+    pattern(rf" ?:? ?(?P<kind>)(?:{PROSE}, )*{PROSE},? or "),
 )
 NEVER = one_of(
     """never do_not don't dont must_not mustn't must_never may_not shall_not cannot can't
@@ -105,7 +108,7 @@ RATHER_NOT = one_of(
 
 
 def starts_with_object(text: str) -> bool:
-    return bool(_OBJECTS.match(text))
+    return read_objects(text, "use", "warning") is not None
 
 
 def starts_with_verb(text: str) -> bool:
@@ -118,15 +121,25 @@ def verb_of(word: str | None) -> str:
     )
 
 
+def list_at(text: str) -> str:
+    """The list of code that `text` starts with, if any."""
+    found = _LIST.match(text) if "⟨" in text else None
+    return found[0] if found else ""
+
+
 def read_objects(text: str, verb: str, severity: Severity) -> Ban | None:
-    found = _OBJECTS.match(text)
-    if not found:
-        return None
-    if re.search(_MISUSE, found["kind"] or ""):
+    """A list of code, perhaps after prose: "helpers such as `a`", "magic numbers or `b`"."""
+    leads = (lead for before in _BEFORE_LIST if (lead := before.match(text)))
+    lead = next((lead for lead in leads if list_at(text[lead.end() :])), None)
+    if not lead or re.search(_MISUSE, lead["kind"]):
         return None  # "Avoid re-implementing helpers such as `x`" recommends `x`.
-    listed = re.sub(r" \([^()]*\)", "", found["list"])
-    ban = Ban(verb, spans(listed), severity, rest=text[found.end() :], words=found[0])
-    ban.is_example = bool(found["kind"])
+    words = lead[0] + list_at(text[lead.end() :])
+    rest = re.sub(r"^,? etc\.?", "", text[len(words) :])
+    if "(" in lead[0] and not rest.startswith(")"):
+        return None
+    listed = re.sub(r" \([^()]*\)", "", words[lead.end() :])
+    rest = rest[1:] if "(" in lead[0] else rest
+    ban = Ban(verb, spans(listed), severity, rest=rest, words=words, is_example=bool(lead["kind"]))
     if verb == "use" and re.search(
         r"(?i)\bimports? (?:of|from) |⟩ (?:imports?|dependency)", listed
     ):

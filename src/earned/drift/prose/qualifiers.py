@@ -3,9 +3,8 @@
 import re
 
 from earned.drift.prose.objects import (
-    LIST,
-    OR,
     PROSE,
+    SPANS,
     SUCH_AS,
     Ban,
 )
@@ -34,7 +33,7 @@ _EMPHASIS = pattern(
     r"|allowed|permitted|please|again|altogether|entirely|completely|behind|lying around|alone"
     r"|(?:going forward|from now on)|and friends|or similar|etc\.?|to "
     r"(?:git|the repo\w*|version control)"
-    rf"|\((?:e\.g\.,? |like )?{SPAN}(?:{OR}{SPAN})*\)|{SUCH_AS.replace(' ?', '')}{LIST}"
+    rf"|\((?:e\.g\.,? |like )?{SPANS}\)|{SUCH_AS.replace(' ?', '')}{SPANS}"
     r"|(?:before|when) (?:committing|merging)|as an? (?:type|escape hatch|shortcut|workaround))"
     r"(?![\w-])"
 )

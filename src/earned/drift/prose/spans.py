@@ -6,6 +6,7 @@ for the name of a construct.
 
 import re
 from functools import lru_cache
+from typing import cast
 
 from earned.drift.prose.constructs import CONSTRUCTS
 
@@ -84,8 +85,19 @@ def one_of(words: str) -> str:
     return f"(?:{'|'.join(words.split()).replace('_', ' ')})"
 
 
+class _CompiledOnUse:
+    def __init__(self, regex: str) -> None:
+        self.pattern = regex
+
+    def __getattr__(self, name: str) -> object:
+        method = getattr(re.compile(self.pattern, re.IGNORECASE), name)
+        setattr(self, name, method)
+        return method
+
+
 def pattern(regex: str) -> re.Pattern[str]:
-    return re.compile(regex, re.IGNORECASE)
+    """A regex that ignores case. Compiling the whole grammar would cost more than a check."""
+    return cast("re.Pattern[str]", _CompiledOnUse(regex))
 
 
 class NotCheckable(Exception):

@@ -1,0 +1,107 @@
+import msgspec
+import pytest
+
+from earned.config.drift import DriftSettings
+from earned.model.errors import EarnedError
+
+
+def settings(**table):
+    return msgspec.convert(table, DriftSettings)
+
+
+@pytest.mark.parametrize(
+    ("rule", "expected"),
+    [
+        ({"pattern": "run($$$, shell=True)", "language": "python"}, ["src/MyApp.py:2"]),
+        ({"regex": r"sh\w+"}, ["src/MyApp.py:2"]),
+        ({"regex": r"sh\w+", "within": "comments"}, ["src/MyApp.py:3"]),
+        ({"regex": "(?i)shell", "within": "anywhere", "globs": ["*.txt"]}, ["notes.txt:1"]),
+        ({"import": "os"}, ["src/MyApp.py:1"]),
+        ({"import": "os", "exclude": ["src/"]}, []),
+        ({"file_name": "snake_case"}, ["src/MyApp.py"]),
+        ({"file_name": r"\w+\.py"}, ["notes.txt"]),
+        ({"protect": "*.txt"}, ["notes.txt"]),
+        ({"max_lines": 2}, ["src/MyApp.py"]),
+    ],
+)
+def test_each_kind_of_rule(places, rule, expected):
+    code = "import os.path\nrun(a, shell=True)\n# run(a, shell=True)\n"
+    found = places(
+        {}, {"src/MyApp.py": code, "notes.txt": "SHELL"}, settings(rules=[{"id": "r", **rule}])
+    )
+    assert found == expected
+
+
+def test_a_rule_needs_exactly_one_check():
+    with pytest.raises(msgspec.ValidationError, match="exactly one of"):
+        settings(rules=[{"id": "r", "regex": "a", "protect": "b"}])
+
+
+def test_rules_that_cannot_run_are_skipped_with_a_warning(check):
+    rules = [
+        {"id": "broken", "regex": "("},
+        {"id": "foreign", "pattern": "a", "language": "cobol"},
+        {"id": "runaway", "regex": r"(a|aa)+$"},
+        {"id": "two", "pattern": "boom(); boom()"},
+        {"id": "sound", "regex": "boom"},
+    ]
+    result = check({}, {"a.py": f"boom()\n{'a' * 80}b\n"}, settings(rules=rules))
+    assert [each.rule for each in result.violations] == ["sound"]
+    assert [warning.split()[1] for warning in result.warnings] == [rule["id"] for rule in rules[:4]]
+
+
+def test_a_fenced_block_holds_rules_for_its_folder(check):
+    block = '```earned\n[[rules]]\nid = "r"\npattern = "boom($A)"\nseverity = "error"\n```\n'
+    base = {"web/AGENTS.md": block + block.replace("severity", "severty")}
+    result = check(base, {"a.js": "boom(1);", "web/a.js": "boom(1);\nboom();"})
+    assert [(each.where, each.severity) for each in result.violations] == [("web/a.js:1", "error")]
+    assert result.warnings == [
+        "the earned block at web/AGENTS.md:7 is skipped: unknown key 'severty'"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("runtime", "expected"),
+    [
+        (None, [("no-boom", "info")]),
+        ("codex", [("no-boom", "info")]),
+        ("claude", [("no-bang", "error"), ("no-boom", "error"), ("extra", "warning")]),
+    ],
+)
+def test_grades_and_profiles(check, runtime, expected):
+    claude = {"severity": {"no-b*": "error"}, "rules": [{"id": "extra", "regex": "more"}]}
+    table = settings(severity={"no-boom": "info", "no-bang": "off"}, profiles={"claude": claude})
+    base = {"AGENTS.md": "Never call `boom()` or `bang()`.\n"}
+    result = check(base, {"a.py": "bang()\nboom()\nmore()\n"}, table, runtime=runtime)
+    assert [(each.rule, each.severity) for each in result.violations] == expected
+
+
+def test_an_unknown_runtime_is_refused(check):
+    with pytest.raises(EarnedError, match="no runtime named 'clod'"):
+        check({}, {"a.py": ""}, runtime="clod")
+
+
+def test_the_pan_pack(check):
+    code = """
+        console.log(1);
+        console.error(1);
+        if (fs.existsSync(a))
+          throw new Error("console.log");
+        output({ file: path.join(a, b) });
+        fs.writeFileSync(a, b);
+        function listAll(cwd, name, raw) {}
+        function cmdList(cwd, raw) {
+          output({ file: toPosix(path.join(a, b)) });
+          try { if (a) fs.writeFileSync(a, b); } catch {}
+        }
+    """
+    result = check({}, {"bin/lib/a.cjs": code, "lib/b.js": code}, settings(packs=["pan"]))
+    assert [(each.line, each.rule, each.severity) for each in result.violations] == [
+        (1, "no-console-log", "error"),
+        (2, "no-console-error", "error"),
+        (3, "no-existsSync", "warning"),
+        (4, "no-throw-to-user", "warning"),
+        (5, "toPosix-paths", "warning"),
+        (6, "write-try-catch", "warning"),
+        (7, "cmd-naming", "info"),
+    ]
