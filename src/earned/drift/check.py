@@ -73,6 +73,9 @@ def _breaches(
 ) -> list[tuple[int, Rule]]:
     """Each new line with a rule that it breaks, once for each rule id; line 0 is the file."""
     code = Code(file.path, file.new or "")
+    if code.language and code.is_minified:
+        warnings.append(f"{file.path} was not read: it is minified")
+        code = Code(file.path, "")
     found: dict[tuple[int, str], Rule] = {}
     for rule in rules:
         try:

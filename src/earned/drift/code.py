@@ -20,6 +20,7 @@ _DEFINITION = re.compile(r"(definition|declaration|signature|_item|_spec|^method
 _BINDING = re.compile(r"parameter|pattern$|declarator$|(function|class)_(definition|declaration)")
 _ASSIGNMENT = re.compile(r"assignment|short_var_declaration|^for_|range_clause|let_declaration")
 _TEST_ATTRIBUTE = re.compile(r"#!?\[\s*(cfg\((all\()?test\b|(\w+::)?(test|rstest|bench)\b)")
+_MAX_MEAN_LINE = 1000
 _GENERATED = re.compile(
     r"(?im)^\s*(?://|#|/?\*).*@generated\b"
     r"|^\s*(?://|#|/?\*)\W*(?:code |this file (?:is|was) )?(?:auto(?:matically)?[ -]?)?generated\b"
@@ -41,6 +42,10 @@ class Code:
     @cached_property
     def is_generated(self) -> bool:
         return bool(_GENERATED.search(self.text[:500]))
+
+    @property
+    def is_minified(self) -> bool:
+        return len(self.text) > _MAX_MEAN_LINE * (self.text.count("\n") + 5)
 
     @cached_property
     def imports(self) -> list[Imported]:

@@ -234,7 +234,8 @@ def _is_banned(imported: Imported, check: Import, importer: str) -> bool:
             return False
     module = segments(target or imported.module)
     if check.name:
-        return module == banned and imported.name == check.name
+        whole = (*module, imported.name) if imported.name else module
+        return whole == (*banned, check.name)
     if imported.name:
         # `from os import path` imports `os.path`; the module itself has its own entry.
         return (*module, imported.name) == banned
@@ -259,11 +260,12 @@ def _aliased_calls(check: Use, code: Code) -> Iterator[int]:
     wanted = segments(check.name)
     if wanted[-1] not in code.text:
         return
-    for imported in code.imports:
-        path = segments(f"{imported.module}.{imported.name}")
+    for alias, path in {
+        (each.alias, segments(f"{each.module}.{each.name}")) for each in code.imports
+    }:
         for shared in range(1, len(wanted) + 1):
-            if imported.alias and path[-shared:] == wanted[:shared]:
-                call = r"(?:\.|::)".join(map(re.escape, (imported.alias, *wanted[shared:])))
+            if alias and path[-shared:] == wanted[:shared]:
+                call = r"(?:\.|::)".join(map(re.escape, (alias, *wanted[shared:])))
                 yield from _tokens(Tokens(rf"(?<![\w.$:]){call}\s*\("), code)
 
 

@@ -7,21 +7,24 @@ from earned.drift.prose.scopes import OUTSIDE, outside, read_place
 from earned.drift.prose.spans import SPAN, NotCheckable, pattern, spans
 from earned.drift.rule import Scope
 
-_ALLOWS = pattern(
-    r"(?:^|[(;,—] ?)\W*(?<!no )exceptions?(?: ?[:—-]| (?:is|are|for)\b)"
-    r"|\b(?:(?:only|one|sole|single|an|the only|lone) exception\b(?! (?:type|class|handler))"
-    r"|(?:is|are) the exceptions?|exception (?:is|of)\b|exceptions are|except\b|unless|exempt"
-    r"(?:ed)?"
-    r"|(?:(?:is|are|it's|that's|they're|stays?|remains?) (?:still |also |only |perfectly )?"
-    r"|(?:^|(?<=[(;,—] )|(?<=\())(?:only )?)(?:fine|ok|okay|allowed|acceptable|permitted|tolerated)"
-    r"|may(?! not| never)(?: still| freely)? (?:use|call|import|do|keep|be used|read|edit)|may$"
-    r"|may\)"
-    r"|(?:can|free to) (?:still )?(?:use|call|be used)|(?:does not|doesn't|do not|don't) apply"
-    r"|(?:if|when|where)(?:ever)? (?:possible|practical|feasible|you can)|last resort"
-    r"|(?:use|using) (?:it|them) (?:only|sparingly)|only (?:use (?:it|them)|applies|matters)"
-    r"|(?:doesn't|does not) matter|(?:was|been|is) (?:lifted|relaxed)|no longer (?:applies|holds)"
-    r"|applies only|(?:if|when) you (?:really |absolutely )?must)"
+_EXCEPTION = (
+    r"(?:^|[(;,—] ?)\W*(?:the )?exceptions?(?: ?[:—-]| (?:is|are|for)\b)"
+    r"|\b(?:only|one|sole|single|lone|(?:is|are|as|with) (?:an|the)) exceptions?\b(?! type| class)"
+    r"|(?<![/-])\b(?:except|unless|exempt(?:ed)?)\b"
 )
+_PERMISSION = (
+    r"(?:\b(?:is|are|it's|that's|they're|stays?|remains?) (?:still |also |only |perfectly )?"
+    r"|(?:^|[(;,—] ?)(?:only )?)(?:fine|ok|okay|allowed|acceptable|permitted|tolerated)\b"
+    r"|\bmay(?: still| freely)?(?: (?:use|call|import|do|keep|be used|read|edit)\b|$|\))"
+    r"|\b(?:can|free to) (?:still )?(?:use|call|be used)\b"
+)
+_HEDGE = (
+    r"\b(?:(?:does not|doesn't|do not|don't) (?:apply|matter)|no longer (?:applies|holds)"
+    r"|(?:was|been|is) (?:lifted|relaxed)|applies only|only (?:use (?:it|them)|applies|matters)"
+    r"|(?:if|when|where)(?:ever)? (?:possible|practical|feasible|you (?:can|(?:really )?must))"
+    r"|(?:use|using) (?:it|them) (?:only|sparingly)|last resort)\b"
+)
+_ALLOWS = pattern(f"{_EXCEPTION}|{_PERMISSION}|{_HEDGE}")
 _OLD_CODE = pattern(
     r"\b(?:existing|old|legacy|current) (?:uses?|usages?|code|calls?|ones|call sites)"
 )
@@ -32,15 +35,12 @@ def allows(text: str) -> bool:
     return bool(_ALLOWS.search(text))
 
 
-def is_about_other_code(text: str, banned: str) -> bool:
-    """As in "`b` is fine", said after a ban on `a`."""
-    subject = re.match(rf"\W*?(?:but |the |plain |a )?({SPAN})", text, re.IGNORECASE)
-    code = spans(subject[1])[0] if subject else None
-    return bool(code) and not is_path(code or "") and not names(text, banned)
-
-
-def names(text: str, code: str) -> bool:
-    return _bare(code) in map(_bare, spans(text))
+def _is_about_other_code(clause: str, banned: str) -> bool:
+    """As in "`b` is fine" or "you may use `b`", said after a ban on `a`."""
+    subject = re.match(rf"(?i)\W*?(?:but |the |plain |a |you (?:may|can) use )?({SPAN})", clause)
+    if not subject or is_path(spans(subject[1])[0]):
+        return False
+    return _bare(banned) not in map(_bare, spans(clause))
 
 
 def _bare(code: str) -> str:
@@ -51,7 +51,7 @@ def allowance(text: str, banned: str) -> Scope:
     """What is left of a ban after these words. One that names no place leaves it to judgement."""
     left = Scope()
     for clause in re.split(r";", text):
-        if not allows(clause) or is_about_other_code(clause, banned):
+        if not allows(clause) or _is_about_other_code(clause, banned):
             continue
         if found := _ONLY_WITHIN.search(clause):
             left = left.narrowed(read_place(clause[found.end() :])[0])

@@ -17,10 +17,10 @@ from earned.drift.prose.objects import (
     Ban,
     list_at,
     read_objects,
-    starts_with_object,
     starts_with_verb,
     verb_of,
 )
+from earned.drift.prose.paths import is_path
 from earned.drift.prose.qualifiers import read_advice, read_opening, read_subject, read_tail
 from earned.drift.prose.scopes import (
     CONDITION,
@@ -31,7 +31,7 @@ from earned.drift.prose.scopes import (
 )
 from earned.drift.prose.spans import SPAN, NotCheckable, mark, pattern, spans
 
-_MAX_SENTENCE = 3000
+_MAX_SENTENCE = 2000
 _ENVIRONMENT = r"(?:process|os|window|document)\.\w+|\w+Storage"
 _MAY_NAME_CODE = pattern("⟨|package|library|import|files")
 _NEGATED_VERB = pattern(
@@ -47,8 +47,7 @@ _NEGATED_NOUN = pattern(
 )
 _REPLACED = pattern(
     r"(?:\b(?:instead of|rather than|in place of|in preference to|as opposed to|over)"
-    r"|(?:[,;—–(]| -| and| but) ?(?:and |but )?(?:not|(?P<absolute>never))|(?<=⟩) not|(?<=⟩) "
-    r"(?P<to>to)) "
+    r"|(?:[,;—–(]| -| and| but) ?(?:and |but )?(?:not|(?P<absolute>never))|(?<=⟩) (?:not|to)) "
     rf"(?:(?:with|via|from|through|{VERBS['use']}|importing(?: from)?) )?"
 )
 _RECOMMENDS = pattern(
@@ -81,8 +80,8 @@ _ONLY = (
     pattern(
         rf"^(?P<what>.+?⟩(?: \w+)?) (?:(?:is|are) "
         rf"(?:only (?:allowed|permitted)|(?:allowed|permitted) only)"
-        rf"|(?:may|must|should|can) (?:only be|be) (?P<verb>{VERB})(?: only|(?<=only be ....)"
-        rf"|(?<=only be ......)|(?<=only be ........))) {INSIDE} (?P<place>.+)"
+        rf"|(?:may|must|should|can) (?=only |be \w+ only)(?:only )?be (?P<verb>{VERB})(?: only)?) "
+        rf"{INSIDE} (?P<place>.+)"
     ),
 )
 _DESCRIBES = pattern(
@@ -127,7 +126,7 @@ def _around(found: re.Match[str]) -> tuple[str, str]:
 def _negated_verb(found: re.Match[str]) -> Ban | None:
     head, tail = _around(found)
     verb, severity = verb_of(found["verb"]), _severity(found["absolute"])
-    if verb == "import" and re.search(r"(?i)package|library|module|import", found.string):
+    if verb == "import" and re.search(r"(?i)package|library|import", found.string):
         tail = _with_bare_module(tail)
     ban = read_objects(tail, verb, severity) if found["verb"] else None
     if ban and found["verb"].lower() == "touch" and re.fullmatch(_ENVIRONMENT, ban.codes[0]):
@@ -140,8 +139,8 @@ def _negated_verb(found: re.Match[str]) -> Ban | None:
     if not ban and (means := _BY_MEANS_OF.match(found.string, start)):
         ban = read_objects(found.string[means.end() :], "use", severity)
         if ban:
-            ban.purposes, ban.has_replacement = [means["purpose"]], True
-    return ban and read_subject(ban, head)
+            ban.purposes = [means["purpose"]]
+    return ban and read_subject(ban, head, found[0])
 
 
 def _about_its_subject(head: str, tail: str, verb: str, severity: Severity) -> Ban | None:
@@ -159,7 +158,11 @@ def _about_its_subject(head: str, tail: str, verb: str, severity: Severity) -> B
     before = re.split(r"[:—–]", head[: subject.start()])[-1]
     if starts_with_verb(before.strip()) or re.search(r"(?i)\b(?:from|by|run|see|with)\s*$", before):
         return None
-    return Ban(verb, spans(subject[0]), severity, rest=tail[pronoun.end() :], words=head)
+    codes = spans(subject[0])
+    is_ambiguous = len(spans(head)) > len(codes) and "deprecated" not in head
+    if is_ambiguous and not is_path(codes[0]):
+        raise NotCheckable("it is unclear which code is meant")
+    return Ban(verb, codes, severity, rest=tail[pronoun.end() :], words=head)
 
 
 def _with_bare_module(text: str) -> str:
@@ -174,10 +177,8 @@ def _with_bare_module(text: str) -> str:
 def _negated_noun(found: re.Match[str]) -> Ban | None:
     head, tail = _around(found)
     verb = "use"
-    if re.search(r"(?i)\b(?:that|this|the) (?:package|library)\b", tail):
-        verb, tail = (
-            ("use", tail) if starts_with_object(tail) else ("import", _with_bare_module(tail))
-        )
+    if re.search(r"(?i)\b(?:that|this|the) (?:package|library)\b", tail) and not list_at(tail):
+        verb, tail = "import", _with_bare_module(tail)
     edits = re.match(
         r"(?i)(?:manual |direct |hand )?(?:edits|changes|modifications) (?:to|in|under) ", tail
     )
@@ -196,59 +197,56 @@ def _negated_noun(found: re.Match[str]) -> Ban | None:
 
 def _replaced(found: re.Match[str]) -> Ban | None:
     head, tail = _around(found)
-    ban = read_objects(
-        tail, "use", _severity(found["absolute"] or re.search(r"(?i)\b(?:always|must)\b", head))
-    )
+    absolute = found["absolute"] or re.search(r"(?i)\b(?:always|must)\b", head)
+    ban = read_objects(tail, "use", _severity(absolute))
     if not ban or ban.is_example:
         return None
     if re.search(r"(?i)\b(?:nam(?:es?|ing)|prefix|suffix|call (?:it|them)|tools?)\b", head):
         raise NotCheckable("it gives only an example")
-    ban.has_replacement = True
-    if re.fullmatch(r"(?i)(?:.*[:,;] ?)?\W*", head) and found[0].lower().startswith(
-        ("instead", "rather")
-    ):
-        if not re.search(r"(?i)\b(?:use[d]?|prefer|call|write|import)\b", ban.rest):
-            return None
-        ban.rest = re.sub(
-            rf"^ (?=(?:we |you )?(?:call|write|prefer|import)|{SPAN})", ", ", ban.rest
-        )
-        read_opening(ban, head)
-        advice = ban.rest
-        if CONDITIONAL.search(advice):
-            raise NotCheckable(CONDITION)
-        return read_tail(ban)
-    verbs = list(_RECOMMENDS.finditer(head))
-    verb = verbs[-1] if verbs else None
-    prefers = re.search(r"(?i)\b(?:prefer|favou?r|choose)", head)
-    choice = re.sub(r"(?i)^(?:[^:]*: )?[^\w⟨]*(?:always |only )?| only$", "", head.strip())
-    is_terse = choice and (choice == list_at(choice) or re.fullmatch(r"\w+ \w+", choice))
-    is_preferred = re.search(r"(?i)\b(?:is|are) preferred|(?:should|must) be used", head)
-    if found["to"] and not (verb and verb["verb"].lower() == "prefer" and head.count("⟨") == 1):
+    link = found[0].lower().lstrip()
+    if link.startswith(("instead", "rather")) and re.fullmatch(r"(?:.*[:,;] ?)?\W*", head):
+        return _replaced_first(ban, head)
+    verb = next(reversed(list(_RECOMMENDS.finditer(head))), None)
+    start, word = (verb.start("verb"), verb["verb"].lower()) if verb else (0, "")
+    if not _is_advice(head, start, word, link):
         return None
-    if found[0].lower().startswith("over") and not (
-        prefers or is_terse or (verb and verb["verb"].lower() == "use")
-    ):
-        return None
-    if not (verb or is_preferred or (is_terse and not _DESCRIBES.search(head))):
-        return None
-    start = verb.start("verb") if verb else 0
-    if re.search(rf"(?i)\b(?:{NEVER}|{RATHER_NOT}) $", head[:start]) or (
-        verb and _negates(head[start:])
-    ):
-        return None
-    if verb and verb["verb"].lower() in ("import", "throw", "raise", "catch"):
-        ban.verb = verb_of(verb["verb"])
+    if word in ("import", "throw", "raise", "catch"):
+        ban.verb = verb_of(word)
+    # "Take `A` from `b`, not from `c`" leaves the rest of `c` alone.
+    taken = re.match(rf"(?i)\w+ ({SPANS}) from {SPAN}", head[start:])
+    if taken and link.endswith(" from "):
+        ban.verb, ban.module, ban.codes = "import", ban.codes[0], spans(taken[1])
     read_opening(ban, head[:start] if verb else head)
     read_advice(ban, head[start:])
     return read_tail(ban)
 
 
-def _negates(text: str) -> bool:
-    return bool(
-        re.search(
-            r"(?i)\b(?:is|are|was|means|returns)\b(?! preferred)", re.sub(r"\([^()]*\)", "", text)
-        )
-    )
+def _replaced_first(ban: Ban, head: str) -> Ban | None:
+    """As in "instead of `a`, use `b`"."""
+    if not re.search(r"(?i)\b(?:used?|prefer|call|write|import)\b", ban.rest):
+        return None
+    if CONDITIONAL.search(ban.rest):
+        raise NotCheckable(CONDITION)
+    ban.rest = re.sub(rf"^ (?=(?:we |you )?(?:call|write|prefer|import)|{SPAN})", ", ", ban.rest)
+    read_opening(ban, head)
+    return read_tail(ban)
+
+
+def _is_advice(head: str, start: int, verb: str, link: str) -> bool:
+    """Whether the words before "instead of" and its like tell what to do, and do not describe."""
+    if link.startswith("to "):
+        return verb == "prefer" and head.count("⟨") == 1
+    if re.search(r"(?i)\b(?:is|are) preferred|(?:should|must) be used", head):
+        return True
+    if not verb:
+        choice = re.sub(r"(?i)^(?:[^:]*: )?[^\w⟨]*(?:always |only )?| only$", "", head.strip())
+        is_terse = choice and (choice == list_at(choice) or re.fullmatch(r"\w+ \w+", choice))
+        return bool(is_terse) and not _DESCRIBES.search(head)
+    if link.startswith("over") and verb not in ("use", "prefer", "favor", "favour", "choose"):
+        return False
+    advice = re.sub(r"\([^()]*\)", "", head[start:])
+    is_negated = re.search(rf"(?i)\b(?:{NEVER}|{RATHER_NOT}) $", head[:start])
+    return not is_negated and not re.search(r"(?i)\b(?:is|are|was|means|returns)\b", advice)
 
 
 def _swapped(found: re.Match[str]) -> Ban | None:
@@ -257,7 +255,7 @@ def _swapped(found: re.Match[str]) -> Ban | None:
     successor = ban and re.match(rf"(?i) (?:with|by|for|to) (?:\w+ )?{SPANS}", ban.rest)
     if not ban or not successor or re.search(rf"(?i)\b(?:{NEVER}|{RATHER_NOT}) $", head):
         return None
-    ban.rest, ban.has_replacement = ban.rest[successor.end() :], True
+    ban.rest = ban.rest[successor.end() :]
     return read_subject(ban, head)
 
 

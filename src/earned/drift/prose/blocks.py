@@ -13,7 +13,7 @@ _PARSER = (
     MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("code")
 )
 _HIDDEN = re.compile(
-    r"(?s:^[ \t]*<!--.*?(?:-->|\Z))|(?<= )<!--.{0,200}-->$|^[ \t]*</?[\w-]+(?: [^<>\n]*)?>[ \t]*$",
+    r"(?s:^[ \t]*<!--.*?(?:-->|\Z))|(?<= )<!--[^<\n]*-->$|^[ \t]*</?[\w-]+(?: [^<>\n]*)?>[ \t]*$",
     re.M,
 )
 

@@ -157,6 +157,8 @@ def _mentioned(call: str, code: str) -> bool:
 
 def _is_api(call: str, bad: str, good: str) -> bool:
     """A made-up helper or a method of some local variable only stands in for something else."""
+    if re.search(r"(?i)error|exception", call) and not call.startswith("console"):
+        return False  # Such examples are about the message.
     if is_well_known(call):
         return call not in ("open", "format", "filter", "map", "type", "input")
     arguments = re.search(rf"{re.escape(call)}(\([^()]*\))", bad)

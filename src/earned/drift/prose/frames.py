@@ -14,7 +14,7 @@ _FORBIDS = pattern(
     rf"\b(?:(?P<order>{NEVER}|don'ts|donts|do nots|not to (?:do|use))"
     r"|(?P<absolute>forbidden|banned|prohibited|disallowed|not (?:allowed|permitted)|off[ -]limits"
     r"|none of (?:these|the following)|(?:block|deny|black) ?list|protected (?:files|paths)"
-    r"|read-only (?:files|paths)|hands off)"
+    r"|read-only (?:files|paths)|hands off|(?:pr|change|review)s? rejected|fails? review|no-gos?)"
     r"|avoid(?:ed)?|anti-?patterns?|discouraged|deprecated|should not|shouldn't)\b|^\W*[❌🚫⛔]"
 )
 _ALSO_PERMITS = pattern(
@@ -76,13 +76,19 @@ def _frame(title: str, found: re.Match[str]) -> Frame | None:
         scope = scope.narrowed(outside(named) if place[1] else named)
     word = verb[0].lower() if verb else "edit" if _ABOUT_FILES.search(title) else "use"
     order = "never" if found["order"] or found["absolute"] else "should not"
-    takes_verbs = bool(found["order"]) or not re.search(r"\w", after + title[: found.start()])
+    stands_alone = not re.search(r"\w", after + title[: found.start()])
+    takes_verbs = bool(found["order"]) or stands_alone or found[0].lower().startswith("should")
     return Frame(order, word.replace("imports", "import"), takes_verbs, scope)
 
 
 def completed(item: str, frame: Frame | None) -> str:
     """The item as a sentence that says what its frame, or its own mark, means."""
     text = re.sub(r"^[^\w⟨]+", "", item)
+    lead, _, listed = item.partition(": ")
+    if re.search(r"(?i)\b(?:following|these)\b", lead) and listed.startswith("⟨"):
+        frame, text = frame_of([lead]), listed
+        if frame and frame.scope != Scope():
+            raise NotCheckable(CONDITION)
     if not frame and re.match(r"\W*[❌🚫⛔✗✘]", item):
         frame = Frame("never", "use", True, Scope())
     if not frame and re.search(rf"(?i)^{SPAN}(?: \w+)? ?(?:→|->|=>|⇒) ?use\b", text):

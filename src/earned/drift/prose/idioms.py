@@ -32,7 +32,8 @@ _IDIOMS: dict[str, str | Callable[[re.Match[str]], str]] = {
     ),
     r"(?<=⟩) (?:ha(?:s|ve) no place"
     r"|(?:is|are) (?:off the table|out|not welcome)(?=$|[:;,]| [—-]))": (" is banned"),
-    r"(?<=⟩) (?:is|are) [\w -]{1,30}? and (?=must|should|may)": " ",
+    r" (?:is|are) [\w -]{1,40}? and (?=must|should|may)": " ",
+    rf"({_CODE})(?: \([^()]*\))? [—–-] (?:❌|🚫|⛔)(?: ?(?:no|never)\b)?": r"\1 is banned",
     r"(?<=⟩) (?:is|are|has been) (?:superseded|replaced) by\b": " is deprecated, use",
     r"\b(everywhere|anywhere) but\b": r"\1 except",
     rf"\bkeep ({_SOME_CODE}) out of\b": r"do not use \1 in",

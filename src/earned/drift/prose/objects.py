@@ -21,7 +21,6 @@ class Ban:
     """What is left of the sentence."""
     words: str = ""
     """How the banned things were named."""
-    has_replacement: bool = False
     is_example: bool = False
     """The code only illustrates a kind of thing, as in "helpers such as `x`"."""
     module: str = ""
@@ -29,7 +28,7 @@ class Ban:
 
 VERBS = {
     "import": r"import(?:s|ing|ed)?(?: (?:anything|directly|code|types))*(?: from)?|requir(?:e|ing)"
-    r"|depend(?:ing)? (?:up)?on|pull in|bring in",
+    r"|depend(?:ing)? (?:up)?on|pull in|bring (?:in|back)",
     "edit": r"(?:hand[ -])?edit(?:ed|ing|s)?(?: to)?|modif(?:y|ied|ying)|chang(?:e|ed|ing)"
     r"|touch(?:ed|ing)?|alter(?:ed|ing)?|updat(?:e|ed|ing)|overwrit(?:e|ten)|rewrite|patch(?:ed)?"
     r"|make (?:any |manual )?(?:changes|edits) (?:to|in)|write (?:to|into)",
@@ -44,6 +43,7 @@ VERBS = {
     r"|leav(?:e|ing)|left|read(?:ing)?(?: from)?|access(?:ed|ing)?|rely(?:ing)? on|contain|appear"
     r"|reach(?:ing)? for|resort to|fall back (?:to|on)|includ(?:e|ing)|declar(?:e|ing)|define|pass"
     r"|set|assign to|extend|subclass|inherit from|employ|apply|annotate with|decorate with"
+    r"|adopt|opt for|go (?:back to|for)|lean on|turn to|spawn|emit|rely upon"
     r"|referenc(?:e|ing)|sprinkle|insert|cast(?:ing)?(?: (?:values |anything )?(?:to|as|with))?",
 }
 VERB = f"(?:{'|'.join(VERBS.values())})"
@@ -62,8 +62,8 @@ _ADJECTIVES = one_of(
     javascript java go rust node react c-style existing committed manual anything
     everything files? code contents? generated auto-?generated vendored
     (?:anything|everything|files?|code|contents?|migrations?)_(?:of|in|to|under|inside|within|matching)
-    files_ending_(?:in|with) module package library migrations? directory folder
-    function method macro keyword type ad-hoc blanket barrel"""
+    files_ending_(?:in|with) files?_(?:called|named) module package library migrations?
+    directory folder function method macro keyword type ad-hoc blanket barrel"""
 )
 _NOUNS = one_of(
     """types? calls? statements? keywords? blocks? macros? functions? methods? packages?
@@ -81,8 +81,12 @@ _NOUNS = one_of(
 _ITEM = rf"(?:{_ADJECTIVES} ){{0,5}}{SPAN}(?: {_NOUNS}\b){{0,2}}"
 OR = r"(?:,? (?:or|and|nor|and/or|&) |, | ?/ ?)"
 _GLOSS = rf"(?: \((?:e\.g\.,? |like |i\.e\.,? )?{SPAN}(?:, {SPAN})*\))?"
-PROSE = r"(?:(?!(?:use|in|on|for|with|to|when|if|that|of)\b)[a-z-]+ ){0,3}[a-z-]+"
-_NEW_CLAUSE = rf", (?:and )?(?:the )?{SPAN}(?: \w+)? (?:is|does|handles|instead|will|has|should)\b"
+_NOT_PROSE = one_of("use in on for with to when if that of prefer try call instead always without")
+PROSE = rf"(?:(?!{_NOT_PROSE}\b)[a-z-]+ ){{0,3}}[a-z-]+"
+_NEW_CLAUSE = (
+    rf", (?:and )?(?:the )?{SPAN}(?: \w+)? (?:is|does|handles|instead|will|has|should)\b"
+    rf"|,? and {SPAN},? (?:over|instead of|rather than|not) "
+)
 # The first item has no separator before it, and every other has one.
 _LIST = pattern(rf"(?:(?:^|(?!^){_GLOSS}(?!{_NEW_CLAUSE}){OR}){_ITEM}){{1,20}}")
 SPANS = rf"{SPAN}(?:{OR}{SPAN})*"

@@ -30,7 +30,8 @@ _SPEAKER = pattern(
 _EMPHASIS = pattern(
     r",? ?(?:directly|anywhere(?: else)?|everywhere|at all(?: costs)?|ever|either|here|whatsoever"
     r"|under any circumstances?|for any (?:reason|purpose)|by hand|manually|any ?more|yourself"
-    r"|allowed|permitted|please|again|altogether|entirely|completely|behind|lying around|alone"
+    r"|(?:may|should) (?:be left|remain|appear|be committed)|(?:is |are )?(?:allowed|permitted)"
+    r"|please|again|altogether|entirely|completely|behind|lying around|alone"
     r"|(?:going forward|from now on)|and friends|or similar|etc\.?|to "
     r"(?:git|the repo\w*|version control)"
     rf"|\((?:e\.g\.,? |like )?{SPANS}\)|{SUCH_AS.replace(' ?', '')}{SPANS}"
@@ -41,6 +42,7 @@ _PLACE_PHRASE = pattern(
     rf"(?P<aside>,? ?\(|,)? ?(?:only |but only )?(?:(?P<outside>{OUTSIDE})|{INSIDE}) "
     rf"(?!favou?r|turn|fact)"
 )
+_MODAL = pattern("must|should|may|can|shall")
 _ONLY_ASIDE = pattern(r" ?\((?P<place>[^()]+) only\)")
 _PURPOSE = pattern(
     r" ?(?:for|to) (?P<purpose>[^,;:—–()→]*?)"
@@ -58,7 +60,8 @@ _MORE_PROSE = pattern(
 _END = pattern(
     r"\s*(?:$|[,;:—–)→⇒=✅|]|(?<= )\(|-+>? |"
     r"(?:because|since|as (?:it|they|this|that|we|these)|so|which|instead|but|use|in favou?r of"
-    r"|and (?:use|never|do not|don't|avoid|no|prefer|always|keep))\b)"
+    r"|and (?:use|never|do not|don't|avoid|no|prefer|always|keep))\b"
+    rf"|and {SPAN},? (?:over|instead of|rather than|not) )"
 )
 _LATE_CONDITION = pattern(
     r"(?:, which [^,;]*,|[,(])? ?\(?(?:but )?(?:only )?"
@@ -97,7 +100,7 @@ def read_tail(ban: Ban) -> Ban:
 
 
 def _add_purpose(ban: Ban, words: str) -> None:
-    """ "For tests" names a place and "for logging" a purpose."""
+    """The words after "for" name a place in "for tests", and a purpose in "for logging"."""
     if _REASON.match(words.strip()):
         return
     if CONDITIONAL.search(words):
@@ -126,12 +129,15 @@ def read_opening(ban: Ban, head: str) -> None:
         raise NotCheckable("it is not an instruction")
 
 
-def read_subject(ban: Ban, head: str) -> Ban:
+def read_subject(ban: Ban, head: str, verb: str = "") -> Ban:
     """Who must not: anyone, or the code in some place."""
     read_opening(ban, head)
     subject = _SPEAKER.sub(" ", _CLAUSE_BREAK.split(head)[-1]).strip(" -")
     clause = re.sub(r"(?i)^\W*(?:when|while|if)\b", "", head.rpartition(";")[2])  # Read above.
     if re.search(r"(?i)\b(?:when|if|while|unless)\b", clause):
+        raise NotCheckable(CONDITION)
+    is_carried_over = re.search(r"(?:,| and| but) $", head) and _MODAL.match(verb)
+    if not subject and is_carried_over:
         raise NotCheckable(CONDITION)
     if subject and not re.match(rf"(?i)(?:{OUTSIDE}|for)\b|\d+$", subject):
         ban.scope = ban.scope.narrowed(whole_place(subject))

@@ -8,17 +8,19 @@ from functools import reduce
 
 from earned.config.drift import Severity
 from earned.drift.document import Document
-from earned.drift.prose import files
 from earned.drift.prose.allowances import allowance, allows
 from earned.drift.prose.bans import find_bans
 from earned.drift.prose.blocks import Block, read_blocks
 from earned.drift.prose.embedded import add_fenced_rules, is_rule_fence, split_front_matter
 from earned.drift.prose.examples import shown_rules
+from earned.drift.prose.lengths import length
+from earned.drift.prose.names import naming, naming_of_tests
 from earned.drift.prose.objects import NEVER, Ban
 from earned.drift.prose.paths import at_any_depth
+from earned.drift.prose.protected import marked_in_tree, protection
 from earned.drift.prose.purposes import require_unconditional
 from earned.drift.prose.spans import SPAN, NotCheckable, mark, marked, pattern, sentences, spans
-from earned.drift.prose.statements import Statement, scope_of, statements
+from earned.drift.prose.statements import MAX_PARAGRAPH, MOST_NOTES, Statement, scope_of, statements
 from earned.drift.prose.terms import checks_for, name_of
 from earned.drift.rule import Check, Import, Protected, Rule, Scope, Unchecked
 
@@ -26,7 +28,7 @@ _MAX_QUOTE = 240
 _ABSOLUTE = pattern(rf"\b(?:{NEVER}|must|always)\b")
 _INSTRUCTS = pattern(rf"{_ABSOLUTE.pattern}|\b(?:avoid|prefer|instead of|should)\b|^(?:no|use) ")
 _NEGATES = pattern(rf"\b(?:{NEVER}|avoid|no|not)\b(?! apply)")
-_HAS_OWN_BAN = pattern(rf"\W*(?:{NEVER}|avoid|no) .*⟨")
+_HAS_OWN_BAN = pattern(rf"(?:[\w ]+:)?\W*(?:{NEVER}|avoid|no) .*⟨")
 _ABOUT_SECTION = pattern(r"\b(?:these|this section|(?:rules|bans|of the) above|all of them)\b")
 _GENERATES = pattern(r"generat|codegen|rebuil|\bbuilt from|compiled from|\bthen run\b")
 _INCLUDE = re.compile(r"`[^`]*`|(?<![\w`])@((?:\.{1,2}/)*[\w.-][\w./-]*\w)")
@@ -49,7 +51,7 @@ class _Reader:
 
     def read(self) -> None:
         for block in self.blocks:
-            if block.kind != "fence" and allows(block.text):
+            if block.kind != "fence" and len(block.text) <= MAX_PARAGRAPH and allows(block.text):
                 self._note_allowances(block)
         for index, block in enumerate(self.blocks):
             if block.kind == "fence":
@@ -60,7 +62,7 @@ class _Reader:
                 for statement in statements(self.blocks, index):
                     self._read_statement(statement)
             except NotCheckable as doubt:
-                if _INSTRUCTS.search(block.text):
+                if _INSTRUCTS.search(block.text[:MAX_PARAGRAPH]):
                     self._leave(block.text, block.line, str(doubt))
         self._read_examples()
 
@@ -100,8 +102,8 @@ class _Reader:
         notes = (
             rest,
             *(note for note in statement.later if not _HAS_OWN_BAN.match(note)),
-            *self.allowances[statement.block.section],
-            *self.allowances[name_of(code)],
+            *self.allowances[statement.block.section][:MOST_NOTES],
+            *self.allowances[name_of(code)][:MOST_NOTES],
         )
         return reduce(
             Scope.narrowed, (allowance(note, code) for note in dict.fromkeys(notes)), scope
@@ -112,7 +114,7 @@ class _Reader:
         is_built = any(
             map(_GENERATES.search, (*statement.earlier, statement.sentence, *statement.later))
         )
-        if protected := files.protection(ban, code, instead if is_built else ()):
+        if protected := protection(ban, code, instead if is_built else ()):
             # The path says where the rule holds, whatever the headings above it are about.
             place = Scope(globs=ban.scope.globs, exclude=ban.scope.exclude)
             scope = self._after_exceptions(statement, place, code, ban.rest)
@@ -131,7 +133,7 @@ class _Reader:
     def _add_file_rules(self, statement: Statement) -> None:
         sentence, outer = statement.sentence, statement.scope
         severity: Severity = "error" if _ABSOLUTE.search(sentence) else "warning"
-        readers = (files.naming, files.naming_of_tests, files.length)
+        readers = (naming, naming_of_tests, length)
         for name, check, scope in (rule for read in readers for rule in read(sentence, outer)):
             scope = self._after_exceptions(statement, scope, "", sentence)
             self._add(name, (check,), scope, severity, statement.quote, statement.line)
@@ -140,7 +142,7 @@ class _Reader:
         if is_rule_fence(block.info):
             add_fenced_rules(self.document, block.text, f"{self.path}:{block.line}")
             return
-        for offset, glob, quote in files.marked_in_tree(block.text):
+        for offset, glob, quote in marked_in_tree(block.text):
             line = block.line + 1 + offset
             self._add(_protection_name(glob), (Protected(glob),), Scope(), "error", quote, line)
 
@@ -191,7 +193,7 @@ def _protection_name(path: str) -> str:
 
 
 def _shortened(text: str) -> str:
-    text = " ".join(text.split())
+    text = " ".join(text[:MAX_PARAGRAPH].split())
     return text if len(text) <= _MAX_QUOTE else text[: _MAX_QUOTE - 1] + "…"
 
 

@@ -46,8 +46,9 @@ _CONTAINER = r"(?:packages?|crates?|modules?|director(?:y|ies)|dirs?|folders?|la
 _FILLER = one_of(
     """the this our any all every new newly_written your a an of or and in under inside
     within code codebase base files? sources? repo repository project workspace monorepo
-    entire whole committed checked-in merged final paths? both either anything
-    everything anywhere pull_requests? prs? commits? (?<=code_)you_write"""
+    entire whole committed changes? diffs? patch(?:es)? checked-in merged final paths?
+    both either anything everything anywhere pull_requests? prs? commits?
+    (?<=code_)you_write"""
 )
 _PLACE_WORD = pattern(
     rf"\s*(?:(?P<tests>{_TESTS})|(?P<library>{_LIBRARY})|(?P<product>{_NOT_TESTS})"
@@ -98,7 +99,8 @@ def read_place(text: str) -> tuple[Scope, str]:
             globs += _layer_globs(word["layer"].lower())
         elif word["name"]:
             globs.append(f"{word['name'].lower()}/")
-    if not position or not _PLACE_END.match(text, position):
+    is_a_kind = re.search(r"(?i)(?:client|server) component", text[:position])
+    if not position or is_a_kind or not _PLACE_END.match(text, position):
         raise NotCheckable(CONDITION)
     scope = Scope(
         languages=languages_in(text[:position]),
@@ -146,17 +148,23 @@ def outside(place: Scope) -> Scope:
 
 
 _NOT_IN_FORCE = pattern(
-    r"\b(?:retired|superseded|obsolete|former|rejected|proposed|proposals|no longer|lifted"
+    r"\b(?:retired|superseded|obsolete|former|proposed|proposals|lifted|rejected (?:ideas|rules)"
+    r"|no longer (?:appl|banned|enforced|in force)\w*"
     r"|not (?:yet )?(?:adopted|enforced|in force)|(?:old|previous|removed|dropped) rules"
-    r"|changelog|myths?|hot (?:paths?|loops?)|performance-critical)\b|^history$"
+    r"|myths?|hot (?:paths?|loops?)|performance-critical)\b|^(?:history|changelog)$"
 )
 _OPENING = pattern(
     rf"\W*(?:(?P<writing>(?:when|while|if) (?:you(?: are|'re)? )?"
     r"(?:writ|work|edit|add|chang|touch|modify|generat|contribut)\w*(?: (?:in|on|to|with))?)"
     rf"|(?P<outside>{OUTSIDE})|(?P<inside>{INSIDE}|(?P<purpose>for))"
-    r"|(?P<condition>when(?:ever)?|if|while|during|before|after|until|once|where))\b"
+    r"|(?P<condition>when(?:ever)?|if|while|during|before|after|until|once|where))(?= |⟨)"
 )
-_ASIDE = pattern(r"\W*(?:in (?:general|short|particular|addition|practice)|for (?:example|now))\b")
+_ASIDE = pattern(
+    r"\W*(?:in (?:general|short|particular|addition|practice|summary|brief)|for (?:example|now)"
+    r"|before (?:you |every |each |any |a )?(?:commit|submit|push|finish|merg|open|start)\w*"
+    r"|when (?:you )?(?:mak\w+ (?:a )?changes?|cod(?:e|ing)|contribut\w+)|when "
+    r"(?:writing|reviewing) or \w+ing code)\b"
+)
 # As a heading, these name a topic more often than a part of the repository.
 _TOPIC_NOT_PLACE = (
     r"(?i)\b(?:examples?|librar\w+|components?|app\w*|runtime|core|api|ui|hooks?|util\w*|features?"
@@ -199,7 +207,7 @@ def title_scope(title: str) -> Scope:
     codes = spans(title)
     paths = [at_any_depth(code) for code in codes if is_path(code)]
     words = re.sub(SPAN, " ", title).split()
-    names_paths = re.search(rf"(?:^\W*|\(|\b(?:in|for|under) |: ){SPAN}", title)
+    names_paths = re.search(rf"(?:^\W*|\(|\b(?:in|for|under|[kK]eep) |: ){SPAN}", title)
     if paths and len(paths) == len(codes) and names_paths and (len(words) < 6 or title[0] == "⟨"):
         return Scope(globs=(tuple(paths),))
     if not codes:

@@ -21,6 +21,7 @@ _LIBRARIES = """
 _BARE_CODE = "|".join(
     (
         r"(?:[\w.*@-]{1,80}/)+(?:[\w*-]*\.\w[\w.]*\w|\*\*?|(?![\w⟨`]))",  # a/b.json, a/
+        r"(?:src|lib|apps?|packages|crates|internal|pkg|cmd|services)(?:/[\w-]+)+",
         r"\*?\.(?:env|[jt]sx?)\b",
         r"(?:new )?\.?\w+(?:(?:\.|::)\w+)*!?\(\)",  # a.b()
         r"(?!(?:e\.g|i\.e|\w+\.js)\b)[A-Za-z]\w+(?:(?:\.|::)(?:\w\w+|\*))+!?",  # a.b

@@ -1,5 +1,6 @@
 """A document's sentences, each made whole and placed: what the reader turns into rules."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
@@ -7,12 +8,18 @@ from functools import lru_cache, reduce
 from earned.drift.prose.blocks import Block
 from earned.drift.prose.frames import completed, frame_of, row_sentences
 from earned.drift.prose.objects import NEVER
+from earned.drift.prose.paths import is_path
 from earned.drift.prose.scopes import title_scope
-from earned.drift.prose.spans import marked, pattern, sentences, unmarked
+from earned.drift.prose.spans import SPAN, NotCheckable, marked, pattern, sentences, spans, unmarked
 from earned.drift.rule import Scope
 
-_MOST_NOTES = 12
-_OPENS_EXCEPTION = pattern(r"\W*(?:(?:the )?(?:only |one |sole )?exception|except|however|but\b)")
+MAX_PARAGRAPH = 10_000
+MOST_NOTES = 12
+_MAX_TITLE = 600
+_OPENS_EXCEPTION = pattern(
+    r"\W*(?:(?:the )?(?:only |one |sole )?exceptions?(?::| is| are)"
+    r"(?! *(?:never|always|use|raise|throw|catch|do)\b)|(?:except|however|but)\b)"
+)
 _EXCEPTIONS_LEAD = pattern(r"\W*(?:exceptions?|(?:only )?allowed(?: in)?)\W*")
 _HAS_NO_OBJECT = pattern(rf"\W*(?:please |so )?{NEVER} [^⟨;—]*(?:$|[;—])")
 
@@ -34,7 +41,7 @@ class Statement:
 @lru_cache(maxsize=256)
 def _title(text: str) -> str:
     """Of a lead-in, only the last sentence introduces what follows."""
-    return "".join(sentence for _, sentence in sentences(marked(text))[-1:])
+    return "".join(sentence for _, sentence in sentences(marked(text))[-1:])[:_MAX_TITLE]
 
 
 def scope_of(block: Block) -> Scope:
@@ -44,6 +51,8 @@ def scope_of(block: Block) -> Scope:
 def statements(blocks: Sequence[Block], index: int) -> Iterator[Statement]:
     """Raises NotCheckable when a heading above the block sets a condition."""
     block = blocks[index]
+    if any(len(text) > MAX_PARAGRAPH for text in (block.text, *block.above)):
+        raise NotCheckable(f"it is in or under a paragraph of over {MAX_PARAGRAPH:,} characters")
     is_listed = block.kind in ("item", "row")
     frame = frame_of([_title(text) for text in block.above]) if is_listed else None
     scope = scope_of(block).narrowed(frame.scope if frame else Scope())
@@ -64,17 +73,27 @@ def statements(blocks: Sequence[Block], index: int) -> Iterator[Statement]:
         if n and "⟨" in said[n - 1] and _HAS_NO_OBJECT.match(sentence):
             # "Do not edit it" needs the sentence that says what "it" is.
             sentence, quote = f"{said[n - 1]} — {sentence}", f"{unmarked(said[n - 1])}. {quote}"
-        later = [*said[n + 1 : n + _MOST_NOTES], *notes]
-        earlier = said[max(0, n - _MOST_NOTES) : n]
+        sentence = _with_place(sentence, said[n - 1] if n else "")
+        later = [*said[n + 1 : n + MOST_NOTES], *notes]
+        earlier = said[max(0, n - MOST_NOTES) : n]
         yield Statement(sentence, quote, block.line + offset, block, scope, earlier, later)
+
+
+def _with_place(sentence: str, previous: str) -> str:
+    """Name the folder that "there" or "it" stands for."""
+    folder = re.match(rf"(?i)\W*?(?:the |everything in |code in )?({SPAN})", previous)
+    if not folder or not is_path(spans(folder[1])[0]):
+        return sentence
+    sentence = re.sub(r"(?<=⟩) (?:from |in )?there\b", f" in {folder[1]}", sentence)
+    return re.sub(r"(?i)^it(?= (?:must|should|may) (?:not|never) (?!be))", folder[1], sentence)
 
 
 def _notes_below(blocks: Sequence[Block], index: int) -> Iterator[str]:
     block = blocks[index]
-    for distance, other in enumerate(blocks[index + 1 : index + _MOST_NOTES]):
+    for distance, other in enumerate(blocks[index + 1 : index + MOST_NOTES]):
         if other.section != block.section and block.kind != "heading":
             return
-        if other.kind == "fence":
+        if other.kind == "fence" or len(other.text) > MAX_PARAGRAPH:
             continue
         is_child = block.text in other.above[len(block.above) :]
         goes_on = not distance and other.kind == "paragraph" and block.kind != "item"

@@ -55,9 +55,9 @@ _KEYWORDS = {
     "volatile": (),
 }
 _EVERYDAY = frozenset(
-    """and async await catch const def false fn for from function id if import in is nil
-    none not null object or raise return self static string this true try undefined
-    while with""".split()
+    """and async await bool catch const def dict int list set str false fn for from function
+    id if import in is nil none not null object or raise return self static string this
+    true try undefined while with""".split()
 )
 _DIRECTIVE = re.compile(
     r"(?:(?://|#|/\*)\s*)?(@ts-[\w-]+|(?:eslint|oxlint|stylelint|tslint)-disable[\w-]*|noqa\b.*"
@@ -165,6 +165,8 @@ def _checks_for_use(
         raise NotCheckable(_UNCLEAR)
     if code in ("==", "!="):
         return (Tokens(rf"(?<![=!<>]){code}(?!=)", code, languages=(*JS, "php")),)
+    if statement := re.fullmatch(r"""import \{ ?(\w+) ?\} from ["'](\S+)["'];?""", code):
+        return (Import(statement[2], name=statement[1]),)
     if statement := re.fullmatch(r"from (\S+) import (\w+)", code):
         return (Import(statement[1], name=statement[2]),)
     if statement := re.fullmatch(r"""import (?:\S+ from )?["']?([\w@./-]+)["']?;?""", code):
@@ -318,4 +320,6 @@ def _joined(tokens: list[str]) -> str:
         regex += (r"\s+" if both_words else r"\s*" if previous else "") + piece
         previous = token
     start = r"(?<![\w$])" if re.match(r"[\w$]", tokens[0]) else ""
+    if _PLACEHOLDER.fullmatch(tokens[0]):
+        start = r"(?<![\w$.])"
     return start + regex + (r"(?![\w$])" if re.match(r"\w", previous) else "")
