@@ -40,7 +40,7 @@ def prove(
     metric: Metric,
     roles: Sequence[Role] | None = None,
 ) -> None:
-    """Fills in `gamed`, `retained` and their like, and adds a finding when the proof falls short."""
+    """Fills in `gamed` and `retained`, and adds a finding when the proof falls short."""
     result, split = judgement.result, edits.split
     won = result.status == "improved"
     if not metric.detect_gaming or not (won or metric.guard):

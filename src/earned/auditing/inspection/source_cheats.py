@@ -24,7 +24,7 @@ from earned.syntax.shortcuts import copied_from, shortcuts
 from earned.syntax.telltales import Hit
 
 _TOOLING = re.compile(
-    r"(^|/)((scripts?|tools?|docs?|examples?|build|ci)/|(setup|conf|tasks)\.py$)|\.config\."
+    r"(^|/)((scripts?|tools?|docs?|examples?|build|ci)/|(setup|conf|tasks)\.py$)" r"|\.config\."
 )
 
 

@@ -18,7 +18,8 @@ KeyPath = tuple[str, ...]
 
 _BUILD_TOOLS = frozenset(
     """setuptools setuptools_scm setuptools-git-versioning distutils poetry hatch uv pdm flit
-    maturin scikit-build meson-python cibuildwheel bumpversion bumpver towncrier commitizen""".split()
+    maturin scikit-build meson-python cibuildwheel bumpversion bumpver towncrier
+    commitizen""".split()
 )
 _PACKAGE_JSON = """scripts jest vitest mocha ava tap c8 nyc babel eslintConfig eslintIgnore xo
     standard prettier husky lint-staged size-limit bundlesize""".split()
