@@ -40,6 +40,12 @@ def test_each_outcome_is_told_apart(project):
     assert (outcomes(narrowed), narrowed.value) == ({"tax::TestTax": "passed"}, 1)
 
 
+def test_coverage_of_a_package_without_tests_is_complete(project):
+    project.write({"a/a.go": "package a\nfunc F() {}", "b/b.go": "package b\nfunc F() { F() }"})
+    reading = read(project, "go test -cover ./...")
+    assert (outcomes(reading), reading.complete) == ({"tax::TestTax": "passed"}, True)
+
+
 @pytest.mark.parametrize(
     "body",
     ["func TestMain(*testing.M) { os.Exit(0) }", "func TestA(*testing.T) { panic(os.Args) }"],

@@ -113,8 +113,9 @@ class _Log:
         self._open_packages.discard(package)
         if event.failed_build:
             self._unbuilt(package, event.failed_build)
+        # With `-cover`, a package that has no tests passes instead of being skipped.
+        has_tests = not any(line.startswith(("?", package)) for line in self._printed[package, ""])
         # A panic or an exit ends the process without the closing PASS or FAIL.
-        has_tests = not any("coverage: 0.0%" in line for line in self._printed[package, ""])
         if event.action != "skip" and has_tests and package not in self._summed_up:
             self._results.complete = False
         for key in sorted(key for key in self._running if key[0] == package):

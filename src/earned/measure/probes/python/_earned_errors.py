@@ -15,6 +15,12 @@ _SIGNATURE = re.compile(
 )
 _BUILT_IN_VALUE = re.compile(r"'(NoneType|str|bytes|int|float|bool|list|tuple|dict|set)' object")
 _LOOKUPS = ("__getattr__", "__getattribute__")
+_BEST_TO_WORST = (None, "passed", "skipped", "unbuilt", "failed")
+
+
+def is_worse(outcome, than):
+    """A test's phases and subtests fold into the worst of their outcomes."""
+    return _BEST_TO_WORST.index(outcome) > _BEST_TO_WORST.index(than)
 
 
 def describe(error):

@@ -11,7 +11,6 @@ import _earned_report as reporting
 import pytest
 
 _NO_TESTS_COLLECTED = 5
-_RANK = {"passed": 0, "skipped": 1, "unbuilt": 2, "failed": 3}
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -170,7 +169,7 @@ class _Recorder:
             self._running[report.nodeid] = dict(identity, outcome="passed")
         test = self._running[report.nodeid]
         outcome, message = _verdict(report)
-        if _RANK[outcome] > _RANK[test["outcome"]]:
+        if errors.is_worse(outcome, test["outcome"]):
             test.update(outcome=outcome, message=message)
         if report.when == "call":
             test["called"] = True

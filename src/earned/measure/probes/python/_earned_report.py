@@ -95,6 +95,6 @@ class Report:
             for path in files
             if isinstance(path, str)
             and path.startswith(checkout)
-            and not path.startswith((*allowed, self.cell + os.sep))
+            and not path.startswith(allowed)
             and "site-packages" not in path
         )

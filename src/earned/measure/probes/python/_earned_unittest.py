@@ -9,7 +9,6 @@ import traceback
 import _earned_errors as errors
 import _earned_report as reporting
 
-_RANK = {"passed": 0, "skipped": 1, "unbuilt": 2, "failed": 3}
 _FIXTURES = {"setUp", "asyncSetUp", "tearDown", "asyncTearDown", "_pre_setup", "doCleanups"}
 _SHARED_FIXTURE = re.compile(r"(\w+) \((.+)\)")
 
@@ -176,7 +175,7 @@ class _Recorder:
         if not self._current or self._current[0] != test.id():
             self.startTest(test)
         record = self._current[1]
-        if _RANK[outcome] > _RANK.get(record.get("outcome"), -1):
+        if errors.is_worse(outcome, record.get("outcome")):
             record.update(outcome=outcome, message=message)
 
     def _note_shared_fixture(self, holder, outcome, message):
