@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 # Grammars name their nodes alike, so these serve every language.
-_TEXT = re.compile(r"string|heredoc|nowdoc|char(acter)?_literal|^(regex|jsx_text|text|sigil)$")
+_TEXT = re.compile(
+    r"string|heredoc|nowdoc|char(acter)?_literal|_symbol$"
+    r"|^(regex|jsx_text|text|sigil|atom|instance_variable)$"
+)
 _CODE_IN_TEXT = re.compile(r"interpolat(ion|ed_expression|ed_identifier)$|substitution")
 _IMPORT = re.compile(r"^(import_|use_declaration|using_directive|namespace_use_|package_)")
 _DEFINITION = re.compile(r"(definition|declaration|signature|_item|_spec|^method|^class)$")
@@ -21,6 +24,7 @@ _BINDING = re.compile(r"parameter|pattern$|declarator$|(function|class)_(definit
 _ASSIGNMENT = re.compile(r"assignment|short_var_declaration|^for_|range_clause|let_declaration")
 _TEST_ATTRIBUTE = re.compile(r"#!?\[\s*(cfg\((all\()?test\b|(\w+::)?(test|rstest|bench)\b)")
 _MAX_MEAN_LINE = 1000
+_VENDORED = re.compile(r"(^|/)(vendor|third_party|node_modules)/")
 _GENERATED = re.compile(
     r"(?im)^\s*(?://|#|/?\*).*@generated\b"
     r"|^\s*(?://|#|/?\*)\W*(?:code |this file (?:is|was) )?(?:auto(?:matically)?[ -]?)?generated\b"
@@ -40,8 +44,9 @@ class Code:
         return parse(self.text, self.language)
 
     @cached_property
-    def is_generated(self) -> bool:
-        return bool(_GENERATED.search(self.text[:500]))
+    def is_foreign(self) -> bool:
+        """Generated or vendored, so not written under this project's conventions."""
+        return bool(_VENDORED.search(self.path) or _GENERATED.search(self.text[:500]))
 
     @property
     def is_minified(self) -> bool:

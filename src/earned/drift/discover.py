@@ -21,7 +21,7 @@ MIN_FOLLOWED = 10
 MIN_FILES = 3
 MIN_SHARE = 0.95
 _BATCH = 500
-_NOT_OURS = ("vendor/", "third_party/", "node_modules/", "dist/", "*.min.js", "*.d.ts", "fixtures/")
+_NOT_OURS = ("vendor/", "third_party/", "node_modules/", "dist/", "*.min.js", "fixtures/")
 
 
 class Habit(NamedTuple):

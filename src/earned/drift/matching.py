@@ -78,7 +78,7 @@ def broken_lines(rule: Rule, code: Code) -> set[int]:
         if not isinstance(check, FileCheck) and _speaks(check, rule, code.language)
         for offset in _offsets(check, rule, code)
     ]
-    if not offsets or code.is_generated or holds_replacement(rule, code.path):
+    if not offsets or code.is_foreign or holds_replacement(rule, code.path):
         return set()
     if not covers(scope, code.path):
         return set()

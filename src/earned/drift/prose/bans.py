@@ -56,7 +56,7 @@ _RECOMMENDS = pattern(
     r"|open|read|get|take|create|build|throw|raise|catch|declare|annotate|run|parse|fetch|make|load"
     r"|access|route|send|format|compare|rely|depend|spell|define|inject|wait|generate|print|emit"
     r"|render|wrap|join|convert|validate|schedule|serialize|mock|iterate|report|obtain|query"
-    r"|style|copy|clone|test|assert|measure)\b"
+    r"|style|copy|clone|assert|measure)\b"
 )
 _SWAPPED = pattern(r"\b(?:replace|swap|(?:migrat\w+|mov\w+|switch\w*) (?:away from|from|off)) ")
 _PASSIVE = pattern(

@@ -19,7 +19,7 @@ class _RuleBlock(msgspec.Struct, forbid_unknown_fields=True):
     rules: list[dict[str, object]]
 
 
-def split_front_matter(document: Document, path: str, text: str) -> str:
+def split_front_matter(document: Document, text: str) -> str:
     """Set the document's scope, and return its body with every line where it was."""
     found = _FRONT_MATTER.match(text)
     if not found:

@@ -36,7 +36,7 @@ _INCLUDE = re.compile(r"`[^`]*`|(?<![\w`])@((?:\.{1,2}/)*[\w.-][\w./-]*\w)")
 
 def read_prose(path: str, text: str) -> Document:
     document = Document()
-    blocks = read_blocks(split_front_matter(document, path, text))
+    blocks = read_blocks(split_front_matter(document, text.replace("\r", "\n")))
     _Reader(document, path, blocks).read()
     return document
 

@@ -36,7 +36,7 @@ _NOT_TESTS = (
     r"production|prod|non-test|application|app|business|feature|runtime|shipped|shipping|product"
 )
 _LIBRARY = r"librar(?:y|ies)"
-_SIDE_CODE = ("scripts/", "examples/", "benchmarks/")
+_SIDE_CODE = ("scripts/", "examples/", "benchmarks/", ".github/", "*.config.*")
 _ENTRY_POINTS = ("bin/", "cmd/", "main.*", "__main__.py", "cli.*", "cli/", "build.rs")
 _LAYERS = """
     controller handler service model view route repositor(?:y|ie) component script migration

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -75,8 +76,8 @@ _MAX_TOKENS = 14
 
 def name_of(code: str) -> str:
     """The id of the rule that bans this code."""
-    if code.startswith(CONSTRUCT_PREFIX):
-        return "no-" + code[1:].partition(" ")[0]
+    if construct := _construct(code):
+        return f"no-{construct}"
     operators = {"==": "loose-equals", "!=": "loose-not-equals", "++": "increment"}
     return "no-" + ("-".join(re.findall(r"\w+", code)[:6]) or operators.get(code, "operator"))
 
@@ -112,8 +113,8 @@ def checks_for(
         return (replace(CONSTRUCTS["var"].checks[0], languages=JS),)
     if verb == "import" and not code.startswith(CONSTRUCT_PREFIX) and " " not in code:
         return (_import(code, instead),)
-    if checks := _construct(code):
-        return _spoken_in(checks, code, languages)
+    if construct := _construct(code):
+        return _spoken_in(CONSTRUCTS[construct].checks, code, languages)
     if directive := _DIRECTIVE.fullmatch(code):
         return (_directive(directive[1], instead),)
     if code not in _KEYWORDS or not languages:
@@ -134,11 +135,13 @@ def checks_for(
     return _checks_for_use("return null" if verb == "return" else code, languages, instead)
 
 
-def _construct(code: str) -> tuple[Check, ...]:
+@lru_cache(maxsize=1024)
+def _construct(code: str) -> str | None:
+    """The name of the construct that this code stands for."""
     if code.startswith(CONSTRUCT_PREFIX):
-        return CONSTRUCTS[code[1:].partition(" ")[0]].checks
-    spelled = (each for each in CONSTRUCTS.values() if each.spelled)
-    return next((each.checks for each in spelled if re.fullmatch(each.spelled, code)), ())
+        return code[1:].partition(" ")[0]
+    spelled = ((name, each.spelled) for name, each in CONSTRUCTS.items() if each.spelled)
+    return next((name for name, spelling in spelled if re.fullmatch(spelling, code)), None)
 
 
 def _spoken_in(checks: tuple[Check, ...], code: str, languages: Sequence[str]) -> tuple[Check, ...]:
@@ -268,7 +271,7 @@ def _snippet(code: str, instead: Sequence[str]) -> Tokens:
     named = [word for word in words if not _PLACEHOLDER.fullmatch(word)]
     if not named or len(tokens) > _MAX_TOKENS or (tokens[0][0] in "\"'#" and "#" not in tokens[:1]):
         raise NotCheckable(_UNCLEAR)
-    if tag := re.match(r"<(\w+)(?: ?/?>| \.\.\.)", code):
+    if tag := re.fullmatch(r"<(\w+)(?: \.\.\.)? ?/?>", code):
         return Tokens(rf"(?<![\w$])<{tag[1]}(?=[\s/>])", f"<{tag[1]}", languages=JS)
     # `new Date()` reads the clock; with an argument it is a conversion.
     attempts = [tokens] if code == "new Date()" else [_without_examples(tokens, instead), tokens]
