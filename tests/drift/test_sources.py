@@ -104,3 +104,9 @@ def test_enforced_rules_cover_the_whole_tree(project):
         ("no-c_d", "warning"),
         ("no-boom", "error"),
     ]
+
+
+def test_a_bad_glob_skips_its_rules_and_not_the_check(check):
+    result = check({"AGENTS.md": f"---\nglobs: a.py\\\n---\n{RULE}"}, BOTH)
+    assert result.violations == []
+    assert "no-boom (AGENTS.md:4) skipped a.py: cannot read the glob" in result.warnings[0]

@@ -13,6 +13,7 @@ from earned.drift.result import DriftResult, Violation, scored
 from earned.drift.rule import Rule, Rulebook
 from earned.drift.rulebook import load_rulebook, strictness
 from earned.drift.sources import is_instruction_file
+from earned.model.errors import ConfigError
 from earned.model.finding import finding_id
 from earned.repo.trees import Tree
 
@@ -82,7 +83,7 @@ def _breaches(
             lines = broken_lines(rule, code) if code.text else set()
             if breaks_file(rule, file, code.language, change):
                 lines.add(0)
-        except RuleError as error:
+        except (RuleError, ConfigError) as error:
             warnings.append(f"rule {rule.id} ({rule.source}) skipped {file.path}: {error}")
             continue
         for line in lines:

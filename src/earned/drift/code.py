@@ -100,6 +100,9 @@ def region_of(node: "SgNode") -> Literal["code", "comments", "text"]:
             return "code"
         if around.is_named() and _TEXT.search(kind):
             return "text"
+        # The PHP grammar does not know the HTML around its tags.
+        if kind == "ERROR" and around.text().startswith(("<", "?>")):
+            return "text"
     return "code"
 
 
@@ -149,7 +152,10 @@ def enclosing_names(node: "SgNode") -> set[str]:
 
 def in_rust_test(node: "SgNode") -> bool:
     for around in _upwards(node):
-        before = around.prev() if around.kind() in ("mod_item", "function_item") else None
+        item: SgNode | None = around
+        while item and item.kind() == "attribute_item":
+            item = item.next()
+        before = item.prev() if item and item.kind() in ("mod_item", "function_item") else None
         while before and before.kind() in ("attribute_item", "line_comment"):
             if _TEST_ATTRIBUTE.match(before.text()):
                 return True

@@ -11,7 +11,7 @@ from earned.drift.rule import Rule, Scope
 
 # Java-style names and test support, beyond what the audit takes for a test.
 _TEST_SUPPORT = re.compile(
-    r"(^|/)(conftest\.py$|testutils?/|\w+Test/|[\w.]+Tests/)|[a-z]Tests?\.\w+$"
+    r"(^|/)(conftest\.py$|testutils?/|benches/|\w+Test/|[\w.]+Tests/)|[a-z]Tests?\.\w+$"
 )
 
 

@@ -25,8 +25,9 @@ _HEDGE = (
     r"|(?:use|using) (?:it|them) (?:only|sparingly)|last resort)\b"
 )
 _ALLOWS = pattern(f"{_EXCEPTION}|{_PERMISSION}|{_HEDGE}")
-_OLD_CODE = pattern(
-    r"\b(?:existing|old|legacy|current) (?:uses?|usages?|code|calls?|ones|call sites)"
+_NOT_COVERED_ANYWAY = pattern(
+    r"\b(?:(?:existing|old|legacy|current) (?:uses?|usages?|code|calls?|ones|call sites)"
+    r"|elsewhere|everywhere else)"
 )
 _ONLY_WITHIN = pattern(r"\b(?:only applies|applies only) (?:to|in) ")
 
@@ -55,7 +56,7 @@ def allowance(text: str, banned: str) -> Scope:
             continue
         if found := _ONLY_WITHIN.search(clause):
             left = left.narrowed(read_place(clause[found.end() :])[0])
-        elif not _OLD_CODE.search(clause):
+        elif not _NOT_COVERED_ANYWAY.search(clause):
             left = left.narrowed(_exempted(clause, banned))
     return left
 

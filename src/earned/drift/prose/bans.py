@@ -33,7 +33,7 @@ from earned.drift.prose.spans import SPAN, NotCheckable, mark, pattern, spans
 
 _MAX_SENTENCE = 2000
 _ENVIRONMENT = r"(?:process|os|window|document)\.\w+|\w+Storage"
-_MAY_NAME_CODE = pattern("⟨|package|library|import|files")
+_MAY_NAME_CODE = pattern("⟨|package|library|import|exports|files")
 _NEGATED_VERB = pattern(
     rf"\b(?:(?P<absolute>{NEVER})|{RATHER_NOT}),?:? {ADVERBS}"
     rf"(?:(?P<verb>{VERB})(?:{OR}{ADVERBS}{VERB}){{0,3}}(?: directly| manually)?\b"
@@ -63,7 +63,8 @@ _PASSIVE = pattern(
     r"(?: (?:is|are|remains?|has been|have been)(?: now| strictly| also| completely| all| both)*"
     r"|:| [—–-]) (?:(?P<absolute>forbidden|banned|prohibited|disallowed|outlawed|off[ -]limits"
     r"|a no-go"
-    r"|(?:not|never) (?:allowed|permitted|accepted|acceptable|to be used)|rejected by \w+"
+    r"|(?:not|never) (?:allowed|permitted|accepted|acceptable|to be used|used"
+    r"(?= here| anywhere| in this))|rejected by \w+"
     r"|(?P<frozen>(?<![:—–-] )read-only|frozen|immutable))|discouraged|deprecated|to be avoided"
     r"|frowned upon)\b"
     r"| (?P<contracted>isn't|aren't) (?:allowed|permitted|accepted)"
@@ -149,7 +150,7 @@ def _about_its_subject(head: str, tail: str, verb: str, severity: Severity) -> B
         r"(?i) ?(?:it|them|(?:this|that|these|those|the|its|their)(?: generated)? "
         r"(?:files?|folder|directory|contents?)"
         r"|these|those|(?:anything|files) (?:in |under )?(?:there|here|it))?"
-        r"(?=$|[,;:—–()]| (?:-|by|directly|manually|in|any))",
+        r"(?=$|[,;:—–()]| (?:-|by|directly|manually|in|any|your|at all|ever|again|because|since))",
         tail,
     )
     subject = re.search(SPANS, head.rpartition(";")[0] or head)

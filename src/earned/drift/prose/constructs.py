@@ -185,6 +185,11 @@ CONSTRUCTS = {
         "",
         (_tokens(r"\bextends\s+(?:React\.)?(?:Pure)?Component\b(?=\s*[<{])", "Component", *_JSX),),
     ),
+    "classes": Construct(
+        r"(?:(?<=use )|(?<=no )|(?<=avoid ))classes(?=[.,;]|$)",
+        "",
+        (_syntax("class", JS, kind="class_declaration"),),
+    ),
     "inline-styles": Construct(
         r"inline (?:styles?|styling|CSS|`style`(?: props?| attributes?)?)",
         r"style=\{\{.*\}\}",

@@ -28,6 +28,14 @@ _BAD_COLUMN = pattern(
     r"❌|🚫|\b(?:don't|do not|never|avoid|bad|wrong|banned|forbidden|prohibited|instead of|not"
     r"|deprecated|anti-?pattern|incorrect|legacy|disallowed)\b|^(?:old|replace)\b"
 )
+_LIST_WORDS = pattern(
+    r"\b(?:do|be|any|all|of|the|ever|by|hand|manually|directly|them|these|this|following|and|or"
+    r"|new|list"
+    r"|anywhere|files?|paths?|folders?|director\w+|apis?|patterns?|functions?|methods?|things"
+    r"|names?"
+    r"|packages?|librar\w+|modules?|dependenc\w+|constructs?|code|ways?|example|practices|calls)\b"
+)
+_NOUN_TITLE = pattern("deprecated|anti|discouraged")
 _PLACE_COLUMN = pattern(r"^(?:where|scope|applies(?: to| in)?|languages?|paths?|in|when|context)$")
 _EXCEPT_COLUMN = pattern(r"exce(?:pt|ption)|(?<!not )allowed (?:in|where)|unless")
 
@@ -59,13 +67,13 @@ def frame_of(above: Sequence[str]) -> Frame | None:
 def _frame(title: str, found: re.Match[str]) -> Frame | None:
     after = title[found.end() :]
     verb = _LEAD_VERB.search(after) or _LEAD_VERB.search(title)
+    before = title[: found.start()]
     # "Never swallow errors:" is a rule of its own, and what follows may well be advice.
-    leftover = _LEAD_VERB.sub(
-        "", re.split(rf"(?i)\b(?:{INSIDE}|{OUTSIDE}|these|following|this)\b", after)[0]
-    )
-    if (
-        not found["absolute"]
-        and len(re.findall(r"\b(?!do|be|any|of|the|ever|by|hand)\w+", leftover.lower())) > 1
+    what = re.split(rf"(?i)\b(?:{INSIDE}|{OUTSIDE})\b|[(,;—]", after)[0]
+    if not found["absolute"] and re.search(r"\w", _LIST_WORDS.sub("", _LEAD_VERB.sub("", what))):
+        return None
+    if re.search(
+        r"(?i)\b(?:not|never|longer|previously|formerly|once)\W*$|^\W*(?:how )?to $", before
     ):
         return None
     if re.search(r"(?i)\b(?:when|if|while|without|unless)\b", title):
@@ -76,7 +84,7 @@ def _frame(title: str, found: re.Match[str]) -> Frame | None:
         scope = scope.narrowed(outside(named) if place[1] else named)
     word = verb[0].lower() if verb else "edit" if _ABOUT_FILES.search(title) else "use"
     order = "never" if found["order"] or found["absolute"] else "should not"
-    stands_alone = not re.search(r"\w", after + title[: found.start()])
+    stands_alone = not re.search(r"\w", after + before) and not _NOUN_TITLE.match(found[0])
     takes_verbs = bool(found["order"]) or stands_alone or found[0].lower().startswith("should")
     return Frame(order, word.replace("imports", "import"), takes_verbs, scope)
 
@@ -108,13 +116,15 @@ def completed(item: str, frame: Frame | None) -> str:
     return f"{frame.order} {frame.verb} {text}" if starts_with_object(text) else item
 
 
+def _is_bad_column(title: str) -> bool:
+    """True of "Avoid" and "Don't use", but not of "Does not handle"."""
+    rest = _LIST_WORDS.sub("", _LEAD_VERB.sub("", _BAD_COLUMN.sub("", title.partition("(")[0])))
+    return bool(_BAD_COLUMN.search(title)) and not re.search(r"\w", rest)
+
+
 def row_sentences(cells: list[tuple[str, str]], frame: Frame | None) -> list[str]:
     """The sentences that a table row stands for."""
-    bad = [
-        (title, text)
-        for title, text in cells
-        if _BAD_COLUMN.search(title) and not re.match("(?i)why|notes?", title)
-    ]
+    bad = [(title, text) for title, text in cells if _is_bad_column(title)]
     texts = [text for _, text in cells]
     if not bad and not (frame and texts and (label_of(cells[0][0]) is not False)):
         return [" — ".join(texts)]

@@ -21,6 +21,11 @@ def _files_of(found: re.Match[str]) -> str:
     return f"{found[1]}{' or '.join(map(mark, _ENDINGS[found[2].lower()]))} files"
 
 
+def _always(choice: str) -> str:
+    """Insisting on one of two ways bans the other."""
+    return rf"^\W*(?:(?:always use|only use|use only) {choice}|(?:use )?{choice} only)$"
+
+
 _IDIOMS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"\bthere (?:should|must) (?:be no|not be any|never be) ": "no ",
     r"\bnobody (?:should|may|must) ": "never ",
@@ -35,6 +40,8 @@ _IDIOMS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r" (?:is|are) [\w -]{1,40}? and (?=must|should|may)": " ",
     rf"({_CODE})(?: \([^()]*\))? [—–-] (?:❌|🚫|⛔)(?: ?(?:no|never)\b)?": r"\1 is banned",
     r"(?<=⟩) (?:is|are|has been) (?:superseded|replaced) by\b": " is deprecated, use",
+    _always("named exports"): f"never use {mark('§default-exports default exports')}",
+    _always("absolute imports"): f"never use {mark('§relative-imports relative imports')}",
     r"\b(everywhere|anywhere) but\b": r"\1 except",
     rf"\bkeep ({_SOME_CODE}) out of\b": r"do not use \1 in",
     rf"\bleave (.{{0,30}}{_SOME_CODE}) (?:alone|untouched)": r"do not edit \1",

@@ -16,7 +16,7 @@ _LIMIT = pattern(
     r"(?P<bound>under|below|(?:less|fewer|shorter) than|<|at most|within|up to|max(?:imum)?(?: of)?"
     r"|(?:more|longer|larger) than|exceeds?|over|past|beyond|≤|<=|limit(?:ed)?(?: is| of| to)?:?"
     r"|(?:size|length)(?: is)?:?|capped at|to) ?(?P<limit>\d[\d,]*) (?:lines|loc)\b"
-    r"(?: of code| long)?"
+    r"(?: of code| long)?(?: or (?:less|fewer))?"
     r"|(?P<first>\d[\d,]*) lines (?:max(?:imum)?|or (?:less|fewer)|per file)"
 )
 _LENGTH_WORDS = pattern(

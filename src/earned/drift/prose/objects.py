@@ -51,19 +51,21 @@ MEANS = one_of(
     """silenc suppress bypass disabl log debug print skip focus read pars build generat exit
     wait get fetch mak run creat writ load format construct join access spawn typ
     annotat inject hid work_around paper_over block mock stub swallow compar clon cop
-    serializ handl"""
+    serializ handl start open send sleep paus delay convert signal report terminat
+    mark"""
 )
 ADVERBS = r"(?:(?:ever|directly|manually|actually|also|strictly)\b,? )*"
 _ADJECTIVES = one_of(
     r"""the a an any all raw bare plain native direct built-?in global deprecated legacy old
     older explicit stdlib standard(?:_library)?(?:'s)? \w+'s stray leftover debug
     generic new either more calls?_to uses?_of usages?_of instances_of
-    imports?_(?:of|from) references?_to vanilla unsafe insecure python typescript ts
-    javascript java go rust node react c-style existing committed manual anything
+    imports?_(?:of|from|into) references?_to vanilla unsafe insecure python typescript
+    ts javascript java go rust node react c-style existing committed manual anything
     everything files? code contents? generated auto-?generated vendored
     (?:anything|everything|files?|code|contents?|migrations?)_(?:of|in|to|under|inside|within|matching)
     files_ending_(?:in|with) files?_(?:called|named) module package library migrations?
-    directory folder function method macro keyword type ad-hoc blanket barrel"""
+    directory folder function method macro keyword type ad-hoc blanket barrel deep
+    (?:generated|vendored|compiled|built|translated)_\w+_(?:in|under|inside)"""
 )
 _NOUNS = one_of(
     """types? calls? statements? keywords? blocks? macros? functions? methods? packages?
@@ -145,7 +147,7 @@ def read_objects(text: str, verb: str, severity: Severity) -> Ban | None:
     rest = rest[1:] if "(" in lead[0] else rest
     ban = Ban(verb, spans(listed), severity, rest=rest, words=words, is_example=bool(lead["kind"]))
     if verb == "use" and re.search(
-        r"(?i)\bimports? (?:of|from) |⟩ (?:imports?|dependency)", listed
+        r"(?i)\bimports? (?:of|from|into) |⟩ (?:imports?|dependency)", listed
     ):
         ban.verb = "import"
     # Of two things that are banned together, the first is the one to do without.

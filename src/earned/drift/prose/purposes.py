@@ -27,6 +27,7 @@ _EVASION = pattern(
     r"(?:silenc|suppress|skip|hid|swallow|bypass|disabl|quiet|mut|focus|block|"
     r"(?:work|get|paper) \w+)\w*\b"
 )
+_OTHER_LANGUAGE = pattern(r"(?:shell|bash|sql|terraform|dockerfiles?)(?: scripts?| style)?:?")
 _ABOUT_COMMANDS = pattern(r"\b(?:commands?|git|shell|terminal|pull requests?|commits?|tools)\b")
 
 
@@ -36,6 +37,10 @@ def require_unconditional(ban: Ban, code: str, titles: Sequence[str]) -> None:
     is_everyday = re.fullmatch(r"[\w-]+", code) and not (is_specific(code) or is_well_known(code))
     if is_everyday and ban.verb != "import" and _ABOUT_COMMANDS.search("".join(titles[-1:])):
         raise NotCheckable(SHELL)
+    if not is_specific(code) and _OTHER_LANGUAGE.fullmatch("".join(titles[-1:])):
+        raise NotCheckable("it is about a language that is not checked")
+    if code.lower() == "@deprecated":
+        raise NotCheckable("it is about what other code is marked as")
     names_modules = re.search(r"(?i)built-?ins|modules|packages|libraries|dependencies", ban.words)
     if (is_everyday and ban.is_example and not names_modules) or re.search(
         r"(?i)\bnam(?:es?|ing)\b", ban.words

@@ -139,7 +139,9 @@ def read_subject(ban: Ban, head: str, verb: str = "") -> Ban:
     is_carried_over = re.search(r"(?:,| and| but) $", head) and _MODAL.match(verb)
     if not subject and is_carried_over:
         raise NotCheckable(CONDITION)
-    if subject and not re.match(rf"(?i)(?:{OUTSIDE}|for)\b|\d+$", subject):
+    if beyond := re.match(rf"(?i)(?:code|files|anything) {OUTSIDE} ", subject):
+        ban.scope = ban.scope.narrowed(outside(whole_place(subject[beyond.end() :])))
+    elif subject and not re.match(rf"(?i)(?:{OUTSIDE}|for)\b|\d+$", subject):
         ban.scope = ban.scope.narrowed(whole_place(subject))
     return read_tail(ban)
 

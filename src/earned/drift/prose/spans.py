@@ -28,6 +28,8 @@ _BARE_CODE = "|".join(
         r"@[\w-]+(?:/[\w-]+)*",
         r"(?:e?print(?:ln)?|dbg|panic|todo|unimplemented)!",
         r"[a-z]{2,}(?:[A-Z][a-z]+|HTML)+\b|[a-z]+(?:_[a-z]+)+\b|(?:eval|goto)\b",
+        r"(?:# ?)?(?:type: ?ignore|noqa)\b|(?:eslint-disable|ts-ignore|ts-nocheck|nolint)\b",
+        r"(?:(?<=use )|(?<=call ))(?:unwrap|panic|print|println|printf)(?=[.,;]|$| in | or )",
         r"(?<=instead of )requests(?=[.,;]|$)",
         rf"(?i:{'|'.join(_LIBRARIES)})\b(?!-)",
     )

@@ -61,7 +61,8 @@ _EVERYDAY = frozenset(
     true try undefined while with""".split()
 )
 _DIRECTIVE = re.compile(
-    r"(?:(?://|#|/\*)\s*)?(@ts-[\w-]+|(?:eslint|oxlint|stylelint|tslint)-disable[\w-]*|noqa\b.*"
+    r"(?:(?://|#|/\*)\s*)?(@?ts-(?:ignore|nocheck|expect-error)|"
+    r"(?:eslint|oxlint|stylelint|tslint)-disable[\w-]*|noqa\b.*"
     r"|(?:type|pyright|ty): ?ignore.*|nolint\b.*|(?:biome|prettier)-ignore|NOSONAR|nosec"
     r"|(?:pylint|rubocop|swiftlint|pragma|fmt|ruff|mypy): ?[\w -]+|(?:istanbul|c8|v8) ignore.*"
     r"|HACK|XXX|@phpstan-ignore[\w-]*)(?:\s*\*/)?"
@@ -166,6 +167,8 @@ def _checks_for_use(
         return (Tokens(r"(?<![\w$.])null\b", code, languages=tuple(languages) or JS),)
     if code.lower() in _EVERYDAY and code != "NULL":
         raise NotCheckable(_UNCLEAR)
+    if header := re.fullmatch(r"(?:#include )?<([\w/]+\.h|cstd\w+|[a-z]*stream|regex)>", code):
+        return (Import(header[1]),)
     if code in ("==", "!="):
         return (Tokens(rf"(?<![=!<>]){code}(?!=)", code, languages=(*JS, "php")),)
     if statement := re.fullmatch(r"""import \{ ?(\w+) ?\} from ["'](\S+)["'];?""", code):
@@ -202,7 +205,7 @@ def _import(code: str, instead: Sequence[str]) -> Import:
 def _directive(text: str, instead: Sequence[str]) -> Tokens:
     regex = r"\s*".join(map(re.escape, re.findall(r"[\w@-]+|\S", text)))
     narrower = any(re.search(regex, other) for other in instead)
-    opener = r"(?:#|//|/\*|\*)\s*"
+    opener = r"(?:#|//|/\*|\*)\s*@?"
     ending = r"(?![\w\[:-])" if narrower else ""
     return Tokens(rf"{opener}{regex}{ending}", re.findall(r"\w+", text)[0], within="comments")
 
@@ -217,7 +220,7 @@ def _chain(code: str) -> Tokens:
     assert found
     lead, name, trail, call = found.groups()
     parts = re.split(r"\.|::|->|\\|#", name)
-    body = r"\s*(?:\??\.|::|->|\\)\s*".join(map(re.escape, parts))
+    body = r"\s*(?:\??\.|::(?:<[^()\n]*>::)?|->|\\)\s*".join(map(re.escape, parts))
     called = r"(?=\s*(?:::<[^()\n]*>|<[^()\n]*>)?\()"
     if lead == "@":
         return Tokens(rf"@{body}(?![\w$])", parts[-1])
