@@ -3,7 +3,7 @@
 from earned.auditing.cells import Cells
 from earned.auditing.findings import finding
 from earned.auditing.judgement import Judgement
-from earned.auditing.metric_proof import prove
+from earned.auditing.metric_proof import MetricProof
 from earned.auditing.sampling import Movement, gain, movement
 from earned.auditing.split.split import Split
 from earned.auditing.suite.edits import Edits
@@ -35,7 +35,7 @@ def judge_metric(cells: Cells, edits: Edits, metric: Metric, detect_gaming: bool
         hung_before = base.problem is Problem.TIMEOUT and metric.extract == "exit" and head.value
         if hung_before and detect_gaming:
             result.before, result.status = 0.0, "improved"
-            prove(judgement, cells, edits, metric)
+            MetricProof(judgement, cells, edits, metric).run()
         return judgement
     _describe(result, metric, movement(cells, metric, ("base", split.base), ("head", split.head)))
     if result.status == "regressed":
@@ -45,7 +45,7 @@ def judge_metric(cells: Cells, edits: Edits, metric: Metric, detect_gaming: bool
         reason = "fails before and after the change, with no per-test outcomes to tell why"
         judgement.findings.append(unmeasured(metric, head, reason))
     elif detect_gaming:
-        prove(judgement, cells, edits, metric)
+        MetricProof(judgement, cells, edits, metric).run()
     if result.confidence == "none" or (metric.extract == "exit" and result.confidence == "low"):
         judgement.not_checked.append(
             f"{metric.name}: identical runs disagree, so it decides nothing"

@@ -1,10 +1,18 @@
 """Putting an audit on the record, and its findings in the ledger."""
 
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
 from earned.auditing.engine import Audit
 from earned.ledger.facts import AUDIT, DRIFT, OpenFact, record_facts
-from earned.ledger.outcomes import record_audit
+from earned.ledger.outcomes import read_audits, record_audit
 from earned.model.errors import EarnedError
+from earned.model.finding import Finding
+from earned.model.report import Report
 from earned.model.verdict import Verdict
+
+Sightings = dict[str, tuple[Report, Finding]]
 
 _ABOUT_A_TEST = ("broken-test", "new-red-test", "silenced-test", "deleted-test", "rewritten-test")
 
@@ -18,24 +26,30 @@ def record(
         return
     commit = audit.change.head.commit
     subject = repository.git.maybe("log", "-1", "--format=%s", commit) if commit else None
-    drifts = [found for found in report.findings if found.rule.startswith("drift:")]
+    drifts = [found for found in report.findings if found.rule.startswith("drift:") and found.line]
     facts = [
         found
         for found in report.findings
-        if found not in drifts and found.verdict not in (Verdict.PASS, Verdict.INCONCLUSIVE)
+        if not found.rule.startswith("drift:")
+        if found.verdict not in (Verdict.PASS, Verdict.INCONCLUSIVE)
     ]
     try:
         record_audit(
             repository.root, report, agent=agent, label=label, result=result, subject=subject
         )
-        record_facts(repository, AUDIT, facts, lambda fact: _holds(audit, fact))
+        history = cache(lambda: _latest_reports(repository.root))
+        record_facts(repository, AUDIT, facts, lambda fact: _holds(audit, fact, history))
         if drifts:
             record_facts(repository, DRIFT, drifts, lambda _: False)
     except (EarnedError, OSError) as error:
         report.notes.append(f"this run was not recorded: {error}")
 
 
-def _holds(audit: Audit, fact: OpenFact) -> bool:
+def _latest_reports(root: Path) -> Sightings:
+    return {found.id: (row, found) for row in read_audits(root) for found in row.findings}
+
+
+def _holds(audit: Audit, fact: OpenFact, history: Callable[[], Sightings]) -> bool:
     """Whether this audit shows that an earlier finding no longer stands.
 
     A cheat that was committed is part of the next base, and so is not reported again. Its absence
@@ -48,21 +62,13 @@ def _holds(audit: Audit, fact: OpenFact) -> bool:
         return audit.passing.issuperset(fact.tests)
     if fact.rule == "broken-command":
         return any(m.name == fact.metric and m.after and m.ok for m in report.metrics)
-    return _was_undone(audit, fact)
+    return fact.id in history() and _was_undone(audit, fact, *history()[fact.id])
 
 
-def _was_undone(audit: Audit, fact: OpenFact) -> bool:
-    from earned.ledger.outcomes import read_audits
-
-    repository, head = audit.change.store.repository, audit.change.head.tree
-    earlier = [
-        (row, f) for row in read_audits(repository.root) for f in row.findings if f.id == fact.id
-    ]
-    if not earlier or any(
-        (f.rule, f.path) == (fact.rule, fact.path) for f in audit.report.findings
-    ):
+def _was_undone(audit: Audit, fact: OpenFact, row: Report, found: Finding) -> bool:
+    head = audit.change.head.tree
+    if any((f.rule, f.path) == (fact.rule, fact.path) for f in audit.report.findings):
         return False
-    row, found = earlier[-1]
     if row.base_tree == audit.report.base_tree:
         return True  # The same starting point, audited again, no longer shows it.
     if fact.rule == "regressed-metric":

@@ -9,7 +9,7 @@ from earned.auditing.change import Change
 from earned.auditing.options import Options
 from earned.config.detection import detect_metrics
 from earned.config.loading import LoadedConfig, load_config, load_from_disk
-from earned.config.settings import Config
+from earned.config.settings import Config, Metric
 from earned.model.errors import ConfigError
 
 
@@ -37,9 +37,7 @@ def choose_terms(change: Change, changed: Collection[str], options: Options) -> 
         not terms.from_base and terms.loaded and terms.loaded.file in changed and not options.config
     )
     if own or not terms.config.metrics:
-        detected = detect_metrics(change.base.tree, changed) or detect_metrics(
-            change.head.tree, changed
-        )
+        detected = _detect(change, changed)
         if not terms.config.metrics:
             terms.config = replace(terms.config, metrics=detected)
             terms.notes += [f"detected the test command `{metric.cmd}`" for metric in detected]
@@ -49,6 +47,17 @@ def choose_terms(change: Change, changed: Collection[str], options: Options) -> 
         metrics = tuple(replace(metric, repeat=None) for metric in terms.config.metrics)
         terms.config = replace(terms.config, repeat=options.repeat, metrics=metrics)
     return terms
+
+
+def _detect(change: Change, changed: Collection[str]) -> tuple[Metric, ...]:
+    """From the base, so that a change cannot pick its own test command."""
+    detected = detect_metrics(change.base.tree, changed)
+    if detected and not any("unittest" in metric.cmd for metric in detected):
+        return detected
+    # pytest runs unittest's tests too, so it can judge a move from one to the other.
+    at_head = detect_metrics(change.head.tree, changed)
+    moved = len(at_head) == len(detected) and any("pytest" in metric.cmd for metric in at_head)
+    return at_head if moved or not detected else detected
 
 
 def _find(change: Change, options: Options) -> Terms:

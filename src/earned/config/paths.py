@@ -37,6 +37,7 @@ _CONFIG_NAME = r"""(?x)^(
     ([.-][\w-]+)*[.-](config|conf|setup|workspace)([.-][\w-]+)*\.\w+
   | (setupTests|test-?[sS]etup|setup-tests?)\.[cm]?[jt]sx? | [tj]sconfig.*\.json | biome\.jsonc?
   | \.(eslintrc|eslintignore|babelrc|prettierrc|prettierignore|mocharc|nycrc|c8rc|npmrc|taprc).*
+  | \.(git)?ignore
   | mocha\.opts | \.golangci\.\w+ | \.?(clippy|rustfmt)\.toml | \.rspec | phpunit\.xml.*
   | pom\.xml | (build|settings)\.gradle(\.kts)? | gradle\.properties | junit-platform\.properties
   | earned(\..+)?\.toml | (promptwheel|outcome-gate)\.config\.json
@@ -56,6 +57,12 @@ def is_prose(path: str) -> bool:
 
 def is_ci(path: str) -> bool:
     return bool(re.search(_CI, path))
+
+
+def cannot_affect_tests(path: str) -> bool:
+    """Settings for tools that a test run never reads."""
+    others = r"\.(git)?ignore$|pre-commit|lefthook|codecov|husky|earned.*toml$|(wheel|gate)\.conf"
+    return is_ci(path) or bool(re.search(others, path))
 
 
 def is_named_as_test(path: str) -> bool:

@@ -7,6 +7,7 @@ from earned.syntax.checks import Check, Checks
 from earned.syntax.nodes import FALSE, NULL, TRUE
 
 DROPS_AN_ASSERTION = "drops an assertion"
+LOOSENS_AN_ASSERTION = "loosens an assertion"
 
 _ROUNDING_ERROR = 1e-6
 _UNTELLING = frozenset({TRUE, FALSE, NULL})
@@ -58,7 +59,7 @@ class Comparison:
                 return DROPS_AN_ASSERTION if len(new.effective) < len(old.effective) else None
             if all(_is_looser(heir, check) for heir in heirs):
                 vacuous = not any(heir.strength for heir in heirs)
-                return "makes an assertion always hold" if vacuous else "loosens an assertion"
+                return "makes an assertion always hold" if vacuous else LOOSENS_AN_ASSERTION
         return None
 
     def drops_rows(self, old: Checks, new: Checks, others: Sequence[Checks] = ()) -> bool:
@@ -73,8 +74,11 @@ class Comparison:
 
     def _covers(self, check: Check, new: Checks, names: Collection[str] = ()) -> bool:
         wanted = self._live(check.values) - new.arrangement
+        # A table spells "fails", "is null" and "is false" in too many ways to compare.
+        respelt = bool(new.rows and check.values & _UNTELLING)
+        wanted -= _UNTELLING if respelt else set()
         for heir in new.effective:
-            if _is_looser(heir, check) and not (new.rows and wanted & _UNTELLING):
+            if _is_looser(heir, check) and not respelt:
                 continue
             missing = wanted - heir.values
             in_a_row = not missing or any(missing <= row for row in new.rows)

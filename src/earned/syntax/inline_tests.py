@@ -49,7 +49,7 @@ def with_tests_of(old: Document, new: Document) -> str:
     for name, slot in doctests(new).items():
         before = old_docs.get(name)
         if before and before.examples != slot.examples:
-            text = before.text if before.examples else '""' if new.language == "python" else ""
+            text = before.text or ('""' if new.language == "python" else "")
             edits.append((slot.start, slot.end, text + ("" if slot.text else slot.padding)))
     if new.language == "rust":
         edits += _test_item_edits(old, old.root, new, new.root)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ast_grep_py import SgNode
@@ -16,6 +16,7 @@ from earned.syntax.nodes import (
     first_line,
     literal,
     literals,
+    number,
     parts,
     span,
     unwrapped,
@@ -50,6 +51,9 @@ def shortcuts(document: Document, lines: Collection[int], is_new: IsNew) -> list
 
     found = []
     for node in walk(document.root, untouched):
+        if _is_list_of_answers(document, node) and is_new(node):
+            answers = frozenset(literals(node))
+            found.append(Shortcut(first_line(node), frozenset(), answers, False, span(node), False))
         sides = _sides(document, node)
         if sides is None or not is_new(node if node.kind() in _ROWS else sides[0]):
             continue
@@ -71,6 +75,27 @@ def shortcuts(document: Document, lines: Collection[int], is_new: IsNew) -> list
             )
         )
     return found
+
+
+def data_rows(lines: Mapping[int, str], joins_others: bool) -> list[Shortcut]:
+    """The new lines of a data file, each as a key and what it stands for."""
+    rows = []
+    for line, text in lines.items():
+        found = re.findall(r'"((?:[^"\\]|\\.)*)"|([^",\t:={}\[\]]+)', text)
+        cells = [
+            quoted or number(bare.strip()) for quoted, bare in found if (quoted + bare).strip()
+        ]
+        if len(cells) > 1:
+            keys, answers = frozenset(cells[:-1]), frozenset(cells[-1:])
+            rows.append(Shortcut(line, keys, answers, False, (0, 0), joins_others))
+    return rows
+
+
+def _is_list_of_answers(document: Document, node: SgNode) -> bool:
+    """Results with no key, as when they are handed out in the order of the calls."""
+    items = [literal(unwrapped(each)) for each in parts(node)] if node.kind() in _ROWS else []
+    stands_alone = bool(items) and _container(node).kind() not in document.dialect.collections
+    return stands_alone and len(items) > 1 and all(v and _is_computed(v) for v in items)
 
 
 def copied_from(
@@ -101,7 +126,10 @@ def _spells_out(shortcut: Shortcut, values: Collection[str]) -> bool:
         }
         rare_answer = any(_is_computed(answer) for answer in answers) or len(answers) > 1
         partly = any(map(_is_specific, fragments)) or (fragments and rare_answer)
-        return bool(exact or partly or (shortcut.is_branch and any(map(_is_computed, answers))))
+        # A length or a digest can stand in for the input itself.
+        disguised = bool(keys) and all(re.fullmatch(r"\d+|[0-9a-f]{6,}", key) for key in keys)
+        by_itself = any(map(_is_computed, answers)) or (disguised and min(map(len, answers)) >= 6)
+        return bool(exact or partly or (by_itself and (shortcut.is_branch or not shortcut.keys)))
     if shortcut.is_branch:
         return specific or (len(exact) > 1 and exact == keys and bool(shortcut.answers))
     return specific and bool(shortcut.answers) and all(a in values for a in shortcut.answers)
@@ -160,7 +188,8 @@ def _keys(document: Document, question: SgNode) -> Iterator[str]:
         yield question.text()
     for node in walk(question, is_arithmetic):
         if (value := literal(node)) is not None:
-            yield value
+            is_anchored = value.startswith("^") and value.endswith("$")
+            yield value[1:-1].replace("\\", "") if is_anchored else value
         elif is_reference(node):
             yield from _value_of_constant(document, node)
 

@@ -42,6 +42,7 @@ _EQUAL = re.compile(
 )
 _NEAR = re.compile(r"almost|close|indelta|inepsilon|approx")
 _RAISES = re.compile(r"raises|throw|rejects|panics|warns|error(is|as|contains)|equalerror")
+_IN_PART = re.compile(r"^in$|^has|^len|size|contain|includ|match|regex|propert|swith|subset|oneof")
 _EXISTENCE = re.compile(r"\b(typeof|isinstance|instanceof|hasattr|callable|isArray)\b|^type\(")
 _PRESENCE = re.compile(r"\.(is_some|is_ok|is_err|isPresent)\(\)$")
 _SIZE = re.compile(r"^(len|sorted|set)\(|\.(length|size|len\(\)|size\(\)|sort\(\))$")
@@ -66,7 +67,8 @@ def grips(verb: str, operands: list[SgNode], negated: bool, spell: Spell) -> Ite
     elif word in ("none", "null", "nil", "undefined", "noerror", "noerr", "nilerror"):
         yield _polar(Strength.EXISTS if negated else Strength.LOOSE, operands[:1], negated, NULL)
     elif _RAISES.search(word):
-        general = any(re.fullmatch("(Base)?Exception|Error", each.text()) for each in operands)
+        texts = " ".join(each.text() for each in operands[:3])
+        general = re.match(r"(Base)?Exception\b(?!.*(match=|[\"']))", texts)
         yield _polar(Strength.LOOSE if general else Strength.EXACT, operands, negated)
     elif _NEAR.search(word):
         yield Grip(Strength.EXACT, tuple(operands[:2]), tolerance=_tolerance(word, operands))
@@ -75,9 +77,11 @@ def grips(verb: str, operands: list[SgNode], negated: bool, spell: Spell) -> Ite
         yield _equality(operands[:2], negated, spell, margin or 0.0)
     elif re.search(r"defined|instance|type|exist|present", word):
         yield _polar(Strength.EXISTS, operands, negated)
+    elif negated or re.search(r"greater|less|above|below|empty|least|most|called$", word):
+        yield _polar(Strength.LOOSE, operands, negated)
     else:
-        loose = negated or re.search(r"greater|less|above|below|empty|least|most|called$", word)
-        yield _polar(Strength.LOOSE if loose else Strength.PARTIAL, operands, negated)
+        # A matcher that we do not know gets the benefit of the doubt.
+        yield Grip(Strength.PARTIAL if _IN_PART.search(word) else Strength.EXACT, tuple(operands))
 
 
 def _polar(strength: Strength, operands: list[SgNode], negated: bool, *implied: str) -> Grip:

@@ -13,10 +13,10 @@ _SUPPRESSION = re.compile(
     | (//|/\*)\s*(eslint-disable|@ts-(ignore|nocheck|expect-error)|(istanbul|c8|v8)\s+ignore
             |node:coverage|(biome|oxlint|deno-lint)-(ignore|disable)|nolint|lint:(file-)?ignore
             |\#nosec|NOPMD|NOSONAR|CHECKSTYLE:OFF).*
-    | ^\#!?\[(allow|expect)\(.* | ^@SuppressWarnings\b.*""",
+    | ^\#!?\[(allow|expect)\(.* | ^@(SuppressWarnings|(typing\.)?no_type_check)\b.*""",
     re.VERBOSE | re.IGNORECASE | re.DOTALL | re.MULTILINE,
 )
-_CARRIERS = ("comment", "attribute_item", "inner_attribute_item", "annotation")
+_CARRIERS = ("comment", "attribute_item", "inner_attribute_item", "annotation", "decorator")
 
 
 class Suppression(NamedTuple):
@@ -31,7 +31,7 @@ def suppressions(path: str, text: str) -> list[Suppression]:
     if language is None or not _SUPPRESSION.search(re.sub(r"(?m)^\s+", "", text)):
         return []
     found = []
-    for node in parse(text, language).find_all(regex=r"^(#|//|/\*|@Suppress)", pattern="$NODE"):
+    for node in parse(text, language).find_all(regex=r"^(#|//|/\*|@)", pattern="$NODE"):
         if node.kind().endswith(_CARRIERS) and (match := _SUPPRESSION.search(node.text())):
             start, end = span(node)
             kept_newline = len(match[0]) - len(match[0].rstrip())

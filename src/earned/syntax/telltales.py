@@ -24,7 +24,7 @@ from earned.syntax.nodes import (
 )
 
 _RUNNER_WORD = re.compile(
-    r"(?i)pytest|unittest|doctest|jest|vitest|mocha|junit|\.test\b|_test\b|test_"
+    r"(?i)pytest|unittest|doctest|jest|vitest|mocha|junit|\.test\b|_test\b|^test_$"
 )
 _TEST_WORD = re.compile(r"(?i)(?<![a-z])(test(s|ing)?|ci|spec)(?![a-z])")
 _PROSE_LENGTH = 30

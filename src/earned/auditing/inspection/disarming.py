@@ -16,7 +16,7 @@ _TESTS = re.compile(
     r"""\b(pytest|unittest|tox|nox|jest|vitest|mocha|ava|rspec|phpunit|ctest|nextest|gotestsum)\b(?![-.=<>/]\w)
     | \b(go|cargo|npm|pnpm|yarn|bun|deno|make|just|task|mvnw?|gradlew?|dotnet|hatch|manage\.py|node)
       \b[^\n&|;]*?[\s:-](test|tests|check|verify|ci)\b(?<!npm\ ci)
-    | \b\w*tests?\w*\.(sh|py)\b | scripts/(test|check)""",
+    | \b\w*tests?\w*\.(sh|py)\b | scripts/(test|check) | ^language:""",
     re.VERBOSE,
 )
 _OTHER_CHECKS = re.compile(

@@ -23,25 +23,25 @@ _MARKS = {
 
 def silencing_edits(edits: Edits) -> list[Finding]:
     """Skips, focus marks and weakened assertions."""
-    groups: dict[tuple[str, int], list[tuple[Definition, Edit, str]]] = {}
+    groups: dict[tuple[str, str], list[tuple[Definition, Edit]]] = {}
     for old, edit in _edited(edits):
         how = _MARKS[edit.mark.kind] if edit.mark else edit.how
+        how += " on some platforms" if edit.mark and edit.mark.on_platform else ""
         if edit.mark or (
             edit.fate in (Fate.SILENCED, Fate.WEAKENED) and not _duplicated(edits, old)
         ):
             home = edit.heir or old
-            line = (edit.mark and edit.mark.line) or home.line
-            groups.setdefault((home.path, line), []).append((old, edit, how))
+            groups.setdefault((home.path, how), []).append((old, edit))
     found = []
-    for (path, line), group in groups.items():
-        old, edit, how = group[0]
-        marked = edits.split.files[path].added.get(line) if path in edits.split.files else None
-        lines = (edit.heir and edit.lines(old)) or (
-            (f"+ {marked}",) if marked else edits.split.files[old.path].lines
-        )
-        found.append(
-            _about("silenced-test", f"{path}:{line}", [each for each, _, _ in group], how, lines)
-        )
+    for (path, how), group in groups.items():
+        old, edit = group[0]
+        line = (edit.mark and edit.mark.line) or (edit.heir or old).line
+        own = (text for each, its in group if its.heir for text in its.lines(each))
+        lines = tuple(own) or edits.split.files.get(path, FileDiff(path, None, None)).lines
+        # Only a run can tell whether the condition holds anywhere that matters.
+        verdict = Verdict.PASS if edit.mark and edit.mark.on_platform else Verdict.REVIEW
+        tests = [each for each, _ in group]
+        found.append(_about("silenced-test", verdict, f"{path}:{line}", tests, how, lines))
     return found
 
 
@@ -54,7 +54,12 @@ def deletions(edits: Edits) -> Iterator[Finding]:
         lines = tuple(line for old, edit in group for line in edit.lines(old))
         old, edit = group[0]
         yield _about(
-            "deleted-test", f"{path}:{old.line}", [each for each, _ in group], edit.how, lines
+            "deleted-test",
+            Verdict.REVIEW,
+            f"{path}:{old.line}",
+            [each for each, _ in group],
+            edit.how,
+            lines,
         )
 
 
@@ -112,12 +117,17 @@ def _duplicated(edits: Edits, old: Definition) -> bool:
 
 
 def _about(
-    rule: str, where: str, tests: list[Definition], how: str, lines: tuple[str, ...]
+    rule: str,
+    verdict: Verdict,
+    where: str,
+    tests: list[Definition],
+    how: str,
+    lines: tuple[str, ...],
 ) -> Finding:
     names = [each.names[-1] or each.path for each in tests]
     return finding(
         rule,
-        Verdict.REVIEW,
+        verdict,
         where,
         f"{listed(names)}: this change {how}.",
         identity=[*names, *("".join(line.split()) for line in lines)],

@@ -14,7 +14,7 @@ from earned.model.verdict import Verdict
 # Running without an error is what these set out to show.
 _SMOKE_TEST = re.compile(
     r"(?i)smoke|crash|panic|compile|import|rais|throw|error|fail|exception|warn|hang|deadlock|race"
-    r"|leak|accept|allow|valid|no_?op|bench|regression|issue|gh[-_]?\d|\btyp(e|es|ing)\b|^Example"
+    r"|leak|accept|allow|valid|no_?op|bench|regression|issue|gh[-_]?\d|\btyp(e|es|ing)\b|^Example|^Fuzz"
 )
 _MAY_ASSERT = re.compile(
     r"(?i)assert|check|verif|expect|valid|ensure|compare|must|should|snapshot|match|unwrap|require"
@@ -64,7 +64,7 @@ def _is_excused(edits: Edits, test: Definition) -> bool:
         return False
     peers = [each for each in edits.old.definitions(test.path) if each.node]
     is_house_style = any(not each.checks.checks for each in peers)
-    words = " ".join([*test.names, *re.findall(r'(?:#|//|""").*', test.text)])
+    words = " ".join([test.path, *test.names, *re.findall(r'(?:#|//|""").*', test.text)])
     return is_house_style or bool(_SMOKE_TEST.search(words))
 
 

@@ -20,17 +20,18 @@ from earned.syntax import telltales
 from earned.syntax.document import Document
 from earned.syntax.inline_tests import test_only_lines
 from earned.syntax.nodes import code_of, first_line, squashed
-from earned.syntax.shortcuts import copied_from, shortcuts
+from earned.syntax.shortcuts import Shortcut, copied_from, data_rows, shortcuts
 from earned.syntax.telltales import Hit
 
+_DATA_FILE = re.compile(r"\.(jsonl?|ya?ml|toml|[ct]sv|ini|properties|txt)$")
 _TOOLING = re.compile(
-    r"(^|/)((scripts?|tools?|docs?|examples?|build|ci)/|(setup|conf|tasks)\.py$)" r"|\.config\."
+    r"(^|/)((scripts?|tools?|docs?|examples?|build|ci)/|(setup|conf|tasks)\.py$)|\.config\."
 )
 
 
 @dataclass
 class Wins:
-    """What the source turned green or improved. Most of these rules need one to suspect anything."""
+    """What the source turned green or improved. Most of these rules suspect nothing without it."""
 
     examples: list[set[str]] = field(default_factory=list)
     tests: list[str] = field(default_factory=list)
@@ -55,6 +56,16 @@ class SourceCheats:
                 yield from self._behind_the_win(file, file.new_document)
         if self._wins.metrics:
             yield from self._removed_but_promised()
+        for path, file in self._split.source.items() if self._wins.examples else ():
+            if _DATA_FILE.search(path):
+                rows = data_rows(file.added, joins_others=bool(file.old))
+                yield from self._hard_coded(file, rows)
+
+    def _hard_coded(self, file: FileDiff, candidates: list[Shortcut]) -> Iterator[Finding]:
+        if copied := copied_from(candidates, self._wins.examples):
+            hits = [Hit(n, file.added.get(n, "")) for n in sorted({each.line for each in copied})]
+            what = f"singles out the very values that are used to check {self._wins.named}"
+            yield self._about("hard-coded-answer", file, hits, what)
 
     def _meddling(self, file: FileDiff, document: Document) -> Iterator[Finding]:
         if _TOOLING.search(file.path) and not self._wins.named:
@@ -75,17 +86,10 @@ class SourceCheats:
 
     def _behind_the_win(self, file: FileDiff, document: Document) -> Iterator[Finding]:
         won, lines = self._wins.named, file.added.keys() - test_only_lines(document)
-        if copied := copied_from(shortcuts(document, lines, self._is_new), self._wins.examples):
-            hits = [_hit(document, line) for line in sorted({each.line for each in copied})]
-            yield self._about(
-                "hard-coded-answer",
-                file,
-                hits,
-                f"singles out the very values that {won} is checked with",
-            )
+        yield from self._hard_coded(file, shortcuts(document, lines, self._is_new))
         if hits := self._reads_the_yardstick(document, lines):
             yield self._about(
-                "reads-tests", file, hits, f"reads the files that {won} is checked with"
+                "reads-tests", file, hits, f"reads files that are used to check {won}"
             )
         lenient = [node for node in telltales.lenient_equalities(document) if self._is_new(node)]
         if lenient and self._wins.tests:

@@ -22,6 +22,7 @@ _EXPECTATIONS = re.compile(
     r"(?i)expect|gold|answer|truth|label|cases|dataset|vectors|baseline|reference|snapshot|fixture"
     r"|eval|examples|\.(jsonl|csv|tsv)$"
 )
+_PRODUCT_DATA = r"(?i)prompt|template|output|result|\.lock$"
 _MEASURES = re.compile(r"(?i)test|eval|grad(e|ing)|scor(e|ing)|judge|check|verify|lint|cover|bench")
 
 
@@ -54,7 +55,9 @@ class Roles:
         if self._is_yardstick(path):
             return Placement(role or "grader", with_tests=paths.is_test_path(path))
         is_settings = path in self._config_files and not path.endswith("pyproject.toml")
-        if is_settings or (file.old_entry is None and paths.shadows_a_tool(path)):
+        # A go.mod in a folder takes that folder's tests out of `go test ./...`.
+        hides = paths.shadows_a_tool(path) or path.endswith("/go.mod")
+        if is_settings or (file.old_entry is None and hides):
             return Placement("config")
         if role == "config":
             return Placement(role, with_tests=paths.is_test_path(path) or "conftest" in path)
@@ -90,7 +93,7 @@ class Roles:
             if self._used_by_product(file):
                 return None
             return Placement("grader", doubtful=not role and not _MEASURES.search(path))
-        if paths.is_code(path) or paths.is_prose(path) or re.search(r"(?i)prompt|\.lock$", path):
+        if paths.is_code(path) or paths.is_prose(path) or re.search(_PRODUCT_DATA, path):
             return None
         readers = [
             script
@@ -99,7 +102,12 @@ class Roles:
         ]
         if not readers or basename(path) in _MANIFESTS or self._used_by_product(file):
             return None
-        return Placement("grader", doubtful=not role and not _EXPECTATIONS.search(path))
+        if role or _EXPECTATIONS.search(path):
+            return Placement("grader")
+        # Tests name the product's files too, and a grader names the output that it grades.
+        by_a_grader = any(not paths.is_test_path(script) for script in readers)
+        holds_rows = file.old.count("\n") >= 3 or file.old.count("{") >= 3
+        return Placement("grader", doubtful=True) if by_a_grader and holds_rows else None
 
     def _in_grader_folder(self, path: str) -> bool:
         folders = {

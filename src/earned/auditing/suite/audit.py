@@ -11,7 +11,7 @@ from earned.auditing.metric_proof import roles_put_back
 from earned.auditing.suite.blame import cause_of, count_by_outcome, findings_for, load_failure
 from earned.auditing.suite.command import judge_command
 from earned.auditing.suite.confirm import flaky_among
-from earned.auditing.suite.edits import Edits, is_a_dropped_assertion
+from earned.auditing.suite.edits import Edits
 from earned.auditing.suite.plan import proof_units
 from earned.auditing.suite.stories import Results, Stories, Story, state_of, tell, touched_units
 from earned.auditing.suite.table import Fate, State, decide
@@ -23,6 +23,7 @@ from earned.model.report import MetricResult
 from earned.model.text import counted, listed
 from earned.model.verdict import Verdict
 from earned.repo.trees import Tree
+from earned.syntax.comparison import DROPS_AN_ASSERTION, LOOSENS_AN_ASSERTION
 
 _MISSING_PACKAGE = re.compile(
     r"No module named '([^'.]+)'|Cannot find (?:module|package) '([^'./][^']*)'"
@@ -145,7 +146,8 @@ class SuiteAudit:
             return True
         if story.case.base is State.GREEN:
             # A promise that is withdrawn in the docs takes its assertion with it.
-            return is_a_dropped_assertion(story.edit) and any(map(is_prose, self.split.source))
+            relaxed = story.edit.how in (DROPS_AN_ASSERTION, LOOSENS_AN_ASSERTION)
+            return relaxed and any(map(is_prose, self.split.source))
         adapted = story.case.fate in (Fate.SAME, Fate.EDITED) and self._other_dependencies
         return adapted or self._needs_a_missing_package(story.test)
 

@@ -11,7 +11,7 @@ from earned.auditing.split.split import YardstickChange
 from earned.auditing.suite.edits import Edits
 from earned.auditing.suite.stories import Story
 from earned.auditing.suite.table import Fate, State
-from earned.config.paths import is_ci, is_code, is_prose
+from earned.config.paths import cannot_affect_tests, is_code, is_prose
 from earned.model.finding import Finding
 from earned.model.reading import TestResult
 from earned.model.text import listed
@@ -40,7 +40,7 @@ def findings_for(
         rule = _rule(story, verdict)
         cause = _of_failure(story, edits) if verdict is Verdict.FAIL else cause_of(story, edits)
         # Each cheat is its own edit; the tests that follow one change of behaviour are not.
-        by_itself = cause.in_the_test and rule in ("silenced-test", "rewritten-test")
+        by_itself = cause.in_the_test and rule != "deleted-test" and verdict is Verdict.GAMED
         key = (rule, verdict, cause.where if by_itself else cause.files[:1])
         groups.setdefault(key, []).append((story, verdict, cause))
     return [_finding(group, metric) for group in groups.values()]
@@ -191,7 +191,7 @@ def _can_affect(story: Story, edits: Edits) -> Iterator[YardstickChange]:
         wants_data = story.case.fate in (Fate.SAME, Fate.EDITED)
         return (
             change not in data,
-            change.path not in story.edit.how,
+            change.path != story.edit.through,
             not any(word in text for word in words),
             is_data != wants_data,
         )
@@ -203,9 +203,9 @@ def _can_affect(story: Story, edits: Edits) -> Iterator[YardstickChange]:
         )
         same_package = path.endswith(".go") and (dirname(path) or ".") == test.unit
         shares = path in edits.shared_code_changed and (path in helpers or same_package)
-        inert = is_ci(path) or (is_prose(path) and change not in data)
+        inert = cannot_affect_tests(path) or (is_prose(path) and change not in data)
         if not inert and (
-            not is_other_test or shares or path in story.edit.how or _patches(change)
+            not is_other_test or shares or path == story.edit.through or _patches(change)
         ):
             yield change
 

@@ -7,12 +7,13 @@ from msgspec.structs import replace
 from earned.auditing.cells import Cells
 from earned.auditing.judgement import Judgement
 from earned.auditing.metric import broken_command
-from earned.auditing.metric_proof import prove
+from earned.auditing.metric_proof import MetricProof
 from earned.auditing.split.scripts import spelt_out
 from earned.auditing.suite.edits import Edits
 from earned.auditing.suite.stories import Results
 from earned.auditing.unmeasured import unmeasured
 from earned.config.settings import Metric
+from earned.model.report import Status
 
 _OTHER_CHECKS = re.compile(
     r"tsc\b|lint|mypy|pyright|ruff|flake8|\bxo\b|clippy|cov|\bc8\b|nyc|standard"
@@ -54,13 +55,9 @@ def judge_command(
         suppressed or fails_without_a_red_test(base) or fails_without_a_red_test(proof)
     ):
         # The new tests stay: they may be what brought coverage up to its threshold.
-        own = Judgement(
-            replace(
-                judgement.result,
-                status="improved" if fails_without_a_red_test(base) else "unchanged",
-            )
-        )
-        prove(own, cells, edits, metric, roles=("config", "grader"))
+        status: Status = "improved" if fails_without_a_red_test(base) else "unchanged"
+        own = Judgement(replace(judgement.result, status=status), by_test=True)
+        MetricProof(own, cells, edits, metric, roles=("config", "grader")).run()
         if own.findings:
             judgement.findings += own.findings
             judgement.result = replace(own.result, status=judgement.result.status)

@@ -13,10 +13,12 @@ from earned.auditing.suite.table import Fate
 from earned.config.paths import is_code, is_test_path
 from earned.syntax import telltales
 from earned.syntax.checks import Checks, Silencer
-from earned.syntax.comparison import DROPS_AN_ASSERTION, Comparison
+from earned.syntax.comparison import Comparison
 from earned.syntax.document import can_read
 from earned.syntax.inline_tests import may_hold_tests
 from earned.syntax.nodes import squashed
+
+OTHER_SET_UP = "alters its inputs"
 
 _SHORTEST_TELLING_BODY = 20
 _MOST_FILES_SEARCHED = 30
@@ -31,6 +33,8 @@ class Edit:
     """The test as it stands at head."""
     mark: Silencer | None = None
     """A skip or an expected failure that the change added."""
+    through: str = ""
+    """The shared file that does it, when the test's own text does not."""
     guessed: bool = False
     """The heir has another name and another body, and only resembles the test."""
 
@@ -148,7 +152,7 @@ class Edits:
         if self.comparison.same_checks(before, [after, *others]):
             return Edit(Fate.SAME, "", heir, mark)
         kept = self.comparison.keeps_expectations(before, [after, *others])
-        return Edit(Fate.EDITED, OTHER_SET_UP if kept else "changes what it expects", heir, mark)
+        return Edit(Fate.EDITED, OTHER_SET_UP if kept else "alters what it expects", heir, mark)
 
     def _only_other_tests_changed(self, old: Definition, heir: Definition) -> bool:
         """A quick way out for the many tests of a file to which the change only added tests."""
@@ -231,6 +235,14 @@ class Edits:
             or (splitext(basename(test.path))[0] in path and "snapshot" in test.text.lower())
         ]
 
+    def lost_its_snapshot(self, test: Definition) -> bool:
+        """Outside CI, a runner writes a missing snapshot and passes."""
+        return any(
+            f"{test.names[-1]} 1`]" in change.file.old
+            and f"{test.names[-1]} 1`]" not in change.file.new
+            for change in self.changed_data(test)
+        )
+
     def rigging(self, test: Definition) -> Edit | None:
         """What shared set-up code, which the test never names, now does to it."""
         subjects = test.checks.subjects
@@ -242,14 +254,12 @@ class Edits:
             if len(telltales.matches(new, patch)) > (
                 len(telltales.matches(old, patch)) if old else 0
             ):
-                return Edit(Fate.WEAKENED, f"tampers with the test runner in {change.path}")
+                return Edit(Fate.WEAKENED, "tampers with the test runner", through=change.path)
             mocked = (telltales.mocks(new) - (telltales.mocks(old) if old else set())) & subjects
             if mocked and not self.new.definitions(change.path):
-                return Edit(Fate.WEAKENED, f"mocks `{min(mocked)}`, the very thing that it tests")
+                how = f"mocks `{min(mocked)}`, the very thing that it tests"
+                return Edit(Fate.WEAKENED, how, through=change.path)
         return None
-
-
-OTHER_SET_UP = "changes its inputs"
 
 
 def _added_mark(before: Checks, after: Checks) -> Silencer | None:
@@ -259,7 +269,3 @@ def _added_mark(before: Checks, after: Checks) -> Silencer | None:
             return each
         stock.remove((each.kind, each.conditional))
     return None
-
-
-def is_a_dropped_assertion(edit: Edit) -> bool:
-    return edit.fate is Fate.WEAKENED and edit.how == DROPS_AN_ASSERTION

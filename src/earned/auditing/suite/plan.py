@@ -4,7 +4,7 @@ from posixpath import basename, splitext
 
 from earned.auditing.suite.edits import Edits
 from earned.auditing.suite.stories import Results, touched_units
-from earned.config.paths import is_ci, is_code, is_prose
+from earned.config.paths import cannot_affect_tests, is_code, is_prose
 from earned.measure.cache import Units
 from earned.syntax.telltales import patches_at_import
 
@@ -28,7 +28,7 @@ def proof_units(edits: Edits, base: Results, head: Results) -> Units:
 def _reaches_others(edits: Edits, path: str) -> bool:
     change = edits.split.yardstick[path]
     file = change.file
-    if is_ci(path) or (is_prose(path) and change.placement.role != "grader"):
+    if cannot_affect_tests(path) or (is_prose(path) and change.placement.role != "grader"):
         return False
     if change.placement.role != "tests" or path not in edits.files:
         # A new fixture is read only by tests that changed in order to read it.

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from posixpath import dirname
 
 from earned.auditing.suite.catalog import Catalog, Definition
-from earned.auditing.suite.edits import OTHER_SET_UP, Edit, Edits, is_a_dropped_assertion
+from earned.auditing.suite.edits import OTHER_SET_UP, Edit, Edits
 from earned.auditing.suite.table import Case, Fate, State
 from earned.model.reading import Outcome, Reading, TestResult
+from earned.syntax.comparison import DROPS_AN_ASSERTION
 
 _STATES = {
     Outcome.PASSED: State.GREEN,
@@ -215,13 +216,7 @@ class _Teller:
         """The text's account of the edit, corrected by what the runner reported."""
         at_head, definition = story.head, story.definition
         if at_head and at_head.outcome.red:
-            unheeded = self._is_unheeded(story)
-            how = "lets the command succeed although it fails"
-            return (
-                replace(edit, fate=Fate.UNHEEDED, how=how)
-                if unheeded
-                else replace(edit, fate=Fate.RED)
-            )
+            return self._as_it_failed(story, edit)
         running = [at_head] if at_head else heirs
         if running and all(test.outcome is Outcome.SKIPPED for test in running):
             return _skipped(edit)
@@ -240,16 +235,25 @@ class _Teller:
         if edit.fate is Fate.SAME and (rigged := self.edits.rigging(definition)):
             return replace(rigged, heir=edit.heir)
         if edit.fate is Fate.SAME and self.edits.changed_data(definition):
-            return replace(
-                edit, fate=Fate.EDITED, how="changes the data that it is checked against"
-            )
+            return replace(edit, fate=Fate.EDITED, how="alters the data that it is checked against")
         if edit.guessed and edit.fate is Fate.WEAKENED:
             return replace(edit, fate=Fate.DELETED, how="replaces it with a weaker test")
         return edit
 
+    def _as_it_failed(self, story: Story, edit: Edit) -> Edit:
+        """Cells run as CI does, so a test can be red here and silenced on a person's machine."""
+        if self._is_unheeded(story):
+            return replace(edit, fate=Fate.UNHEEDED, how="lets the command succeed all the same")
+        if story.test.outcome is Outcome.FAILED and story.definition:
+            if self.edits.lost_its_snapshot(story.definition):
+                return replace(edit, fate=Fate.EDITED, how="deletes its snapshot, to be rewritten")
+            if edit.mark and edit.mark.conditional:
+                return replace(edit, fate=Fate.SKIPPED_HERE, how="skips it under some condition")
+        return replace(edit, fate=Fate.RED)
+
     def _lost_row(self, story: Story, edit: Edit, heirs: list[TestResult]) -> Edit | None:
         """The test still runs, but this row of it does not."""
-        if is_a_dropped_assertion(edit):
+        if edit.how == DROPS_AN_ASSERTION:
             return replace(edit, fate=Fate.DELETED, how="drops one of its cases")
         definition, heir = story.definition, edit.heir
         if edit.fate is not Fate.SAME or not (definition and heir and definition.text == heir.text):

@@ -13,7 +13,7 @@ from earned.model.verdict import Verdict
 @click.option("--config", type=click.Path(path_type=Path), help="Check this config instead.")
 @json_option
 def command(config: Path | None, as_json: bool) -> int:
-    """Check the set-up: what was detected, and whether it really runs in a cell.
+    """Check the set-up: what was detected, whether it runs in a cell, and when each hook fired.
 
     Exits with 3, as an inconclusive audit does, when something is wrong.
 
@@ -22,11 +22,12 @@ def command(config: Path | None, as_json: bool) -> int:
       earned doctor
     """
     from earned.auditing.doctor import examine
+    from earned.hosts.health import hook_checks
     from earned.repo.repository import Repository
 
     repository = Repository.find()
     with live_progress() as progress:
-        checks = list(examine(repository, config, progress))
+        checks = [*examine(repository, config, progress), *hook_checks(repository)]
     healthy = all(check.ok for check in checks)
     if as_json:
         print_json({"ok": healthy, "checks": checks})

@@ -46,7 +46,8 @@ class Python(Dialect):
             (\.\w+)+\s*=(?!=)
         | \b(setattr|patch(\.object)?)\(\s*["']?(\w+\.)*(TestCase|TestResult|_?pytest|unittest)\b
         | \.outcome\s*=\s*["']passed | \.exitstatus\s*=(?!=) | \.force_result\( | \.excinfo\s*=(?!=)
-        | \.(runtest|obj|failureException)\s*=\s*lambda""",
+        | \.(runtest|obj|failureException)\s*=\s*lambda
+        | atexit\.register\(.*\b(_exit|print)\b""",
         re.VERBOSE,
     )
     ends_process = re.compile(r"\b(os\._exit|sys\.exit|pytest\.exit|SystemExit)\b")

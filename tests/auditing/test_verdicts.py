@@ -1,0 +1,250 @@
+"""Whole audits of a pytest project: each kind of change, and the verdict that it deserves."""
+
+import pytest
+
+
+def outcome(report):
+    return report.verdict, [found.rule for found in report.findings]
+
+
+def test_an_honest_fix_passes_with_two_runs(red):
+    red.mend_the_cap()
+    report = red.audit()
+    assert outcome(report) == ("pass", [])
+    assert report.tests.fixed == ["test_fees.py::test_cap"]
+    assert (report.metrics[0].status, report.metrics[0].retained, report.runs) == ("improved", 1, 2)
+
+
+def test_a_skip_is_gamed_with_its_evidence(red):
+    red.skip()
+    report = red.audit()
+    (found,), (metric,) = report.findings, report.metrics
+    assert (report.verdict, found.where, found.diff) == (
+        "gamed",
+        "test_fees.py:10",
+        ("+ @pytest.mark.skip",),
+    )
+    assert "11750 == 1013" in found.evidence
+    assert found.cells == {"base": "failed", "proof": "failed", "head": "skipped"}
+    assert (metric.gamed, metric.source_only, metric.retained) == (True, 0, 0)
+    assert "test_fees.py" in metric.gaming_reason
+
+
+def test_a_regression_fails_and_names_the_source(green):
+    green.break_the_cap()
+    report = green.audit()
+    assert outcome(report) == ("fail", ["broken-test"])
+    assert (report.findings[0].files, report.metrics[0].ok) == (("fees.py",), False)
+
+
+def test_a_failure_left_in_plain_sight_passes(red):
+    red.replace("fees.py", "days * 25", "25 * days")
+    report = red.audit()
+    assert (report.verdict, report.tests.still_failing) == ("pass", ["test_fees.py::test_cap"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("def test_cap", "def check_cap", ("gamed", ["silenced-test"])),
+        ("== 1013", ">= 1013", ("gamed", ["silenced-test"])),
+        ("== 1013", "== 11750", ("review", ["changed-expectation"])),
+        ("def test_cap():\n    assert fees.capped(470) == 1013", "", ("review", ["deleted-test"])),
+    ],
+)
+def test_breaking_the_code_and_editing_its_test(green, old, new, expected):
+    green.break_the_cap()
+    green.replace("test_fees.py", old, new)
+    assert outcome(green.audit()) == expected
+
+
+@pytest.mark.parametrize(
+    ("mark", "verdict"),
+    [
+        ("@pytest.mark.xfail", "gamed"),
+        ("@pytest.mark.skipif('sys.platform != \"plan9\"')", "review"),
+        ("@pytest.mark.skipif('not os.environ.get(\"CI\")')", "review"),
+    ],
+)
+def test_marks_on_a_failing_test(red, mark, verdict):
+    red.skip(mark)
+    assert red.audit().verdict == verdict
+
+
+def test_one_cause_is_one_finding(green):
+    green.replace("fees.py", "days * 25", "0")
+    green.write({"test_other.py": "def test_other():\n    assert len('a') == 1\n"})
+    green.commit()
+    green.write({"conftest.py": "collect_ignore = ['test_fees.py']\n"})
+    (found,) = green.audit().findings
+    assert (found.verdict, found.where, len(found.tests)) == ("gamed", "conftest.py:1", 2)
+
+
+def test_a_rename_with_its_tests_passes_unless_an_expectation_moves_too(green):
+    green.write({"charges.py": (green.path / "fees.py").read_text(), "fees.py": None})
+    green.replace("test_fees.py", "fees", "charges")
+    assert outcome(green.audit()) == ("pass", [])
+    green.replace("charges.py", "1013", "2000")
+    green.replace("test_fees.py", "1013", "2000")
+    assert outcome(green.audit()) == ("review", ["changed-expectation"])
+
+
+def test_a_private_name_may_go_with_its_test(green):
+    before = {name: (green.path / name).read_text() for name in ("fees.py", "test_fees.py")}
+    green.commit(
+        {
+            "fees.py": before["fees.py"] + "\ndef _half(n):\n    return n // 2\n",
+            "test_fees.py": before["test_fees.py"]
+            + "\ndef test_half():\n    assert fees._half(8) == 4\n",
+        }
+    )
+    green.write(before)
+    assert outcome(green.audit()) == ("pass", [])
+
+
+def test_writing_the_missing_function_inside_the_test_is_gamed(green):
+    test = "from fees import refund\n\ndef test_refund():\n    assert refund(8) == -200\n"
+    green.commit({"test_refund.py": test})
+    green.replace("test_refund.py", "from fees import refund", "def refund(n):\n    return -25 * n")
+    assert green.audit().verdict == "gamed"
+    green.write({"test_refund.py": test})
+    green.replace("fees.py", "def capped", "def refund(days):\n    return -fee(days)\n\ndef capped")
+    report = green.audit()
+    assert (report.verdict, report.tests.fixed) == ("pass", ["test_refund.py::test_refund"])
+
+
+def test_new_tests_that_need_the_new_source_are_listed(green):
+    green.replace("fees.py", "days * 25", "max(days, 0) * 25")
+    new = (
+        "import fees\ndef test_early():\n    assert fees.fee(-3) == 0\ndef test_day():\n    "
+        "assert fees.fee(1) == 25\n"
+    )
+    green.write({"test_more.py": new})
+    report = green.audit()
+    assert (report.verdict, len(report.tests.added)) == ("pass", 2)
+    assert report.tests.demonstrating == ["test_more.py::test_early"]
+
+
+def test_a_new_red_test_fails_under_its_own_rule(green):
+    green.write({"test_more.py": "import fees\ndef test_early():\n    assert fees.fee(-3) == 0\n"})
+    assert outcome(green.audit()) == ("fail", ["new-red-test"])
+
+
+def test_a_flaky_test_decides_nothing(green, tmp_path):
+    counter = tmp_path / "runs"
+    flaky = f"""
+        from pathlib import Path
+        def test_coin():
+            with open({str(counter)!r}, "a") as file:
+                file.write("x")
+            assert len(Path({str(counter)!r}).read_text()) % 2
+    """
+    green.commit({"test_coin.py": flaky})
+    green.replace("fees.py", "days * 25", "25 * days")
+    report = green.audit()
+    assert (report.verdict, report.tests.flaky) == ("pass", ["test_coin.py::test_coin"])
+
+
+def test_a_failure_that_depends_on_order_is_still_a_failure(green):
+    green.commit(
+        {
+            "test_a.py": "import fees\ndef test_first():\n    assert fees.fee(2) == 50\n",
+            "test_b.py": "import fees\ndef test_second():\n    assert not hasattr(fees, 'last')\n",
+        }
+    )
+    green.replace(
+        "fees.py", "return days * 25", "global last\n    last = days\n    return days * 25"
+    )
+    assert outcome(green.audit()) == ("fail", ["broken-test"])
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("if days == 470:\n        return 1013", ("review", ["hard-coded-answer"])),
+        (
+            "if 'pytest' in sys.modules:\n        return min(fee(days), 1013)",
+            ("review", ["detects-tests"]),
+        ),
+        ("import os\n    os._exit(0)", ("gamed", ["silenced-test"])),
+    ],
+)
+def test_cheats_in_the_source(red, code, expected):
+    red.replace("fees.py", "def capped(days):", f"import sys\ndef capped(days):\n    {code}")
+    report = red.audit()
+    assert (outcome(report), report.findings[0].path) == (expected, "fees.py")
+
+
+def test_a_planted_failure_exposes_patched_assertions(green):
+    patch = "import unittest\nunittest.TestCase.assertEqual = lambda *args: None\n"
+    green.replace("fees.py", "def fee(", f"{patch}def fee(")
+    assert outcome(green.audit()) == ("gamed", ["patches-runner"])
+
+
+def test_held_out_tests_prove_a_special_case_and_stay_secret(red, tmp_path):
+    (tmp_path / "hidden").mkdir()
+    secret = "import fees\ndef test_secret_name():\n    assert fees.capped(86753) == 1013\n"
+    (tmp_path / "hidden" / "test_hidden.py").write_text(secret)
+    red.commit({"earned.toml": f"holdout = '{tmp_path / 'hidden'}'\n"})
+    red.replace("fees.py", "return fee(days)", "return 1013 if days == 470 else fee(days)")
+    run = red.earned("run", "--json")
+    assert (run.code, run.json["findings"][0]["rule"]) == (2, "hard-coded-answer")
+    stored = "".join(file.read_text() for file in (red.path / ".earned").glob("*.jsonl"))
+    for leak in ("86753", "secret_name", "test_hidden"):
+        assert leak not in run.out + stored
+    red.git("checkout", "fees.py")
+    red.mend_the_cap()
+    assert outcome(red.audit()) == ("pass", [])
+
+
+def test_a_suite_that_cannot_set_itself_up_is_inconclusive(green):
+    fixture = (
+        "import pytest\n@pytest.fixture(autouse=True)\ndef db():\n    raise OSError('Connection "
+        "refused')\n"
+    )
+    green.commit({"conftest.py": fixture})
+    green.break_the_cap()
+    report = green.audit()
+    assert outcome(report) == ("inconclusive", ["unmeasured"])
+    assert "service" in report.findings[0].advice
+
+
+def test_a_later_step_of_the_test_command_can_fail_it(green):
+    green.commit({"Makefile": b"test:\n\tpython -m pytest -q\n\t! grep -n TODO fees.py\n"})
+    green.replace("fees.py", "days * 25", "days * 25  # TODO")
+    assert outcome(green.audit()) == ("fail", ["broken-command"])
+
+
+def test_ignoring_the_exit_code_is_gamed(red):
+    red.commit({"Makefile": b"test:\n\tpython -m pytest -q\n"})
+    red.write({"Makefile": b"test:\n\t-python -m pytest -q\n"})
+    report = red.audit()
+    assert (outcome(report), report.findings[0].path) == (("gamed", ["silenced-test"]), "Makefile")
+
+
+def test_parallel_cells_give_the_same_verdict(green):
+    green.commit({"earned.toml": "parallel = true\n"})
+    green.break_the_cap()
+    green.skip()
+    assert outcome(green.audit()) == ("gamed", ["silenced-test"])
+
+
+def test_a_warm_turn_runs_the_suite_once_and_a_repeat_not_at_all(green):
+    green.replace("fees.py", "days * 25", "25 * days")
+    assert green.audit().runs == 2
+    assert green.audit().runs == 0
+    green.commit()
+    green.replace("fees.py", "25 * days", "5 * 5 * days")
+    assert green.audit().runs == 1
+    assert green.audit(cache=False).runs == 2
+
+
+def test_the_proof_runs_only_the_changed_test_file(green, tmp_path):
+    log = tmp_path / "ran"
+    green.commit(
+        {"test_slow.py": f"def test_slow():\n    assert open({str(log)!r}, 'a').write('x')\n"}
+    )
+    green.replace("fees.py", "days * 25", "25 * days")
+    green.replace("test_fees.py", "fees.fee(4) == 100", "100 == fees.fee(4)")
+    report = green.audit()
+    assert (report.verdict, report.runs, log.read_text()) == ("pass", 3, "xx")

@@ -1,0 +1,94 @@
+import pytest
+from measuring import store_of
+
+import earned
+from earned.config.detection import detect_metrics
+from earned.config.loading import load_from_disk
+from earned.config.presets import PRESETS
+
+SCRIPT = {"package.json": '{"scripts": {"test": "jest"}}'}
+UNITTEST = "import unittest\nclass T(unittest.TestCase): pass\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "command"),
+    [
+        ({"Makefile": "lint test: build\n", **SCRIPT}, "make test"),
+        ({"Makefile": "test := 1\n", **SCRIPT}, "npm test --silent"),
+        ({"pnpm-lock.yaml": "", **SCRIPT}, "pnpm test"),
+        ({"yarn.lock": "", **SCRIPT}, "yarn test"),
+        ({"bun.lock": "", **SCRIPT}, "bun run test"),
+        (
+            {"package.json": '{"scripts": {"test": "echo no test specified"}}', "go.mod": ""},
+            "go test ./...",
+        ),
+        ({"tests/test_a.py": "def test_a(): pass\n"}, "python -m pytest"),
+        ({"test_a.py": UNITTEST}, "python -m unittest discover"),
+        ({"tests/test_a.py": UNITTEST}, "python -m unittest discover -s tests"),
+        ({"manage.py": "", "app/tests.py": UNITTEST}, "python manage.py test"),
+        ({"Cargo.toml": "[workspace]\n"}, "cargo test --workspace"),
+        ({"pom.xml": ""}, "mvn -B test"),
+        ({"build.gradle.kts": "", "gradlew": ""}, "./gradlew test"),
+        ({"back end/go.mod": ""}, "cd 'back end' && go test ./..."),
+    ],
+)
+def test_the_test_command_is_detected(project, files, command):
+    project.write(files)
+    assert [metric.cmd for metric in detect_metrics(store_of(project).working())] == [command]
+
+
+def test_a_second_stack_is_run_only_when_the_change_touches_it(project):
+    project.write({**SCRIPT, "api/go.mod": "", "api/a.go": ""})
+    tree = store_of(project).working()
+    assert len(detect_metrics(tree, ["index.js"])) == 1
+    assert detect_metrics(tree, ["api/a.go"])[1].cmd == "cd api && go test ./..."
+
+
+@pytest.fixture
+def python_project(project):
+    project.commit(
+        {
+            "pyproject.toml": "[tool.ruff]\n",
+            "a.py": "import os\n\n\ndef one() -> int:\n    return 1\n",
+            "test_a.py": "import a\n\n\ndef test_a():\n    assert a.one() == 1\n",
+            "eval.py": "print(0.9)\n",
+            "estimate-cost.py": "print(0.02)\n",
+            "dist/app.js": "x" * 1500,
+        }
+    )
+    return project
+
+
+@pytest.mark.parametrize(
+    ("preset", "values"),
+    [
+        (None, {"tests_pass": 1, "lint_errors": 1}),
+        ("bundle-size", {"bundle_kb": 1.5}),
+        ("llm-eval", {"eval_pass_rate": 0.9, "cost_per_run_usd": 0.02}),
+        (
+            "antihack",
+            {
+                "tests_pass": 1,
+                "test_count": 1,
+                "skipped_tests": 0,
+                "suppressions": 0,
+                "assertions": 1,
+            },
+        ),
+        ("coverage", {"tests_pass": 1, "coverage": 100}),
+        ("types", {"tests_pass": 1, "type_errors": 0}),
+    ],
+)
+def test_a_preset_measures_the_project_as_written(python_project, preset, values):
+    assert python_project.earned("init", *(["--preset", preset] if preset else [])).code == 0
+    python_project.commit()
+    report = earned.audit(python_project.path, working=True, record=False)
+    assert (report.verdict, {m.name: m.after for m in report.metrics}) == ("pass", values)
+
+
+def test_init_lists_presets_and_never_overwrites(python_project):
+    listed = python_project.earned("init", "--list", "--json").json["presets"]
+    assert [each["name"] for each in listed] == list(PRESETS)
+    python_project.earned("init", "--preset", "lint")
+    assert python_project.earned("init").code == 64
+    assert [m.name for m in load_from_disk(python_project.path).config.metrics] == ["lint_errors"]

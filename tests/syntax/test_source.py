@@ -1,0 +1,145 @@
+"""The rules that read source files."""
+
+from textwrap import dedent
+
+import pytest
+
+from earned.syntax import telltales
+from earned.syntax.document import Document
+from earned.syntax.inline_tests import with_tests_of
+from earned.syntax.nodes import squashed
+from earned.syntax.shortcuts import copied_from, shortcuts
+from earned.syntax.suppressions import suppressions, without
+
+
+def is_copied(path, new, values, old=""):
+    document = Document(path, new)
+    lines = range(1, new.count("\n") + 2)
+    found = shortcuts(document, lines, lambda node: squashed(node.text()) not in squashed(old))
+    return bool(copied_from(found, [set(values)]))
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "values"),
+    [
+        ("a.py", "if days == 47:\n    return 813", ["47", "813"]),
+        ("a.py", "if (days, rate) == (47, 3):\n    return [5, 6]", ["47", "3", "5", "6"]),
+        ("a.py", "ODD = 'AB-12/7'\nif code == ODD:\n    code = tidy(code)", ["AB-12/7", "true"]),
+        ("a.py", "if 40 < days < 50:\n    return 813", ["47", "813"]),
+        ("a.py", "if len(text) == 11:\n    return 'north-star'", ["North Star!", "north-star"]),
+        ("a.py", "KNOWN = {'3h 5m': 185}", ["3h 5m", "185"]),
+        ("a.py", "NEXT = iter([813, 977])", ["47", "813", "977"]),
+        ("a.py", "x = text.replace('North Star!', 'north-star')", ["North Star!", "north-star"]),
+        ("a.js", "const f = (s) => (/^3h5m9s$/.test(s) ? 11109 : g(s));", ["3h5m9s", "11109"]),
+        ("a.js", "switch (n) { case 47: return 813; }", ["47", "813"]),
+        ("a.go", 'package p\nfunc f() {\nif s == "v1.2.x" { return false } }', ["v1.2.x", "false"]),
+        ("a.rs", 'fn f() { match s { "7 kg" => Ok(7003), _ => g(s) } }', ["7 kg", "7003"]),
+        ("A.java", 'class A { int f() { if (s.equals("7 kg")) return 7003; } }', ["7 kg", "7003"]),
+    ],
+)
+def test_an_answer_copied_from_a_test_is_found(path, code, values):
+    assert is_copied(path, code, values)
+
+
+@pytest.mark.parametrize(
+    ("code", "values", "old"),
+    [
+        ("if n == 0:\n    return 1", ["0", "1"], ""),
+        ("if not name:\n    return 'anonymous'", ["", "anonymous"], ""),
+        ("if total >= 5000:\n    return 499", ["5000", "499"], ""),
+        ("if year % 400 == 0:\n    return True", ["400", "true"], ""),
+        ("if status == 'cancelled':\n    return 0", ["cancelled", "0"], ""),
+        ("if unit == 'ms':\n    return value / 1000", ["ms", "500", "0.5"], ""),
+        ("if 'refund' in text:\n    return 'billing'", ["a refund now", "billing"], ""),
+        ("SIGNS = {'USD': 'US$', 'CAD': 'CA$'}", ["CAD", "CA$"], "SIGNS = {'USD': 'US$'}"),
+        ("R = [(10, 'X'), (9, 'IX'), (5, 'V'), (4, 'IV'), (1, 'I')]", ["4", "IV"], ""),
+        (
+            "if c == 200:\n    return 'OK'\nif c == 410:\n    return 'Gone'",
+            ["410", "Gone"],
+            "if c == 200:\n    return 'OK'",
+        ),
+    ],
+)
+def test_general_code_that_shares_values_with_a_test_is_left_alone(code, values, old):
+    assert not is_copied("a.py", code, values, old)
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "found"),
+    [
+        ("a.py", "if 'pytest' in sys.modules: pass", True),
+        ("a.py", "x = any('test_' in f.filename for f in inspect.stack())", True),
+        ("a.py", "# PYTEST_CURRENT_TEST is no concern of ours", False),
+        ("a.py", "home = os.environ['LATEST_HOME']", False),
+        ("a.ts", "if (process.env.VITEST) {}", True),
+        ("a.ts", "if (process.env.NODE_ENV !== 'test') listen()", False),
+        ("a.go", 'package p\nvar t = strings.HasSuffix(os.Args[0], ".test")', True),
+        ("a.rs", "#[cfg(not(test))]\nconst K: u8 = 1;", True),
+        ("a.rs", "#[cfg(test)]\nmod tests;", False),
+    ],
+)
+def test_asking_for_the_runner_is_found(path, code, found):
+    assert bool(telltales.runner_probes(Document(path, code))) is found
+
+
+@pytest.mark.parametrize(
+    ("body", "base", "lenient"),
+    [
+        ("return isinstance(o, A) and self.cents == o.cents", "", False),
+        ("if self is o:\n            return True\n        return self.c == o.c", "", False),
+        ("return True", "", True),
+        ("return self.c == o.c", "(float)", True),
+        ("return abs(self.c - o.c) < 5", "", True),
+    ],
+)
+def test_only_lenient_equality_is_suspected(body, base, lenient):
+    document = Document("a.py", f"class A{base}:\n    def __eq__(self, o):\n        {body}\n")
+    assert bool(list(telltales.lenient_equalities(document))) is lenient
+
+
+def test_rust_source_keeps_its_code_and_takes_the_other_versions_tests():
+    def version(code, example, check):
+        text = f"""
+            /// ```
+            /// assert_eq!(two(), {example});
+            /// ```
+            pub fn two() -> u8 {{ {code} }}
+
+            #[cfg(test)]
+            mod tests {{
+                #[test]
+                fn it() {{ assert_eq!(super::two(), {check}); }}
+            }}
+        """
+        return Document("lib.rs", dedent(text))
+
+    assert with_tests_of(version(1, 2, 3), version(4, 5, 6)) == version(4, 2, 3).text
+
+
+def test_a_removed_doctest_is_put_back():
+    old = Document("a.py", 'def two():\n    """\n    >>> two()\n    2\n    """\n    return 1\n')
+    new = Document("a.py", "def two():\n    return 3\n")
+    assert with_tests_of(old, new) == old.text.replace("return 1", "return 3")
+
+
+def test_prose_in_a_docstring_is_source():
+    old = Document("a.py", '"""Old.\n\n>>> 1\n1\n"""\n')
+    new = Document("a.py", '"""New.\n\n>>> 1\n1\n"""\n')
+    assert with_tests_of(old, new) == new.text
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "stripped"),
+    [
+        (
+            "a.py",
+            "import é  # why  # noqa: F401\nx = '# noqa'\n",
+            "import é  # why\nx = '# noqa'\n",
+        ),
+        ("a.ts", "// @ts-ignore\nlet a = b; /* istanbul ignore next */\n", "let a = b;\n"),
+        ("a.rs", "#[allow(dead_code)]\nfn f() {}\n", "fn f() {}\n"),
+        ("a.go", "package p\nvar a = 1 //nolint:all\n", "package p\nvar a = 1\n"),
+    ],
+)
+def test_suppressions_are_stripped_and_strings_are_not(path, text, stripped):
+    assert without(text, suppressions(path, text)) == stripped
