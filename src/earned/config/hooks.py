@@ -6,6 +6,9 @@ import msgspec
 
 
 class HookSettings(msgspec.Struct, frozen=True, kw_only=True):
-    block: tuple[Literal["review", "inconclusive"], ...] = ()
+    block: tuple[Literal["review", "inconclusive", "fail", "gamed"], ...] = ()
+    """Verdicts whose every finding sends the agent back, for runs that nobody watches."""
+    warm: bool = True
+    """Measure the starting tree in the background when a session starts."""
     capture: bool = True
     """Keep the failed tool calls of subagents, redacted, to learn from."""

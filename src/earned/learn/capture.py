@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from earned.config.loading import config_on_disk
-from earned.learn.transcripts import ToolCall, Transcript, read_transcript
+from earned.learn.transcripts import ToolCall, read_tool_parts, read_transcript
 from earned.ledger.blocks import fields_of, text_of
 from earned.ledger.folder import PLANNING, locked, state_folder
 from earned.ledger.redact import redact, storable
@@ -78,7 +78,11 @@ def capture_subagent(root: Path, payload: Mapping[str, Any]) -> Captured:
     path, shared = _locate(payload, agent_id)
     if not (agent_id or path):
         return Captured()
-    transcript = read_transcript(path, agent_id if shared else None) if path else Transcript()
+    parts = payload.get("tool_parts")
+    measured = bool(path) or parts is not None
+    transcript = (
+        read_transcript(path, agent_id if shared else None) if path else read_tool_parts(parts)
+    )
     about = read_object(path.with_suffix(".meta.json"), dict[str, Any]) if path else None
     name = _field(payload, "agent_type", "agentType") or _field(about or {}, "agentType")
     agent = storable(name, 64) or "subagent"
@@ -101,8 +105,8 @@ def capture_subagent(root: Path, payload: Mapping[str, Any]) -> Captured:
             "agent_id": agent_id or identity,
             "input_tokens": reached.input_tokens - seen.input_tokens,
             "output_tokens": reached.output_tokens - seen.output_tokens,
-            "tool_calls": len(calls) if path else None,
-            "tool_errors": len(failures) if path else None,
+            "tool_calls": len(calls) if measured else None,
+            "tool_errors": len(failures) if measured else None,
         }
         ended = Event(agent=agent, type="decision", category="agent_completion", context=totals)
         log_events(root, [*events, ended])

@@ -1,4 +1,4 @@
-"""The tool calls in an agent's transcript, as Claude Code, Codex and Copilot write them."""
+"""The tool calls in an agent's transcript, as each host writes them."""
 
 import json
 import re
@@ -57,6 +57,18 @@ def read_transcript(path: Path, only_agent: str | None = None) -> Transcript:
             _read_codex(transcript, record)
         elif record.get("agentId") == only_agent:
             _read_copilot(transcript, record)
+    return transcript
+
+
+def read_tool_parts(parts: object) -> Transcript:
+    """OpenCode keeps no file, so our plugin hands over the tool parts of a session's messages."""
+    transcript = Transcript()
+    for part in map(fields_of, items_of(parts)):
+        state = fields_of(part.get("state"))
+        code = fields_of(state.get("metadata")).get("exit")
+        exited = f"Exit code {code}\n{text_of(state.get('output'))}" if code else None
+        transcript.start(part.get("callID"), part.get("tool"), state.get("input"))
+        transcript.finish(part.get("callID"), text_of(state.get("error")) or exited)
     return transcript
 
 

@@ -1,0 +1,47 @@
+import json
+import sys
+
+import click
+
+from earned.cli.output import json_option, print_json
+from earned.hosts.adapters import GIT, HOSTS
+from earned.hosts.events import Moment
+
+
+@click.command("hook")
+@click.argument("host", type=click.Choice([*HOSTS, GIT]))
+@click.argument("event", type=click.Choice([moment.value for moment in Moment]), required=False)
+@json_option
+def command(host: str, event: str | None, as_json: bool) -> int:
+    """Answer a host's event. `earned install` sets up the calls.
+
+    An agent host sends JSON on stdin, and always gets JSON and exit code 0. For git it checks what
+    is staged, and exits with 1 to stop the commit.
+
+    \b
+    Examples:
+      earned hook claude stop < payload.json
+      earned hook git
+    """
+    if host == GIT:
+        return _check_commit(as_json)
+    from earned.hosts.hook import answer_hook
+
+    lines, told = answer_hook(host, Moment(event) if event else None, sys.stdin.buffer)
+    for line in lines:
+        print(json.dumps(line))
+    # Cursor's answers have no field for the person, and some hosts show theirs only on a screen.
+    if told:
+        print(told, file=sys.stderr)
+    return 0
+
+
+def _check_commit(as_json: bool) -> int:
+    from earned.hosts.precommit import check_staged
+
+    check = check_staged()
+    if as_json:
+        print_json(check._asdict())
+    elif check.text:
+        print(check.text, file=sys.stderr)
+    return int(not check.passed)

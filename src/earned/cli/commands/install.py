@@ -1,0 +1,35 @@
+import click
+
+from earned.cli.output import json_option, print_json, print_text
+from earned.hosts.adapters import GIT, HOSTS
+
+hosts_argument = click.argument(
+    "hosts", nargs=-1, type=click.Choice([*HOSTS, GIT], case_sensitive=False)
+)
+dry_run_option = click.option("--dry-run", is_flag=True, help="Show the edits, and make none.")
+
+
+@click.command("install")
+@hosts_argument
+@dry_run_option
+@click.option("--mcp/--no-mcp", default=True, help="Also register the MCP server. On by default.")
+@json_option
+def command(hosts: tuple[str, ...], dry_run: bool, mcp: bool, as_json: bool) -> None:
+    """Have an agent host audit every turn, or git check every commit.
+
+    With no name, the hosts that this project uses. Your own settings are kept. Cursor is untried.
+
+    \b
+    Examples:
+      earned install claude
+      earned install codex git
+      earned install --dry-run
+    """
+    from earned.hosts.installing.plan import install, installation_text
+    from earned.repo.repository import Repository
+
+    done = install(Repository.find(), hosts, dry_run=dry_run, mcp=mcp)
+    if as_json:
+        print_json(done)
+    else:
+        print_text(installation_text(done))

@@ -1,0 +1,1 @@
+"""Putting hooks into settings files, and taking them out again."""

@@ -1,0 +1,66 @@
+"""Our lines in git's pre-commit hook."""
+
+import re
+from pathlib import Path
+
+from earned.hosts.installing.drafts import Drafts
+from earned.model.errors import EarnedError
+from earned.repo.repository import Repository
+
+PRE_COMMIT = "pre-commit"
+
+_SHEBANG = "#!/bin/sh\n"
+_OPENING, _CLOSING = "# >>> earned\n", "# <<< earned\n"
+# Only exit code 1 is a refusal. Any other is a fault of ours, which is shown and stops no commit.
+_LINES = f"""\
+{_OPENING}if command -v earned >/dev/null 2>&1; then
+  earned hook git || [ $? -ne 1 ] || exit 1
+else
+  echo "earned is not on PATH, so this commit was not checked" >&2
+fi
+{_CLOSING}"""
+_OURS = re.compile(f"(?s){_OPENING}.*?{_CLOSING}")
+_BY_HAND = "Have it call `earned hook git` instead"
+
+
+def add_git_hook(repository: Repository, drafts: Drafts) -> None:
+    """Ours go first, since the rest of a hook may end in `exec` or `exit`."""
+    path, is_shared = _locate(repository)
+    if is_shared:
+        raise EarnedError(
+            f"core.hooksPath makes {path} the hook of all your repositories. {_BY_HAND}"
+        )
+    draft = drafts.open(path)
+    text = _OURS.sub("", draft.text) or _SHEBANG
+    shebang = text.partition("\n")[0] + "\n" if text.startswith("#!") else ""
+    if shebang and not re.search(r"\b(ba|da|k|z|a)?sh\b", shebang):
+        raise draft.refusal(f"it is not a shell script. {_BY_HAND}")
+    if _LINES not in draft.text:
+        draft.text, draft.executable = shebang + _LINES + text[len(shebang) :], True
+
+
+def remove_git_hook(repository: Repository, drafts: Drafts) -> None:
+    if is_installed(repository):
+        draft = drafts.open(_locate(repository)[0])
+        rest = _OURS.sub("", draft.text)
+        draft.text = "" if rest == _SHEBANG else rest
+
+
+def is_installed(repository: Repository) -> bool:
+    path = _locate(repository)[0]
+    return path.is_file() and _OPENING.strip().encode() in path.read_bytes()
+
+
+def _locate(repository: Repository) -> tuple[Path, bool]:
+    """The hook, and whether other repositories run it too."""
+    query = ("config", "-z", "--show-scope", "--type=path", "--get-all", "core.hooksPath")
+    fields = repository.git.fields(*query)
+    # The last setting is our own, which switches hooks off for the commands that we run.
+    if not (settings := list(zip(fields[::2], fields[1::2], strict=True))[:-1]):
+        return repository.common_dir / "hooks" / PRE_COMMIT, False
+    scope, value = settings[-1]
+    folder = repository.root / value
+    if folder.parts[-2:] == (".husky", "_"):
+        folder = folder.parent  # Husky regenerates its own folder, and calls the scripts above it.
+    is_shared = scope in ("global", "system") and not folder.is_relative_to(repository.root)
+    return folder / PRE_COMMIT, is_shared

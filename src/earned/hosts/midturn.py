@@ -1,0 +1,117 @@
+"""The hooks that inform and never block: every one but the end of a turn."""
+
+from pathlib import Path
+
+from earned.config.loading import config_on_disk
+from earned.hosts import messages
+from earned.hosts.adapters import HOSTS
+from earned.hosts.events import Answer, Event, Moment, paragraphs, text_at
+from earned.hosts.faults import not_checked
+from earned.hosts.policy import blocks_allowed, standing
+from earned.hosts.sessions.baseline import baseline, remember_start, start_anew
+from earned.hosts.sessions.session import Job, Session
+from earned.hosts.sessions.worker import run_job, warm_up
+from earned.model.finding import Finding
+from earned.model.verdict import Verdict
+
+
+def inform(session: Session, event: Event) -> Answer:
+    handlers = {
+        Moment.START: _begin,
+        Moment.PROMPT: _take_prompt,
+        Moment.EDIT: _check_edit,
+        Moment.SUBAGENT: _capture,
+    }
+    context = handlers[event.moment](session, event)
+    # Context at a subagent's end would reach the wrong agent.
+    late = Answer() if event.moment is Moment.SUBAGENT else _late_verdict(session)
+    return Answer(context=paragraphs(late.context, context), tell=late.tell)
+
+
+def _begin(session: Session, event: Event) -> str:
+    from earned.learn.brief import make_brief
+
+    with session.changing() as state:
+        is_new = not session.start.path.exists()
+        remember_start(session, state, on_time=text_at(event.payload, "source") != "compact")
+    session.forget_old_ones()
+    if is_new:
+        session.rest()
+        _warm_up(session, event)
+    return make_brief(session.repository).text
+
+
+def _take_prompt(session: Session, event: Event) -> str:
+    """Start again from the person's edits. They have heard of all that stood before those."""
+    with session.changing() as state:
+        person_edited = session.is_resting and state.settled
+        session.wake()
+        if person_edited:
+            start_anew(session, state, on_time=True)
+    if person_edited:
+        _warm_up(session, event)
+    return ""
+
+
+def _warm_up(session: Session, event: Event) -> None:
+    if config_on_disk(session.repository.root).hooks.warm:
+        warm_up(session, event.host)
+
+
+def _check_edit(session: Session, event: Event) -> str:
+    session.wake()
+    host, root = HOSTS[event.host], session.repository.root
+    files = [
+        Path(host.folder(event.payload), name).resolve() for name in host.edited(event.payload)
+    ]
+    paths = {file.relative_to(root).as_posix() for file in files if file.is_relative_to(root)}
+    if not paths:
+        return ""
+    with session.changing() as state:
+        start = remember_start(session, state, on_time=False)
+    working = session.store.working()
+    base, commit = baseline(session.store, start, working)
+    job = Job(base_tree=base.oid, base_commit=commit, head_tree=working.oid, host=host.name)
+    findings = [
+        found
+        for found in run_job(session, job, static=True).report.findings
+        if not found.accepted and paths.intersection([found.path, *found.files])
+        if found.verdict is not Verdict.PASS or found.rule.startswith("drift:")
+    ]
+    findings = _not_yet_noted(session, findings)
+    return messages.after_an_edit(findings) if findings else ""
+
+
+def _capture(session: Session, event: Event) -> str:
+    from earned.learn.capture import capture_subagent
+
+    capture_subagent(session.repository.root, event.payload)
+    return ""
+
+
+def _late_verdict(session: Session) -> Answer:
+    """An audit that outlasted its hook. The next end of a turn still acts on it."""
+    result, state = session.result.read(), session.state.read()
+    if result is None or state is None or not result.is_news(state):
+        return Answer()
+    if result.report is None:
+        with session.changing() as state:
+            state.judged = result.job
+        return Answer(tell=not_checked(result.error))
+    findings = _not_yet_noted(session, standing(result.report), "late ")
+    if not findings:
+        return Answer()
+    to_agent = [found for found in findings if blocks_allowed(found, result.strict)]
+    with session.changing() as state:
+        state.told |= {found.id for found in findings if found not in to_agent}
+    return Answer(
+        context=messages.sending_back(to_agent, late=True) if to_agent else "",
+        tell=messages.for_the_person(findings, sent_back=False, late=True),
+    )
+
+
+def _not_yet_noted(session: Session, findings: list[Finding], kind: str = "") -> list[Finding]:
+    with session.changing() as state:
+        new = [found for found in findings if kind + found.id not in state.noted]
+        state.noted |= {kind + found.id for found in new}
+    return new

@@ -1,0 +1,1 @@
+"""What is remembered about an agent's session, outside the repository."""

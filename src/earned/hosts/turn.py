@@ -1,0 +1,89 @@
+"""The end of a turn in which something changed."""
+
+import time
+
+from earned.hosts import messages
+from earned.hosts.adapters import HOSTS
+from earned.hosts.events import Answer, Event, paragraphs
+from earned.hosts.faults import not_checked
+from earned.hosts.installing.hooks import stop_seconds
+from earned.hosts.policy import route, standing
+from earned.hosts.sessions.baseline import baseline, remember_start
+from earned.hosts.sessions.session import Job, LastStop, Result, Session, Snapshot, State
+from earned.hosts.sessions.worker import audit_within
+from earned.repo.trees import Tree
+
+_SHARE_OF_TIMEOUT = 0.85
+_TWIN_SECONDS = 10
+_STILL_RUNNING = (
+    "earned has no verdict on this turn yet. The audit goes on in the background, and reports "
+    "at the next hook."
+)
+
+
+def end_turn(session: Session, event: Event, snapshot: Snapshot) -> Answer:
+    with session.changing() as state:
+        start = remember_start(session, state, on_time=False)
+    working = Tree(session.store, snapshot.tree)
+    base, commit = baseline(session.store, start, working)
+    job = Job(base_tree=base.oid, base_commit=commit, head_tree=working.oid, host=event.host)
+    earlier = session.result.read()
+    is_known = earlier and earlier.job == job and earlier.report
+    # Work that was undone is audited too, which closes its findings in the ledger.
+    is_needed = not job.is_empty or session.job.path.exists()
+    finished = True
+    if is_needed and not is_known and not _is_twin(state.last_stop, event, snapshot):
+        limit = stop_seconds(HOSTS[event.route], session.repository.root) * _SHARE_OF_TIMEOUT
+        finished = audit_within(session, job, event.fired + limit - time.time())
+
+    with session.changing() as state:
+        if _is_twin(state.last_stop, event, snapshot):
+            state.last_stop.routes.append(event.route)
+            return Answer(block=state.last_stop.block)
+        answer, is_final = _conclude(session, state, job, finished)
+        if not answer.block:
+            answer = Answer(tell=paragraphs(answer.tell, state.caveat))
+            state.caveat, state.blocks_in_a_row = "", 0
+        state.settled = snapshot if is_final and not answer.block else None
+        state.last_stop = LastStop([event.route], snapshot, time.time(), answer.block)
+    return answer
+
+
+def _is_twin(last: LastStop, event: Event, snapshot: Snapshot) -> bool:
+    """Whether this is the last stop again: fired before its answer, or from other settings."""
+    by_another_route = event.route not in last.routes
+    return last.snapshot == snapshot and event.fired < last.answered + (
+        _TWIN_SECONDS if by_another_route else 0
+    )
+
+
+def _conclude(session: Session, state: State, job: Job, finished: bool) -> tuple[Answer, bool]:
+    """The answer, and whether it is the verdict on this very tree."""
+    result = session.result.read()
+    if job.is_empty:
+        state.judged, state.told = result.job if result else None, set()
+        return Answer(), True
+    if result and result.job == job and (result.report or finished):
+        return _act_on(result, state), bool(result.report)
+    if finished:
+        log = session.folder / "worker.log"
+        return Answer(tell=not_checked(f"the audit was cut short; see {log}")), False
+    late = Answer()
+    if result and result.is_news(state) and result.job.base_tree == job.base_tree:
+        then, now = (Tree(session.store, each.head_tree) for each in (result.job, job))
+        late = _act_on(result, state, {change.path for change in then.changes_to(now)})
+    return late._replace(tell=paragraphs(late.tell, _STILL_RUNNING)), False
+
+
+def _act_on(result: Result, state: State, touched_since: set[str] | None = None) -> Answer:
+    state.judged = result.job
+    if result.report is None:
+        return Answer(tell=not_checked(result.error))
+    late = touched_since is not None
+    to_agent, to_person = route(standing(result.report), state, result.strict, touched_since or ())
+    if to_agent:
+        return Answer(block=messages.sending_back(to_agent, late=late))
+    if not to_person:
+        return Answer()
+    sent_back = any(found.id in state.blocks for found in to_person)
+    return Answer(tell=messages.for_the_person(to_person, sent_back=sent_back, late=late))
