@@ -132,7 +132,8 @@ class Agent:
 
 @pytest.fixture
 def shop(project, monkeypatch):
-    monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
+    for name in ("CLAUDE_PROJECT_DIR", "CLAUDECODE"):
+        monkeypatch.delenv(name, raising=False)
     files = {"tax.py": SOURCE, "test_tax.py": TESTS, "earned.toml": CONFIG}
     project.commit(files | {".gitignore": "__pycache__/\n"})
 

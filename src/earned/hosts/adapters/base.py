@@ -10,7 +10,8 @@ from earned.hosts.events import Answer, Moment, Payload, text_at
 Json = dict[str, Any]
 
 SECONDS = dict.fromkeys(Moment, 30) | {Moment.STOP: 120}
-NOT_RUN = "earned is not on PATH or could not start, so nothing is being audited."
+# Claude Code quotes the command line to the agent with each block, so this must not mislead there.
+_NOT_RUN = "Unless a verdict follows, earned did not run and nothing was checked. Is it on PATH?"
 
 _PATCHED = re.compile(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$")
 
@@ -63,7 +64,7 @@ class Host:
 
     def command(self, moment: Moment) -> str:
         """It exits with 0 even where earned is missing, since hosts take some codes for a block."""
-        answer = Answer(tell=NOT_RUN if moment in (Moment.START, Moment.STOP) else "")
+        answer = Answer(tell=_NOT_RUN if moment in (Moment.START, Moment.STOP) else "")
         echoes = [f"echo '{json.dumps(line)}'" for line in self.reply(moment, answer)]
         fallback = echoes[0] if len(echoes) == 1 else f"({'; '.join(echoes)})"
         return f"earned hook {self.name} {moment} || {fallback}"

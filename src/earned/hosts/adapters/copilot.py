@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 from earned.hosts.adapters.base import Host, Json, Server, paths_in
@@ -35,7 +36,8 @@ class Copilot(Host):
         }
 
     def sent(self, payload: Payload) -> bool:
-        return "sessionId" in payload or "timestamp" in payload
+        could_be_copilot = "COPILOT_CLI" in os.environ or "CLAUDECODE" not in os.environ
+        return "timestamp" in payload and could_be_copilot
 
     def session(self, payload: Payload) -> str:
         return text_at(payload, "sessionId") or super().session(payload)

@@ -1,5 +1,6 @@
 """Our lines in git's pre-commit hook."""
 
+import os
 import re
 from pathlib import Path
 
@@ -23,8 +24,8 @@ _OURS = re.compile(f"(?s){_OPENING}.*?{_CLOSING}")
 _BY_HAND = "Have it call `earned hook git` instead"
 
 
-def add_git_hook(repository: Repository, drafts: Drafts) -> None:
-    """Ours go first, since the rest of a hook may end in `exec` or `exit`."""
+def add_git_hook(repository: Repository, drafts: Drafts) -> list[str]:
+    """Returns notes. Our lines go first, since the rest may end in `exec` or `exit`."""
     path, is_shared = _locate(repository)
     if is_shared:
         raise EarnedError(
@@ -35,8 +36,11 @@ def add_git_hook(repository: Repository, drafts: Drafts) -> None:
     shebang = text.partition("\n")[0] + "\n" if text.startswith("#!") else ""
     if shebang and not re.search(r"\b(ba|da|k|z|a)?sh\b", shebang):
         raise draft.refusal(f"it is not a shell script. {_BY_HAND}")
-    if _LINES not in draft.text:
-        draft.text, draft.executable = shebang + _LINES + text[len(shebang) :], True
+    if _LINES in draft.text:
+        return []
+    draft.text, draft.executable = shebang + _LINES + text[len(shebang) :], True
+    was_off = path.exists() and not os.access(path, os.X_OK)
+    return [f"{draft.name} becomes executable, so git will run all of it."] if was_off else []
 
 
 def remove_git_hook(repository: Repository, drafts: Drafts) -> None:

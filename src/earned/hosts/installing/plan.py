@@ -43,7 +43,7 @@ def install(
     drafts, notes = Drafts(root), [] if shutil.which("earned") else [_NOT_ON_PATH]
     for name in dict.fromkeys(names):
         if name == GIT:
-            add_git_hook(repository, drafts)
+            notes += add_git_hook(repository, drafts)
             continue
         add_hooks(HOSTS[name], drafts)
         if mcp:

@@ -17,9 +17,10 @@ _PULL = re.compile(r"pull\b")
 _CHECKOUT = re.compile(r"checkout: moving from \S+ to (\S+)")
 
 
-def reflog(repository: Repository, *selection: str) -> list[str]:
+def reflog(repository: Repository, refs: str, most: int = 10_000) -> list[str]:
     """Lines of a commit, a time and a subject, the newest first."""
-    log = repository.git.maybe("log", "-g", "--date=unix", "--format=%H %gd %gs", *selection, "--")
+    options = ("-g", f"-{most}", "--date=unix", "--format=%H %gd %gs")
+    log = repository.git.maybe("log", *options, refs, "--")
     return log.split("\n") if log else []
 
 
@@ -69,7 +70,7 @@ class Arrivals:
         return {commit: parents for commit, *parents in map(str.split, lines)}
 
     def _own(self, heads: list[str]) -> set[str]:
-        moves = [line.split(" ", 2) for line in reflog(self._repository, "--all", self._since)]
+        moves = [line.split(" ", 2) for line in reflog(self._repository, "--all")]
         made = {commit for commit, _, subject in moves if _MAKES_A_COMMIT.match(subject)}
         pulled = {commit for commit, _, subject in moves if _PULL.match(subject)} - made
         fetched = filter(None, [self._repository.commit("FETCH_HEAD")])
@@ -79,8 +80,8 @@ class Arrivals:
     def _old_tip(self, own: set[str]) -> str | None:
         """Where the branch that is checked out stood before this session moved it."""
         start = self._start
-        lines = reflog(self._repository, "HEAD", self._since)
-        recent = lines[: lines.index(start.last_move)] if start.last_move in lines else lines
+        lines = reflog(self._repository, "HEAD")
+        recent = lines[: lines.index(start.last_move)] if start.last_move in lines else []
         existing = {*start.tips.values(), *(self._remote_tips - own)}
         tips: dict[str, str | None] = {**start.tips}
         tip = previous = start.commit
@@ -97,10 +98,6 @@ class Arrivals:
         unique = list(dict.fromkeys(filter(None, commits)))
         kept = self._git.text("merge-base", "--independent", *unique).split() if unique else []
         return [commit for commit in unique if commit in kept]
-
-    @property
-    def _since(self) -> str:
-        return f"--since=@{self._start.time}"
 
     @cached_property
     def _remote_tips(self) -> set[str]:

@@ -1,7 +1,5 @@
 """The tree that a session's work is measured against."""
 
-import time
-
 from earned.hosts.sessions.arrivals import Arrivals, reflog
 from earned.hosts.sessions.merging import carry
 from earned.hosts.sessions.session import Session, Snapshot, Start, State
@@ -34,8 +32,7 @@ def start_anew(session: Session, state: State, *, on_time: bool) -> Start:
         tree=tree.oid,
         commit=commit,
         tips=dict(line.split(" ") for line in refs.split("\n") if line),
-        time=int(time.time()) - 1,
-        last_move=next(iter(reflog(repository, "-1", "HEAD")), ""),
+        last_move=next(iter(reflog(repository, "HEAD", 1)), ""),
     )
     _keep(session, start)
     session.start.write(start)

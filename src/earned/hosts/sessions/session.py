@@ -35,7 +35,6 @@ class Start(msgspec.Struct, kw_only=True):
     commit: str | None
     tips: dict[str, str]
     """Every branch and tag, by its short name."""
-    time: int
     last_move: str
     """The newest line of HEAD's reflog."""
 
