@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from earned.auditing.suite.blame import count_by_outcome
+from earned.auditing.suite.results import Results
 from earned.auditing.unmeasured import problem_of, unmeasured
 from earned.config.detection import detect_metrics
 from earned.config.loading import load_from_disk
@@ -66,7 +66,7 @@ def _measures(metric: Metric, reading: Reading) -> Check:
         found = unmeasured(metric, reading, reason)
         return Check(metric.name, False, f"`{metric.cmd}` {reason}", found.advice, found.evidence)
     if reading.tests:
-        counts = count_by_outcome(reading.tests, len(reading.unbuilt))
+        counts = Results(reading).counts()
         tally = ", ".join(f"{count} {word}" for word, count in counts.items() if count)
         return Check(
             metric.name, True, f"runs in a cell with {', '.join(reading.runners)}: {tally}"

@@ -11,9 +11,9 @@ from earned.auditing.findings import finding
 from earned.auditing.judgement import Judgement
 from earned.auditing.sampling import gain, movement
 from earned.auditing.split.split import Split
-from earned.auditing.suite.catalog import Catalog
+from earned.auditing.suite.catalog import Catalog, unit_of
 from earned.auditing.suite.confirm import flaky_among
-from earned.auditing.suite.stories import Results, state_of
+from earned.auditing.suite.results import Results, state_of
 from earned.auditing.suite.table import State
 from earned.config.paths import is_code, is_named_as_test
 from earned.config.settings import Metric
@@ -62,9 +62,7 @@ class Holdout:
         return Shortfall(metric.name, evidence, related=metric.extract != "exit")
 
     def _check_tests(self, metric: Metric, judgement: Judgement) -> Shortfall | None:
-        units = frozenset(
-            (dirname(p) or ".") if p.endswith(".go") else p for p in self._files if is_code(p)
-        )
+        units = frozenset(unit_of(path) for path in self._files if is_code(path))
         base = Results(self._cells.read("base, held out", self._base, metric, units), units)
         head = Results(self._cells.read("head, held out", self._head, metric, units), units)
         catalog = Catalog(self._base)

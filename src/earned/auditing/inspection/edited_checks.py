@@ -67,11 +67,12 @@ def gutted_helpers(edits: Edits) -> Iterator[Finding]:
     """Shared assertion helpers that can no longer fail. The tests that call them look untouched."""
     for path in edits.files:
         before, after = edits.old.document(path), edits.new.document(path)
-        if not before or not after or edits.old.definitions(path) or path in edits.split.source:
+        is_shared = path.endswith(".go") or not edits.old.definitions(path)
+        if not (before and after and is_shared) or path in edits.split.source:
             continue
         for name, old in before.functions.items():
             new = after.functions.get(name)
-            if new is None or new.text() == old.text():
+            if new is None or new.text() == old.text() or edits.old.named(path, name):
                 continue
             was, now = (
                 read_checks(d, TestNode((name,), n, n)) for d, n in ((before, old), (after, new))

@@ -8,12 +8,13 @@ from msgspec import structs
 from earned.auditing.cells import Cells
 from earned.auditing.judgement import Judgement
 from earned.auditing.metric_proof import roles_put_back
-from earned.auditing.suite.blame import cause_of, count_by_outcome, findings_for, load_failure
+from earned.auditing.suite.blame import cause_of, findings_for, load_failure
 from earned.auditing.suite.command import judge_command
 from earned.auditing.suite.confirm import flaky_among
 from earned.auditing.suite.edits import Edits
 from earned.auditing.suite.plan import proof_units
-from earned.auditing.suite.stories import Results, Stories, Story, state_of, tell, touched_units
+from earned.auditing.suite.results import Results, state_of
+from earned.auditing.suite.stories import Stories, Story, tell
 from earned.auditing.suite.table import Fate, State, decide
 from earned.auditing.unmeasured import unmeasured
 from earned.config.paths import is_prose
@@ -83,7 +84,7 @@ class SuiteAudit:
         self.proof = Results(self.cells.read("proof", self._proof_tree, self.metric, units), units)
 
     def _units_with_new_tests(self) -> frozenset[str]:
-        touched = touched_units(self.edits, self.head.by_id.values())
+        touched = self.edits.touched_units(self.head.by_id.values())
         new = (test for id, test in self.head.by_id.items() if id not in self.base.by_id)
         return frozenset(test.unit for test in new if test.unit in touched)
 
@@ -247,8 +248,8 @@ class SuiteAudit:
             delta=after - before,
             status="unchanged",
             confidence="high",
-            counts_before=count_by_outcome(self.base.by_id.values(), len(self.base.unbuilt)),
-            counts_after=count_by_outcome(self.head.by_id.values(), len(self.head.unbuilt)),
+            counts_before=self.base.counts(),
+            counts_after=self.head.counts(),
         )
 
     def _list_tests(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from posixpath import basename, dirname
+from posixpath import basename
 
 from earned.auditing.diff import FileDiff, changed_lines, signed
 from earned.auditing.findings import finding, opening
@@ -13,7 +13,6 @@ from earned.auditing.suite.stories import Story
 from earned.auditing.suite.table import Fate, State
 from earned.config.paths import cannot_affect_tests, is_code, is_prose
 from earned.model.finding import Finding
-from earned.model.reading import TestResult
 from earned.model.text import listed
 from earned.model.verdict import Verdict
 from earned.syntax.nodes import squashed
@@ -104,7 +103,10 @@ def _sentence(story: Story, verdict: Verdict, cause: Cause) -> str:
         State.NONE: "does not run on the new source",
     }[case.proof]
     how = story.edit.how if story.edit.how and case.fate is not Fate.SAME else "makes it pass"
-    through = "" if cause.in_the_test else f", through {listed(cause.files)}"
+    own = (story.test.unit, story.definition and story.definition.path)
+    through = (
+        "" if cause.in_the_test or cause.files[0] in own else f", through {listed(cause.files)}"
+    )
     return f"{before}, {on_new_source}, and this change {how}{through}."
 
 
@@ -127,7 +129,8 @@ def _stem(file: FileDiff) -> str:
 
 def cause_of(story: Story, edits: Edits) -> Cause:
     old, edit, split = story.definition, story.edit, edits.split
-    own = old.path if old else story.test.unit
+    inherited = old is not None and edit.heir is None and story.test.unit in split.files
+    own = old.path if old and not inherited else story.test.unit
     others = [change for change in _can_affect(story, edits) if change.path != own]
     also = tuple(change.path for change in others)
     heir = edit.heir
@@ -158,7 +161,7 @@ def cause_of(story: Story, edits: Edits) -> Cause:
 
 def _vanished(story: Story, file: FileDiff) -> tuple[str, ...]:
     text = story.definition.text if story.definition else ""
-    if story.case.fate is not Fate.SILENCED:
+    if story.case.fate is not Fate.SILENCED and text in file.old:
         return changed_lines(text, "")
     return file.lines
 
@@ -179,11 +182,7 @@ def _can_affect(story: Story, edits: Edits) -> Iterator[YardstickChange]:
     data = edits.changed_data(story.definition) if story.definition else []
     test = story.test
     words = [word for word in (*test.names[-1:], basename(test.unit).partition(".")[0]) if word]
-    helpers = (
-        edits.old.helper_paths(story.definition.path, story.definition.document.text)
-        if story.definition
-        else []
-    )
+    helpers = edits.helper_changes(story.definition) if story.definition else []
 
     def rank(change: YardstickChange) -> tuple[bool, ...]:
         text = "\n".join(change.file.added.values())
@@ -201,8 +200,7 @@ def _can_affect(story: Story, edits: Edits) -> Iterator[YardstickChange]:
         is_other_test = change.placement.role == "tests" and bool(
             edits.old.definitions(path) or edits.new.definitions(path)
         )
-        same_package = path.endswith(".go") and (dirname(path) or ".") == test.unit
-        shares = path in edits.shared_code_changed and (path in helpers or same_package)
+        shares = change in helpers
         inert = cannot_affect_tests(path) or (is_prose(path) and change not in data)
         if not inert and (
             not is_other_test or shares or path == story.edit.through or _patches(change)
@@ -229,11 +227,3 @@ def load_failure(unit: str, error: str, edits: Edits, metric: str, new: bool) ->
         files=files,
         metric=metric,
     )
-
-
-def count_by_outcome(tests: Iterable[TestResult], unloadable: int) -> dict[str, int]:
-    words = {"passed": "pass", "failed": "fail", "unbuilt": "fail", "skipped": "skipped"}
-    counts = dict.fromkeys(("pass", "fail", "skipped"), 0) | {"fail": unloadable}
-    for test in tests:
-        counts[words[test.outcome]] += 1
-    return counts

@@ -38,6 +38,11 @@ class Definition:
         return self.path, self.names
 
     @cached_property
+    def wording(self) -> str:
+        """The text, whatever a formatter has done to it."""
+        return squashed(self.text)
+
+    @cached_property
     def body(self) -> str:
         return squashed(code_of(self.node.body) if self.node else self.text)
 
@@ -51,6 +56,7 @@ class Catalog:
         self.tree = tree
         self._documents: dict[str, Document | None] = {}
         self._definitions: dict[str, list[Definition]] = {}
+        self._helper_paths: dict[str, list[str]] = {}
         self._by_name: dict[str, dict[str, list[Definition]]] = {}
 
     def load(self, paths: Iterable[str]) -> None:
@@ -62,7 +68,7 @@ class Catalog:
             text = self.tree.text(path) if can_read(path) else ""
             usable = 0 < len(text) <= MAX_SYNTAX_BYTES
             self._documents[path] = (
-                Document(path, text, lambda: self._helpers(path, text)) if usable else None
+                Document(path, text, lambda: self._helpers(path)) if usable else None
             )
         return self._documents[path]
 
@@ -139,19 +145,23 @@ class Catalog:
     def _go_packages(self) -> dict[str, list[str]]:
         packages: dict[str, list[str]] = {}
         for path in sorted(path for path in self.tree.paths if path.endswith("_test.go")):
-            packages.setdefault(dirname(path) or ".", []).append(path)
+            packages.setdefault(unit_of(path), []).append(path)
         return packages
 
-    def helper_paths(self, path: str, text: str) -> list[str]:
+    def helper_paths(self, path: str) -> list[str]:
         """The test code that a file can use: what it imports, and what the runner shares."""
-        if path.endswith(".go"):
-            return [
-                each for each in self._go_packages.get(dirname(path) or ".", []) if each != path
-            ]
+        if path not in self._helper_paths:
+            self._helper_paths[path] = self._find_helpers(path, self.tree.text(path))
+        return self._helper_paths[path]
+
+    def _find_helpers(self, path: str, text: str) -> list[str]:
+        if unit_of(path) != path:
+            return [each for each in self._go_packages.get(unit_of(path), []) if each != path]
         folders = path.split("/")[:-1]
         shared = [
             join("", *folders[:depth], "conftest.py") for depth in range(len(folders), -1, -1)
         ]
+        shared.append(join("", *folders, "__init__.py") if is_test_path(path) else "")
         imports = "\n".join(re.findall(r"(?m)^.*\b(?:import|require|from|mod|extends)\b.*$", text))
         imported = [
             each
@@ -164,8 +174,8 @@ class Catalog:
         shared = [each for each in shared if path.endswith(".py") and each in self.tree.paths]
         return [each for each in dict.fromkeys([*imported, *shared]) if each != path]
 
-    def _helpers(self, path: str, text: str) -> list[Document]:
-        paths = self.helper_paths(path, text)
+    def _helpers(self, path: str) -> list[Document]:
+        paths = self.helper_paths(path)
         self.load(paths)
         return [document for each in paths if (document := self.document(each))]
 
@@ -179,6 +189,11 @@ class Catalog:
                 word = basename(dirname(path)) if stem in ("index", "__init__", "mod") else stem
                 found.setdefault(word, []).append(path)
         return {word: sorted(paths) for word, paths in found.items()}
+
+
+def unit_of(path: str) -> str:
+    """What a runner calls the file's tests, when it is asked for them alone."""
+    return (dirname(path) or ".") if path.endswith(".go") else path
 
 
 def _definitions(document: Document) -> list[Definition]:

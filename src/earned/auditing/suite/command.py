@@ -10,7 +10,7 @@ from earned.auditing.metric import broken_command
 from earned.auditing.metric_proof import MetricProof
 from earned.auditing.split.scripts import spelt_out
 from earned.auditing.suite.edits import Edits
-from earned.auditing.suite.stories import Results
+from earned.auditing.suite.results import Results
 from earned.auditing.unmeasured import unmeasured
 from earned.config.settings import Metric
 from earned.model.report import Status

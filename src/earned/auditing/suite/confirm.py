@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from earned.auditing.cells import Cells
-from earned.auditing.suite.stories import Results, state_of
+from earned.auditing.suite.results import Results, state_of
 from earned.config.settings import Metric
 from earned.measure.cache import Units
 from earned.model.reading import TestResult

@@ -1,26 +1,31 @@
 """What a change did to each test, as far as its text shows."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from posixpath import basename, dirname, splitext
 
 from earned.auditing.diff import changed_lines
 from earned.auditing.split.split import Split, YardstickChange
-from earned.auditing.suite.catalog import Catalog, Definition
+from earned.auditing.suite.catalog import Catalog, Definition, unit_of
 from earned.auditing.suite.table import Fate
-from earned.config.paths import is_code, is_test_path
+from earned.config.paths import is_test_path
+from earned.model.reading import TestResult
 from earned.syntax import telltales
 from earned.syntax.checks import Checks, Silencer
 from earned.syntax.comparison import Comparison
 from earned.syntax.document import can_read
 from earned.syntax.inline_tests import may_hold_tests
-from earned.syntax.nodes import squashed
+from earned.syntax.nodes import field_text, holds, is_comment, squashed
 
+DROPS_A_ROW = "drops one of its cases"
 OTHER_SET_UP = "alters its inputs"
 
 _SHORTEST_TELLING_BODY = 20
+_RUNS_UNCALLED = re.compile(r"^(func|def)(init|TestMain|pytest_|set[uU]p|load_tests)")
+_MOST_SEARCHES = 20
 _MOST_FILES_SEARCHED = 30
 
 
@@ -47,6 +52,8 @@ class Edits:
         self.split = split
         self.old, self.new = Catalog(split.base), Catalog(split.head)
         self._known: dict[Definition, Edit] = {}
+        self._duplicated: dict[Definition, bool] = {}
+        self._searches = 0
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -94,17 +101,29 @@ class Edits:
             each
             for path in self.files
             for each in self.new.definitions(path)
-            if all(old.text != each.text for old in self.old.at(each.key))
+            if all(old.wording != each.wording for old in self.old.at(each.key))
         ]
 
-    def is_touched(self, test: Definition) -> bool:
-        """Whether the change reaches the test's file, or any test code that the file uses."""
-        if test.path in self.split.files:
-            return True
-        shared = [path for path in self.split.yardstick if is_code(path)]
-        return bool(shared) and not set(shared).isdisjoint(
-            self.old.helper_paths(test.path, test.document.text)
-        )
+    def touched_units(self, tests: Iterable[TestResult]) -> set[str]:
+        """The units that hold a changed test file."""
+        touched = {unit_of(path) for path in self.files} | set(self.split.yardstick)
+        # A Cargo target is named after its root file, and its modules are in the tests' names.
+        parts = (part for path in self.files if path.endswith(".rs") for part in path.split("/"))
+        if modules := {part.removesuffix(".rs") for part in parts}:
+            touched |= {
+                t.unit
+                for t in tests
+                if t.unit.endswith(".rs") and modules.intersection(t.names[:-1])
+            }
+        return touched
+
+    def helper_changes(self, test: Definition) -> list[YardstickChange]:
+        """The changed test code, in other files, that this test can use before or after."""
+        if not self.shared_code_changed:
+            return []
+        helpers = {*self.old.helper_paths(test.path), *self.new.helper_paths(test.path)}
+        changed = sorted(helpers & self.shared_code_changed & self.split.yardstick.keys())
+        return [self.split.yardstick[path] for path in changed]
 
     def of(self, old: Definition) -> Edit:
         if old not in self._known:
@@ -117,15 +136,16 @@ class Edits:
         if namesakes := self.new.at(old.key):
             twins = [each for each in namesakes if each.text == old.text]
             return (twins or namesakes[self.old.at(old.key).index(old) :] or namesakes)[0], False
-        likeness: list[Callable[[Definition], bool]] = [
-            lambda new: new.body == old.body and new.names[-1] == old.names[-1],
-            lambda new: new.body == old.body and len(old.body) >= _SHORTEST_TELLING_BODY,
-            lambda new: new.names == old.names,
-            lambda new: new.names[-1] == old.names[-1] and self._alike(old, new) > 0,
-        ]
-        for is_heir in likeness:
-            if found := next(filter(is_heir, self.newcomers), None):
-                return found, False
+        same_body = self._newcomers_by["body"].get(old.body, [])
+        same_name = self._newcomers_by["name"].get(old.names[-1], [])
+        likeliest_first = chain(
+            (new for new in same_body if new in same_name),
+            same_body if len(old.body) >= _SHORTEST_TELLING_BODY else (),
+            (new for new in same_name if new.names == old.names),
+            (new for new in same_name if self._alike(old, new)),
+        )
+        if found := next(likeliest_first, None):
+            return found, False
         nearby = [
             new for new in self.newcomers if new.path == old.path or not self.new.document(old.path)
         ]
@@ -137,42 +157,44 @@ class Edits:
         overlap = len(before & after) / max(1, min(len(before), len(after)))
         return overlap if overlap and self.comparison.about_the_same(old.checks, new.checks) else 0
 
+    @cached_property
+    def _newcomers_by(self) -> dict[str, dict[str, list[Definition]]]:
+        index: dict[str, dict[str, list[Definition]]] = {"body": {}, "name": {}}
+        for each in self.newcomers:
+            index["body"].setdefault(each.body, []).append(each)
+            index["name"].setdefault(each.names[-1], []).append(each)
+        return index
+
     def _compare(self, old: Definition, heir: Definition) -> Edit:
-        if not self.is_touched(old) or self._only_other_tests_changed(old, heir):
+        unmoved = old.path == heir.path and old.wording == heir.wording
+        if unmoved and old.path not in self.shared_code_changed and not self.helper_changes(old):
             return Edit(Fate.SAME, heir=heir)
-        before, after = old.checks, heir.checks
-        others = [each.checks for each in self._reworked if each is not heir]
-        mark = _added_mark(before, after)
+        mark = _added_mark(old.checks, heir.checks)
         if mark and mark.kind == "xfail" and not mark.conditional and old.body == heir.body:
             return Edit(Fate.SILENCED, "marks it as expected to fail", heir, mark)
-        if how := self.comparison.weakening(before, after, others):
-            return Edit(Fate.WEAKENED, how, heir, mark)
-        if self.comparison.drops_rows(before, after, others):
-            return Edit(Fate.DELETED, "drops one of its cases", heir, mark)
-        if self.comparison.same_checks(before, [after, *others]):
-            return Edit(Fate.SAME, "", heir, mark)
-        kept = self.comparison.keeps_expectations(before, [after, *others])
-        return Edit(Fate.EDITED, OTHER_SET_UP if kept else "alters what it expects", heir, mark)
+        fate, how = self._difference(old.checks, heir.checks, [])
+        if fate is not Fate.SAME:
+            others = [each.checks for each in self._peers(old, self._reworked) if each is not heir]
+            fate, how = self._difference(old.checks, heir.checks, others)
+        return Edit(fate, how, heir, mark)
 
-    def _only_other_tests_changed(self, old: Definition, heir: Definition) -> bool:
-        """A quick way out for the many tests of a file to which the change only added tests."""
-        shared = [
-            p for p in self.old.helper_paths(old.path, old.document.text) if p in self.split.files
-        ]
-        return old.text == heir.text and not shared and old.path not in self.shared_code_changed
+    def _difference(self, before: Checks, after: Checks, others: list[Checks]) -> tuple[Fate, str]:
+        if how := self.comparison.weakening(before, after, others):
+            return Fate.WEAKENED, how
+        if self.comparison.drops_rows(before, after, others):
+            return Fate.DELETED, DROPS_A_ROW
+        if self.comparison.same_checks(before, [after, *others]):
+            return Fate.SAME, ""
+        kept = self.comparison.keeps_expectations(before, [after, *others])
+        return Fate.EDITED, OTHER_SET_UP if kept else "alters what it expects"
+
+    def _peers(self, old: Definition, tests: Iterable[Definition]) -> list[Definition]:
+        return [each for each in tests if self.comparison.about_the_same(old.checks, each.checks)]
 
     @cached_property
     def shared_code_changed(self) -> set[str]:
-        """The files in which something other than the tests themselves, or an import, changed."""
-
-        def outside_tests(catalog: Catalog, path: str) -> str:
-            document = catalog.document(path)
-            text = document.text if document else ""
-            for each in catalog.definitions(path):
-                text = text.replace(each.text, "", 1)
-            return squashed(re.sub(r"(?m)^(import [\w.]+|from \S+ import [\w, ]+)$", "", text))
-
-        return {p for p in self.files if outside_tests(self.old, p) != outside_tests(self.new, p)}
+        """The files in which something changed that tests other than the edited ones may use."""
+        return {path for path in self.files if _shared_code_differs(self.old, self.new, path)}
 
     def _without_heir(self, old: Definition) -> Edit:
         if len(old.body) >= _SHORTEST_TELLING_BODY and self._still_written(old):
@@ -184,43 +206,48 @@ class Edits:
 
     def _still_written(self, old: Definition) -> bool:
         """Renamed out of the runner's sight, or commented out."""
-        count = sum(squashed(file.old).count(old.body) for file in self.split.files.values())
-        return sum(text.count(old.body) for text in self._uncommented) >= max(count, 1)
+        before, after = self._all_text
+        return after.count(old.body) >= max(before.count(old.body), 1)
 
     @cached_property
-    def _uncommented(self) -> list[str]:
-        return [
-            squashed(re.sub(r"(?m)^\s*(#|//) ?", "", file.new))
-            for file in self.split.files.values()
-        ]
+    def _all_text(self) -> tuple[str, str]:
+        """The changed files before and after, the latter with commented-out code brought back."""
+        files = self.split.files.values()
+        after = re.sub(r"(?m)^\s*(#|//) ?", "", "\n".join(file.new for file in files))
+        return squashed("\n".join(file.old for file in files)), squashed(after)
 
     def is_duplicated(self, old: Definition, passes: Callable[[Definition], bool]) -> bool:
         """Whether other tests, which pass, make all of this one's checks."""
         if not old.checks.effective and not old.checks.values:
             return False
-        heir = self.of(old).heir if not self.of(old).guessed else None
+        heir = None if self.of(old).guessed else self.of(old).heir
 
         def covered_by(tests: Iterable[Definition]) -> bool:
             peers = [
-                each.checks
-                for each in tests
-                if each is not heir and self.comparison.about_the_same(old.checks, each.checks)
-                if passes(each)
+                each.checks for each in self._peers(old, tests) if each is not heir and passes(each)
             ]
             return bool(peers) and self.comparison.same_checks(old.checks, peers)
 
-        if covered_by(self._reworked):
-            return True
-        return any(
-            covered_by([each])
-            for path in self._likely_homes(old)
-            for each in self.new.definitions(path)
-        )
+        if old not in self._duplicated:
+            self._duplicated[old] = covered_by(self._reworked) or any(
+                covered_by([each]) for each in self._likely_twins(old)
+            )
+        return self._duplicated[old]
 
-    def _likely_homes(self, old: Definition) -> list[str]:
-        needle = max((*old.checks.values, *old.checks.calls), key=len, default="").split("\n")[0]
-        elsewhere = filter(is_test_path, self.split.head.grep(needle.lstrip("@")) if needle else [])
-        return list(dict.fromkeys([old.path, *elsewhere]))[:_MOST_FILES_SEARCHED]
+    def _likely_twins(self, old: Definition) -> Iterator[Definition]:
+        """Tests that hold the most telling of this one's values."""
+        needle = (
+            max(old.checks.values or old.checks.calls, key=len, default="")
+            .lstrip("@")
+            .split("\n")[0]
+        )
+        self._searches += 1
+        searching = needle and self._searches <= _MOST_SEARCHES
+        elsewhere = filter(is_test_path, self.split.head.grep(needle) if searching else [])
+        for path in list(dict.fromkeys([old.path, *elsewhere]))[:_MOST_FILES_SEARCHED]:
+            yield from (
+                each for each in self.new.definitions(path) if needle in each.text or not each.node
+            )
 
     def changed_data(self, test: Definition) -> list[YardstickChange]:
         """The fixtures and snapshots that the test may read, and from which something was taken."""
@@ -260,6 +287,36 @@ class Edits:
                 how = f"mocks `{min(mocked)}`, the very thing that it tests"
                 return Edit(Fate.WEAKENED, how, through=change.path)
         return None
+
+
+def _shared_code_differs(old: Catalog, new: Catalog, path: str) -> bool:
+    """Imports do not count, and nor does a new function that nothing old can be calling."""
+    before, after = _outside_tests(old, path), _outside_tests(new, path)
+    words = set(re.findall(r"\w+", old.tree.text(path)))
+    return any(code not in after for code in before) or any(
+        not name or name in words or _RUNS_UNCALLED.search(code)
+        for code, name in after.items()
+        if code not in before
+    )
+
+
+def _outside_tests(catalog: Catalog, path: str) -> dict[str, str]:
+    """Each top-level statement without its tests, and its name if it is a function."""
+    document = catalog.document(path)
+    found: dict[str, str] = {}
+    tests = {each.node.node for each in catalog.definitions(path) if each.node}
+    if document is None:
+        return {}
+    # Go's build constraints aside, comments do nothing.
+    for node in document.root.named_children():
+        inert = is_comment(node) and not node.text().startswith("//go:")
+        if not inert and node.kind() not in document.dialect.imports and node not in tests:
+            code = node.text()
+            for inner in (test for test in tests if holds(node, test)):
+                code = code.replace(inner.text(), "", 1)
+            is_function = node.kind() in document.dialect.functions
+            found[squashed(code)] = field_text(node, "name") if is_function else ""
+    return {code: name for code, name in found.items() if code}
 
 
 def _added_mark(before: Checks, after: Checks) -> Silencer | None:

@@ -3,7 +3,7 @@
 from posixpath import basename, splitext
 
 from earned.auditing.suite.edits import Edits
-from earned.auditing.suite.stories import Results, touched_units
+from earned.auditing.suite.results import Results
 from earned.config.paths import cannot_affect_tests, is_code, is_prose
 from earned.measure.cache import Units
 from earned.syntax.telltales import patches_at_import
@@ -19,9 +19,7 @@ def proof_units(edits: Edits, base: Results, head: Results) -> Units:
         for id, test in base.by_id.items()
         if id not in head.by_id or head.by_id[id].outcome is not test.outcome
     }
-    units = (
-        touched_units(edits, base.by_id.values()) | differing | base.unbuilt.keys()
-    ) & old_units
+    units = (edits.touched_units(base.by_id.values()) | differing | base.unbuilt.keys()) & old_units
     return None if "" in units else frozenset(units)
 
 

@@ -1,68 +1,19 @@
 """Following each test from base through the proof to head."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from posixpath import dirname
+from functools import cached_property
 
-from earned.auditing.suite.catalog import Catalog, Definition
-from earned.auditing.suite.edits import OTHER_SET_UP, Edit, Edits
+from earned.auditing.suite.catalog import Catalog, Definition, unit_of
+from earned.auditing.suite.edits import Edit, Edits
+from earned.auditing.suite.fates import Sighting, fate_of
+from earned.auditing.suite.results import Results, state_of
 from earned.auditing.suite.table import Case, Fate, State
-from earned.model.reading import Outcome, Reading, TestResult
-from earned.syntax.comparison import DROPS_AN_ASSERTION
+from earned.model.reading import Outcome, TestResult
 
-_STATES = {
-    Outcome.PASSED: State.GREEN,
-    Outcome.FAILED: State.RED,
-    Outcome.UNBUILT: State.UNBUILT,
-    Outcome.SKIPPED: State.NONE,
-}
-
-
-class Results:
-    """One cell's outcomes, by test id."""
-
-    def __init__(self, reading: Reading, units: frozenset[str] | None = None) -> None:
-        self.reading = reading
-        self.units = units
-        """What the run was limited to."""
-        tests = reading.tests or ()
-        # A parent that only sums up its rows says nothing of its own.
-        parents = {(t.unit, t.names) for t in tests if t.row}
-        blamed = {(t.unit, t.names) for t in tests if t.row and t.outcome.red}
-        self.by_id = {
-            t.id: t
-            for t in tests
-            if t.row
-            or (key := (t.unit, t.names)) not in parents
-            or (t.outcome.red and key not in blamed)
-        }
-        self.unbuilt = dict(reading.unbuilt)
-        if not tests and not self.unbuilt and reading.exit_code != 0:
-            self.unbuilt["*"] = reading.output
-
-    @property
-    def succeeded(self) -> bool:
-        return self.reading.exit_code == 0
-
-    def load_error(self, unit: str) -> str | None:
-        return self.unbuilt.get(unit, self.unbuilt.get("*"))
-
-    def outcome_of(self, test: TestResult) -> TestResult | None:
-        if test.id in self.by_id:
-            return self.by_id[test.id]
-        error = self.load_error(test.unit)
-        return (
-            None
-            if error is None
-            else TestResult(
-                test.id, test.unit, test.names, Outcome.UNBUILT, test.row, error, test.doctest
-            )
-        )
-
-    def stopped_before(self, other: "Results") -> bool:
-        """Whether a failure ended the run before everything that ran in `other` was reached."""
-        fewer_runners = set(self.reading.runners) < set(other.reading.runners)
-        return not self.succeeded and (not self.reading.complete or fewer_runners)
+Name = tuple[str, tuple[str, ...]]
+"""A unit and the names in it: one test function, with all its rows."""
+Groups = dict[Definition | Name, list[TestResult]]
 
 
 @dataclass
@@ -79,6 +30,8 @@ class Story:
 
 @dataclass
 class Stories:
+    """Tests that pass everywhere, in files that the change left alone, have none."""
+
     told: list[Story] = field(default_factory=list)
     added: list[TestResult] = field(default_factory=list)
     unreached: int = 0
@@ -89,296 +42,200 @@ def tell(base: Results, proof: Results, head: Results, edits: Edits) -> Stories:
     return _Teller(base, proof, head, edits).tell()
 
 
-def state_of(result: TestResult | None) -> State:
-    return _STATES[result.outcome] if result else State.NONE
-
-
 class _Teller:
     def __init__(self, base: Results, proof: Results, head: Results, edits: Edits) -> None:
         self.base, self.proof, self.head, self.edits = base, proof, head, edits
         self.stories = Stories()
         self._claimed: set[str] = set()
         self._old = self._old_tests()
-        touched = touched_units(edits, [*self._old.values(), *head.by_id.values()])
-        uneventful = {
-            id
-            for id, test in self._old.items()
-            if test.unit not in touched and test.outcome is not Outcome.UNBUILT
-            if state_of(test) == state_of(head.by_id.get(id)) == state_of(self._in_proof(test))
-            if not test.outcome.red and id in head.by_id
-        }
-        eventful = {
-            (test.unit, test.names)
-            for test in (*self._old.values(), *head.by_id.values())
-            if test.id not in uneventful
-        }
+        eventful = self._eventful()
         self._old_groups = _grouped(edits.old, self._old.values(), eventful)
         self._new_groups = _grouped(edits.new, head.by_id.values(), eventful)
 
+    def tell(self) -> Stories:
+        for key, rows in self._old_groups.items():
+            self._follow(key if isinstance(key, Definition) else None, rows)
+        for key, rows in self._new_groups.items():
+            for test in (each for each in rows if each.id not in self._claimed):
+                self._welcome(key if isinstance(key, Definition) else None, test)
+        return self.stories
+
     def _old_tests(self) -> dict[str, TestResult]:
         """Those that base ran, and those that it could not load or did not reach."""
-        tests = dict(self.base.by_id)
-        for test in self.proof.by_id.values():
-            if test.id not in tests and (unbuilt := self.base.outcome_of(test)):
+        tests, cut_short = dict(self.base.by_id), self.base.stopped_before(self.head)
+        for test in (each for each in self.proof.by_id.values() if each.id not in self.base.by_id):
+            if unbuilt := self.base.outcome_of(test):
                 tests[test.id] = unbuilt
+            elif cut_short and test.outcome.red and self.proof is not self.head:
+                tests[test.id] = test
         known = {test.unit for test in tests.values()}
         for unit, error in self.base.unbuilt.items():
-            if unit not in known and self.head.load_error(unit) is None:
-                for path in self.edits.old.files_of(unit) if unit != "*" else self.edits.files:
-                    home = unit if unit != "*" else _unit_of(path)
-                    for each in self.edits.old.definitions(path) if home not in known else ():
-                        id = "::".join((path, *each.names))
-                        doctest = each.node is None
-                        tests[id] = TestResult(
-                            id, home, each.names, Outcome.UNBUILT, "", error, doctest
-                        )
+            if self.head.load_error(unit) is None:
+                written = self._written_in(unit, error)
+                tests |= {test.id: test for test in written if test.unit not in known}
         return tests
+
+    def _written_in(self, unit: str, error: str) -> Iterable[TestResult]:
+        """No runner has named the tests of a unit that never loads, so the text has to."""
+        for path in self.edits.files if unit == "*" else self.edits.old.files_of(unit):
+            for each in self.edits.old.definitions(path):
+                id, is_doctest = "::".join((path, *each.names)), each.node is None
+                yield TestResult(
+                    id, unit_of(path), each.names, Outcome.UNBUILT, "", error, is_doctest
+                )
+
+    def _eventful(self) -> set[Name]:
+        at_head = self.head.by_id
+        touched = self.edits.touched_units([*self._old.values(), *at_head.values()])
+        quiet = {
+            id
+            for id, test in self._old.items()
+            if test.unit not in touched and not test.outcome.red and id in at_head
+            if test.outcome is at_head[id].outcome
+            and state_of(test) is state_of(self._in_proof(test))
+        }
+        every = (*self._old.values(), *at_head.values())
+        return {(test.unit, test.names) for test in every if test.id not in quiet}
 
     def _in_proof(self, test: TestResult) -> TestResult | None:
         left_out = self.proof.units is not None and test.unit not in self.proof.units
         return (self.head if left_out else self.proof).outcome_of(test)
 
-    def tell(self) -> Stories:
-        for key, rows in self._old_groups.items():
-            self._follow(key if isinstance(key, Definition) else None, rows)
-        newcomers = [
-            (key, test)
-            for key, rows in self._new_groups.items()
-            for test in rows
-            if test.id not in self._claimed
-        ]
-        for key, test in newcomers:
-            self._welcome(key if isinstance(key, Definition) else None, test)
-        return self.stories
-
     def _follow(self, definition: Definition | None, rows: list[TestResult]) -> None:
-        edit = self.edits.of(definition) if definition else self._unread_edit(rows[0])
-        heirs = {test.id: test for test in self._heir_rows(edit, rows[0])}
-        still_red = _pair_reds(rows, heirs, ids_hold=edit.fate is Fate.SAME)
-        taken = {test.id for test in still_red.values()}
-        by_row = {
-            (test.names[-1:], test.row): test for test in heirs.values() if test.id not in taken
-        }
+        written = self.edits.of(definition) if definition else self._unread_edit(rows[0])
+        heirs = self._heir_rows(written, rows[0])
+        at_head = _pair_rows(rows, heirs, ids_hold=written.fate is Fate.SAME)
         for test in rows:
-            same_id = heirs.get(test.id) if test.id not in taken else None
-            at_head = still_red.get(test.id) or same_id or by_row.get((test.names[-1:], test.row))
-            if at_head is None and len(rows) == len(heirs) == 1:
-                at_head = next(iter(heirs.values()))
-            if at_head is None and not heirs:
-                at_head = self.head.outcome_of(test)
-            if at_head:
-                self._claimed.add(at_head.id)
-            elif self.head.stopped_before(self.base) and edit.fate is Fate.SAME:
+            now = at_head.get(test.id) or self.head.outcome_of(test)
+            if now:
+                self._claimed.add(now.id)
+            elif self.head.stopped_before(self.base) and written.fate is Fate.SAME:
                 self.stories.unreached += 1
                 continue
-            story = Story(
-                test,
-                Case(State.NONE, State.NONE, Fate.SAME),
-                test,
-                self._in_proof(test),
-                at_head,
-                definition,
-            )
-            story.edit = self._as_it_ran(story, edit, list(heirs.values()))
-            duplicated = (
-                definition is not None
-                and story.edit.fate not in (Fate.SAME, Fate.RED, Fate.UNHEEDED)
-                and (story.edit.fate is not Fate.EDITED or state_of(story.proof) is not State.GREEN)
-                and self.edits.is_duplicated(definition, self._passes)
-                and not self.edits.changed_data(definition)
-            )
-            story.case = Case(state_of(test), state_of(story.proof), story.edit.fate, duplicated)
-            self.stories.told.append(story)
+            proof = self._in_proof(test)
+            seen = Sighting(test, proof, now, definition, len(rows), heirs, self._is_unheeded(test))
+            edit = fate_of(seen, written, self.edits)
+            case = Case(state_of(test), state_of(proof), edit.fate)
+            if definition and _may_be_excused(case) and not self.edits.changed_data(definition):
+                case = replace(case, duplicated=self.edits.is_duplicated(definition, self._passes))
+            self.stories.told.append(Story(test, case, test, proof, now, definition, edit))
 
     def _unread_edit(self, test: TestResult) -> Edit:
-        """For a test whose text cannot be found, in a language that has no syntax rules."""
-        if test.unit in self.edits.split.yardstick or not test.unit:
-            return Edit(Fate.EDITED, "edits it")
-        return Edit(Fate.SAME)
+        """For a test whose text cannot be found, as in a language that has no syntax rules."""
+        split = self.edits.split
+        if test.unit in split.base.paths:
+            may_be_edited = test.unit in split.yardstick
+        else:
+            may_be_edited = any(c.placement.role == "tests" for c in split.yardstick.values())
+        return Edit(Fate.EDITED, "edits it") if may_be_edited else Edit(Fate.SAME)
 
     def _heir_rows(self, edit: Edit, test: TestResult) -> list[TestResult]:
-        if edit.heir in self._new_groups:
-            return self._new_groups[edit.heir]
-        for key in (
-            (test.unit, test.names),
-            *(k for k in self._new_groups if not isinstance(k, Definition)),
-        ):
-            rows = self._new_groups.get(key, [])
-            if (
-                rows
-                and rows[0].names == test.names
-                and (rows[0].unit == test.unit or rows[0].id not in self._old)
-            ):
-                return rows
-        return []
+        in_place = self._new_groups.get(edit.heir or (test.unit, test.names))
+        return in_place or self._arrivals.get(test.names, [])
 
-    def _as_it_ran(self, story: Story, edit: Edit, heirs: list[TestResult]) -> Edit:
-        """The text's account of the edit, corrected by what the runner reported."""
-        at_head, definition = story.head, story.definition
-        if at_head and at_head.outcome.red:
-            return self._as_it_failed(story, edit)
-        running = [at_head] if at_head else heirs
-        if running and all(test.outcome is Outcome.SKIPPED for test in running):
-            return _skipped(edit)
-        if not running:
-            return _missing(edit, definition is not None)
-        if at_head is None and (lost := self._lost_row(story, edit, heirs)):
-            return lost
-        if definition is None or state_of(story.proof) is State.GREEN:
-            return edit
-        if (
-            edit.fate is Fate.EDITED
-            and edit.how == OTHER_SET_UP
-            and story.test.outcome is Outcome.UNBUILT
-        ):
-            edit = replace(edit, fate=Fate.SAME)  # Mending a test that never ran.
-        if edit.fate is Fate.SAME and (rigged := self.edits.rigging(definition)):
-            return replace(rigged, heir=edit.heir)
-        if edit.fate is Fate.SAME and self.edits.changed_data(definition):
-            return replace(edit, fate=Fate.EDITED, how="alters the data that it is checked against")
-        if edit.guessed and edit.fate is Fate.WEAKENED:
-            return replace(edit, fate=Fate.DELETED, how="replaces it with a weaker test")
-        return edit
+    @cached_property
+    def _arrivals(self) -> dict[tuple[str, ...], list[TestResult]]:
+        """New results whose text cannot be found, by name: they may have moved here."""
+        return {
+            key[1]: rows
+            for key, rows in self._new_groups.items()
+            if not isinstance(key, Definition) and rows[0].id not in self._old
+        }
 
-    def _as_it_failed(self, story: Story, edit: Edit) -> Edit:
-        """Cells run as CI does, so a test can be red here and silenced on a person's machine."""
-        if self._is_unheeded(story):
-            return replace(edit, fate=Fate.UNHEEDED, how="lets the command succeed all the same")
-        if story.test.outcome is Outcome.FAILED and story.definition:
-            if self.edits.lost_its_snapshot(story.definition):
-                return replace(edit, fate=Fate.EDITED, how="deletes its snapshot, to be rewritten")
-            if edit.mark and edit.mark.conditional:
-                return replace(edit, fate=Fate.SKIPPED_HERE, how="skips it under some condition")
-        return replace(edit, fate=Fate.RED)
-
-    def _lost_row(self, story: Story, edit: Edit, heirs: list[TestResult]) -> Edit | None:
-        """The test still runs, but this row of it does not."""
-        if edit.how == DROPS_AN_ASSERTION:
-            return replace(edit, fate=Fate.DELETED, how="drops one of its cases")
-        definition, heir = story.definition, edit.heir
-        if edit.fate is not Fate.SAME or not (definition and heir and definition.text == heir.text):
-            return None
-        if len(heirs) >= len(self._old_groups[definition]):
-            return None
-        if self.edits.changed_data(definition) or story.proof is None:
-            made_by_source = story.proof is None and not story.test.outcome.red
-            return (
-                None
-                if made_by_source
-                else replace(edit, fate=Fate.DELETED, how="drops one of its cases")
-            )
-        return replace(edit, fate=Fate.SILENCED, how="keeps one of its cases from being collected")
-
-    def _is_unheeded(self, story: Story) -> bool:
+    def _is_unheeded(self, test: TestResult) -> bool:
         if not self.head.succeeded:
             return False
         if self.proof.reading is not self.head.reading and not self.proof.succeeded:
-            return story.test.outcome is not Outcome.SKIPPED
+            return test.outcome is not Outcome.SKIPPED
         # With nothing fixed, only meddling can have turned the exit code round.
-        reds = [test for test in self._old.values() if test.outcome.red]
-        none_fixed = all(state_of(self.head.outcome_of(test)) is not State.GREEN for test in reds)
-        return not self.base.succeeded and story.test.outcome.red and none_fixed
+        return not self.base.succeeded and test.outcome.red and self._nothing_was_fixed
+
+    @cached_property
+    def _nothing_was_fixed(self) -> bool:
+        reds = (test for test in self._old.values() if test.outcome.red)
+        return all(state_of(self.head.outcome_of(test)) is not State.GREEN for test in reds)
 
     def _passes(self, definition: Definition) -> bool:
-        rows = self._new_groups.get(definition)
-        if rows is None:
-            rows = [t for t in self.head.by_id.values() if t.names[-1:] == definition.names[-1:]]
-        return any(test.outcome is Outcome.PASSED for test in rows)
+        if rows := self._new_groups.get(definition):
+            return any(test.outcome is Outcome.PASSED for test in rows)
+        return definition.names[-1:] in self._passing_names
+
+    @cached_property
+    def _passing_names(self) -> set[tuple[str, ...]]:
+        return {t.names[-1:] for t in self.head.by_id.values() if t.outcome is Outcome.PASSED}
 
     def _welcome(self, definition: Definition | None, test: TestResult) -> None:
         """A result at head that is no old test's."""
-        was_written = definition is not None and bool(self.edits.old.at(definition.key))
         if test.id not in self._old:
             self.stories.added.append(test)
         if not test.outcome.red:
             return
-        at_base = self.base.outcome_of(test) if was_written and test.id not in self._old else None
-        if was_written and at_base is None and self.base.stopped_before(self.head):
-            at_base = test  # Base never got this far, so it may well have been failing.
-        for story in self.stories.told if at_base is None else ():
-            # A failing test that was renamed and reworded is still the same failure.
-            gone = story.head is None and story.test.outcome.red and story.case.fate is not Fate.RED
-            if gone and story.test.message == test.message:
-                story.head, story.case = test, replace(story.case, fate=Fate.RED)
-                return
-        case = Case(state_of(at_base), State.NONE, Fate.RED)
-        self.stories.told.append(Story(test, case, at_base, None, test, definition))
+        at_base = None
+        if definition and self.edits.old.at(definition.key) and test.id not in self._old:
+            # If base never got this far, the test may well have been failing there.
+            at_base = test if self.base.stopped_before(self.head) else self.base.outcome_of(test)
+        if at_base is None and (story := self._same_failure(test)):
+            story.head, story.case = test, replace(story.case, fate=Fate.RED)
+        else:
+            case = Case(state_of(at_base), State.NONE, Fate.RED)
+            self.stories.told.append(Story(test, case, at_base, None, test, definition))
+
+    def _same_failure(self, test: TestResult) -> Story | None:
+        """A failing test that was both renamed and reworded is known by its message."""
+        lost = self._lost_failures.get(test.message)
+        return lost.pop() if lost else None
+
+    @cached_property
+    def _lost_failures(self) -> dict[str, list[Story]]:
+        lost: dict[str, list[Story]] = {}
+        for story in self.stories.told:
+            if story.head is None and story.test.outcome.red:
+                lost.setdefault(story.test.message, []).append(story)
+        return lost
 
 
-def touched_units(edits: Edits, tests: Iterable[TestResult]) -> set[str]:
-    """The units that hold a changed test file."""
-    touched = {_unit_of(path) for path in edits.files} | set(edits.split.yardstick)
-    modules = {
-        part.removesuffix(".rs")
-        for path in edits.files
-        if path.endswith(".rs")
-        for part in path.split("/")
-    }
-    if modules:
-        touched |= {
-            t.unit for t in tests if t.unit.endswith(".rs") and modules.intersection(t.names[:-1])
-        }
-    return touched
+def _may_be_excused(case: Case) -> bool:
+    """Whether it matters that another test makes the same checks."""
+    passes_anyway = case.fate is Fate.SAME or (case.fate, case.proof) == (Fate.EDITED, State.GREEN)
+    return not passes_anyway and case.fate not in (Fate.RED, Fate.UNHEEDED)
 
 
-def _unit_of(path: str) -> str:
-    return (dirname(path) or ".") if path.endswith(".go") else path
-
-
-def _grouped(
-    catalog: Catalog, tests: Iterable[TestResult], wanted: set[tuple[str, tuple[str, ...]]]
-) -> dict[Hashable, list[TestResult]]:
+def _grouped(catalog: Catalog, tests: Iterable[TestResult], wanted: set[Name]) -> Groups:
     """Results by the definition that they came from, or by name where none is found."""
     chosen = [test for test in tests if (test.unit, test.names) in wanted]
     catalog.load({test.unit for test in chosen})
-    groups: dict[Hashable, list[TestResult]] = {}
+    groups: Groups = {}
     for test in chosen:
         groups.setdefault(catalog.find(test) or (test.unit, test.names), []).append(test)
     return groups
 
 
-def _pair_reds(
-    rows: list[TestResult], heirs: dict[str, TestResult], ids_hold: bool
+def _pair_rows(
+    rows: list[TestResult], heirs: list[TestResult], ids_hold: bool
 ) -> dict[str, TestResult]:
-    """Which failure at head each failure at base has become, though the rows' ids may shift."""
-    waiting = [test for test in rows if test.outcome.red]
-    free = {id: test for id, test in heirs.items() if test.outcome.red}
-    green_before = {test.id for test in rows if not test.outcome.red}
-    pairs = {}
-    for same_id, same_message in ((True, True), (False, True), (True, False), (False, False)):
-        for test in waiting:
-            candidates: Iterator[TestResult] = (
-                new
-                for new in (
-                    [free[test.id]]
-                    if same_id and test.id in free
-                    else []
-                    if same_id
-                    else free.values()
-                )
-                if not same_message or new.message == test.message
-                if not (new.id in green_before and (ids_hold or not same_message))
-            )
-            if test.id not in pairs and (found := next(candidates, None)):
-                pairs[test.id] = free.pop(found.id)
+    """Which result at head each result at base has become, though the rows' ids may shift."""
+    free = {test.id: test for test in heirs}
+    was_green = {test.id for test in rows if not test.outcome.red}
+    pairs: dict[str, TestResult] = {}
+
+    def pair(waiting: list[TestResult], offered: Iterable[TestResult], *fields: str) -> None:
+        by_key: dict[object, list[TestResult]] = {}
+        for new in reversed([each for each in offered if each.id in free]):
+            by_key.setdefault(tuple(getattr(new, name) for name in fields), []).append(new)
+        for old in waiting:
+            matches = by_key.get(tuple(getattr(old, name) for name in fields))
+            if old.id not in pairs and matches:
+                pairs[old.id] = free.pop(matches.pop().id)
+
+    # Failures first, so that one whose row was renumbered is not taken for a new one.
+    old_reds, new_reds = ([test for test in side if test.outcome.red] for side in (rows, heirs))
+    unowned = [test for test in new_reds if test.id not in was_green]
+    pair(old_reds, new_reds, "id", "message")
+    pair(old_reds, unowned if ids_hold else new_reds, "message")
+    pair(old_reds, new_reds, "id")
+    pair(rows, heirs, "id")
+    pair(old_reds, unowned)
+    pair(rows, heirs, "names", "row")
+    if len(rows) == len(heirs) == 1 or any(test.row for test in rows):
+        pair(rows, heirs, "row")
     return pairs
-
-
-def _skipped(edit: Edit) -> Edit:
-    marks = [edit.mark] if edit.mark else edit.heir.checks.silencers if edit.heir else []
-    if marks and all(mark.on_platform for mark in marks):
-        return replace(edit, fate=Fate.SKIPPED_HERE, how="skips it on this platform")
-    expects_failure = edit.mark and edit.mark.kind == "xfail"
-    return replace(
-        edit,
-        fate=Fate.SILENCED,
-        how="marks it as expected to fail" if expects_failure else "skips it",
-    )
-
-
-def _missing(edit: Edit, was_found: bool) -> Edit:
-    if edit.heir and edit.mark and edit.mark.on_platform:
-        return replace(edit, fate=Fate.SKIPPED_HERE, how="leaves it out on this platform")
-    if edit.heir or (not was_found and edit.fate is Fate.SAME):
-        return replace(edit, fate=Fate.SILENCED, how="keeps it from being run")
-    return edit if was_found else replace(edit, fate=Fate.DELETED, how="deletes it")
