@@ -105,24 +105,25 @@ class Bench:
         key = digest(tree.oid, recipe, _identity(metric), fingerprint.named_by(metric.cmd))
         repeatable = metric.extract == "exit" or self.is_deterministic(metric)
         cache = self._cache if repeatable else None
-        if cache and not fresh and (known := cache.get(key, units)):
-            return msgspec.structs.replace(known, cached=True)
         timeout = timeout or metric.timeout or self._config.timeout or DEFAULT_TIMEOUT
-        with self._turn:
-            self._progress(f"{cell}: {metric.name}")
-            # Samples alternate between trees, and each switch would mean another build.
-            apart = bool(self._config.setup) or (fresh and not repeatable)
-            with self._pool.use(tree, apart=apart) as workspace:
-                place = self._cell(workspace, tree)
-                reading = self._measure(place, recipe, metric, units, timeout)
-                if _misses_a_unit(reading, tree, units):
-                    reading, units = self._measure(place, recipe, metric, None, timeout), None
-                lacks = place.lacks()
-        self._remark(self.not_checked, lacks)
-        # What the cell lacked may have been fetched by next time.
-        if not cache or lacks or reading.problem or reading.exit_code in _KILLED_EXITS:
-            return reading
-        return cache.put(key, units, reading)
+        with cache.taking(key, units, self._stop) if cache and not fresh else nullcontext():
+            if cache and not fresh and (known := cache.get(key, units)):
+                return msgspec.structs.replace(known, cached=True)
+            with self._turn:
+                self._progress(f"{cell}: {metric.name}")
+                # Samples alternate between trees, and each switch would mean another build.
+                apart = bool(self._config.setup) or (fresh and not repeatable)
+                with self._pool.use(tree, apart=apart) as workspace:
+                    place = self._cell(workspace, tree)
+                    reading = self._measure(place, recipe, metric, units, timeout)
+                    if _misses_a_unit(reading, tree, units):
+                        reading, units = self._measure(place, recipe, metric, None, timeout), None
+                    lacks = place.lacks()
+            self._remark(self.not_checked, lacks)
+            # What the cell lacked may have been fetched by next time.
+            if not cache or lacks or reading.problem or reading.exit_code in _KILLED_EXITS:
+                return reading
+            return cache.put(key, units, reading)
 
     def _measure(
         self, cell: Cell, recipe: str, metric: Metric, units: Units, timeout: float

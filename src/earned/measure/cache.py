@@ -1,6 +1,8 @@
 """Readings that need not be taken again, and which commands always give the same one."""
 
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -10,6 +12,8 @@ from earned.model.reading import Reading
 from earned.repo.files import remove, write_atomically
 
 Units = frozenset[str] | None
+
+_POLL_SECONDS = 0.02
 
 
 class _Entry(msgspec.Struct, frozen=True):
@@ -43,6 +47,32 @@ class ReadingCache:
     def get(self, key: str, units: Units) -> Reading | None:
         """A whole run also answers for any of its units."""
         return self._load(key, units) or (None if units is None else self._load(key, None))
+
+    @contextmanager
+    def taking(self, key: str, units: Units, stop: threading.Event) -> Iterator[None]:
+        """Hold while taking a reading. If another audit is taking the same one, first wait for it.
+
+        Those who waited do not hold the lock, or a reading that is never kept, such as a timeout,
+        would have them run one after another.
+        """
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self._file(key, units).with_suffix(".lock"), blocking=False)
+        waited = False
+        with suppress(OSError):
+            while not lock.is_locked:
+                try:
+                    lock.acquire()
+                except Timeout:
+                    waited = True
+                    if stop.wait(_POLL_SECONDS):
+                        raise KeyboardInterrupt from None
+        if waited:
+            lock.release()
+        try:
+            yield
+        finally:
+            lock.release()
 
     def put(self, key: str, units: Units, reading: Reading) -> Reading:
         """Store a new reading, and return it with the count of runs that agreed."""

@@ -81,7 +81,7 @@ class TreeStore:
 
     def working(self) -> "Tree":
         """The working tree, untracked files included and ignored ones left out."""
-        with self._index(self.repository.git_dir / "index") as git:
+        with self.index(self.repository.git_dir / "index") as git:
             # An edit to a file that is marked assume-unchanged is an edit all the same.
             listed = git.fields("ls-files", "-z", "-v")
             if hidden := "".join(f"{line[2:]}\0" for line in listed if line[0].islower()):
@@ -101,7 +101,7 @@ class TreeStore:
         inherited = Path(os.environ.get("GIT_INDEX_FILE", index)).resolve()
         if inherited.parent == index.parent.resolve():
             index = inherited
-        with self._index(index) as git:
+        with self.index(index) as git:
             return self._without_state(git.text("write-tree"))
 
     def _without_state(self, oid: str) -> "Tree":
@@ -109,7 +109,8 @@ class TreeStore:
         return Tree(self, oid).edited(dict.fromkeys(state))
 
     @contextmanager
-    def _index(self, start_from: Path | None = None) -> Iterator[Git]:
+    def index(self, start_from: Path | None = None) -> Iterator[Git]:
+        """Git with a temporary index of its own."""
         with tempfile.TemporaryDirectory(prefix="index-", dir=self.objects.parent) as folder:
             index = Path(folder, "index")
             if start_from and start_from.exists():
@@ -122,7 +123,7 @@ class TreeStore:
         gone = Entry("0", "0" * len(oid))
         ordered = sorted(edits.items(), key=lambda edit: edit[1] is not None)
         lines = "".join(f"{' '.join(entry or gone)}\t{path}\0" for path, entry in ordered)
-        with self._index() as git:
+        with self.index() as git:
             git.run("read-tree", oid)
             git.run("update-index", "-z", "--index-info", stdin=os.fsencode(lines))
             return git.text("write-tree")

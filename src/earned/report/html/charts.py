@@ -9,7 +9,7 @@ from typing import NamedTuple
 from earned.model.report import MetricResult
 from earned.model.text import figure
 from earned.model.verdict import Verdict, worst
-from earned.report.html.entries import Entry, by_verdict
+from earned.report.entries import Entry, by_verdict
 from earned.report.wording import remarks, sides
 
 _MOST_COLUMNS = 60

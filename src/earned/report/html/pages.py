@@ -10,8 +10,8 @@ from earned import __version__
 from earned.model import text
 from earned.model.report import Report
 from earned.report import wording
+from earned.report.entries import WORST_FIRST, Entry, by_author, by_verdict
 from earned.report.html import charts
-from earned.report.html.entries import WORST_FIRST, Entry, by_author, by_verdict
 from earned.report.html.record import Record
 
 _CELLS = {

@@ -7,7 +7,7 @@ from earned.learn.attempts import distinct_changes
 from earned.ledger import fold
 from earned.ledger.outcomes import AuditRow, drift_history, read_audits
 from earned.ledger.queries import list_findings, worst_first
-from earned.report.html.entries import Entry
+from earned.report.entries import Entry
 
 
 @dataclass(frozen=True)

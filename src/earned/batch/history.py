@@ -1,0 +1,124 @@
+"""Auditing each commit of a range. One commit's head is the next one's base, and is cached."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from msgspec import structs
+
+from earned.auditing.change import Change, Side
+from earned.auditing.engine import audit_change
+from earned.auditing.findings import finding
+from earned.auditing.options import Options
+from earned.batch.commits import Commit
+from earned.batch.pool import Pool, run_tasks
+from earned.ledger.outcomes import record_audit
+from earned.model.errors import EarnedError
+from earned.model.finding import Finding
+from earned.model.report import Report
+from earned.model.verdict import Verdict, worst
+from earned.repo.repository import Repository
+from earned.repo.trees import TreeStore
+from earned.report.entries import Entry
+
+
+@dataclass(frozen=True)
+class Audited:
+    commit: Commit
+    report: Report
+    recordable: bool = False
+
+    @property
+    def entry(self) -> Entry:
+        commit = self.commit
+        return Entry(self.report, commit.id[:12], commit.subject, commit.author, commit.date)
+
+    def as_json(self) -> dict[str, object]:
+        about = asdict(self.commit)
+        return {"commit": about.pop("id"), **about, **structs.asdict(self.report)}
+
+
+@dataclass(frozen=True)
+class _Task:
+    root: Path
+    commit: Commit
+    options: Options
+
+
+def audit_history(
+    repository: Repository,
+    commits: Sequence[Commit],
+    options: Options,
+    pool: Pool,
+    advance: Callable[[str], None],
+) -> list[Audited]:
+    # Neighbours share a tree, so workers that took them side by side would wait for each other.
+    order = commits if pool.size() == 1 else [*commits[::2], *commits[1::2]]
+    tasks = (_Task(repository.root, commit, options) for commit in order)
+    done: dict[str, Audited] = {}
+    for task, result in run_tasks(pool, _audit_commit, tasks):
+        commit = task.commit
+        done[commit.id] = _unaudited(commit, result) if isinstance(result, EarnedError) else result
+        advance(f"{commit.id[:7]}: {done[commit.id].report.verdict}")
+    return [done[commit.id] for commit in commits]
+
+
+def record_history(root: Path, audits: Sequence[Audited], label: str | None) -> None:
+    """For `explain` and `report`. The ledger is left alone: an old finding may be long fixed."""
+    for audit in audits:
+        if audit.recordable:
+            record_audit(root, audit.report, label=label, subject=audit.commit.subject)
+
+
+def _audit_commit(task: _Task) -> Audited:
+    store, commit = TreeStore(Repository.find(task.root)), task.commit
+    if commit.parent:
+        base = Side.of_ref(store, commit.parent)
+    elif store.repository.shallow:
+        raise EarnedError("this clone is too shallow to have its parent; `git fetch --unshallow`")
+    else:
+        base = Side(store.empty(), "nothing")
+    audit = audit_change(Change(base, Side.of_ref(store, commit.id)), task.options)
+    report = audit.report
+    _excuse_failure_to_build(report)
+    return Audited(commit, report, audit.config.record and bool(report.metrics or report.findings))
+
+
+def _excuse_failure_to_build(report: Report) -> None:
+    """An old commit is built with today's tools and packages, so it may have built in its day."""
+    failures = [found for found in report.findings if found.verdict is Verdict.FAIL]
+    if not failures or not all(_is_unbuilt(found, report) for found in failures):
+        return
+    report.findings = [
+        structs.replace(found, verdict=Verdict.INCONCLUSIVE) if found in failures else found
+        for found in report.findings
+    ]
+    report.verdict = worst(found.verdict for found in report.findings if not found.accepted)
+    report.not_checked.append("this commit does not build here and now; it may have in its day")
+    for metric in report.metrics:
+        if any(found.metric == metric.name for found in failures):
+            metric.status = "unmeasurable"
+
+
+def _is_unbuilt(found: Finding, report: Report) -> bool:
+    if found.tests:
+        return found.cells.get("head") == "unbuilt"
+    metric = next((metric for metric in report.metrics if metric.name == found.metric), None)
+    if metric is None:
+        return False
+    # A file that does not load is blamed on no lines; a command that merely fails is.
+    return metric.after is None or bool(metric.counts_after and not found.diff)
+
+
+def _unaudited(commit: Commit, error: EarnedError) -> Audited:
+    found = finding(
+        "unmeasured",
+        Verdict.INCONCLUSIVE,
+        None,
+        f"This commit could not be audited: {error}",
+        identity=[commit.id],
+        advice=f"Run `earned run --base {commit.id[:7]}~1 --head {commit.id[:7]}` to see it alone.",
+    )
+    base = (commit.parent or "")[:7]
+    report = Report(base=base, head=commit.id[:7], verdict=Verdict.INCONCLUSIVE, findings=[found])
+    return Audited(commit, report)

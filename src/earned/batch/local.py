@@ -1,0 +1,78 @@
+"""Worker processes on this machine."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import chdir, suppress
+from multiprocessing.connection import Connection
+from typing import Any, Self
+
+from earned.batch.pool import Result, Task
+from earned.model.errors import INTERRUPT_EXIT
+
+
+class LocalPool:
+    """One executor for each worker, because an executor fails all its tasks when a worker dies."""
+
+    def __init__(self, workers: int) -> None:
+        self._workers = workers
+        self._latest: dict[ProcessPoolExecutor, Future[Any]] = {}
+        self._context = multiprocessing.get_context("spawn")
+        self._lifeline, self._held_end = self._context.Pipe(duplex=False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._held_end.close()
+        for executor in self._latest:
+            executor.shutdown()
+        self._lifeline.close()
+
+    def size(self) -> int:
+        return self._workers
+
+    def deserves_a_retry(self, error: BaseException) -> bool:
+        return isinstance(error, BrokenProcessPool)
+
+    def submit(self, work: Callable[[Task], Result], task: Task) -> Future[Result]:
+        for executor in [each for each, future in self._latest.items() if future.done()]:
+            try:
+                future = self._latest[executor] = executor.submit(_interruptibly, work, task)
+                return future
+            except BrokenProcessPool:
+                executor.shutdown()
+                del self._latest[executor]
+        # A new Python imports from its folder, where a project may have its own `random.py`.
+        with chdir(os.sep):
+            executor = ProcessPoolExecutor(1, self._context, _start_worker, (self._lifeline,))
+            future = self._latest[executor] = executor.submit(_interruptibly, work, task)
+        return future
+
+
+def _start_worker(lifeline: Connection) -> None:
+    """The worker ends when the driver lets go of the lifeline, however that comes about."""
+
+    def watch() -> None:
+        with suppress(EOFError):
+            lifeline.recv()
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    # Ctrl-C is the driver's to handle. SIG_IGN would be inherited by the project's tests.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _interruptibly(work: Callable[[Task], Result], task: Task) -> Result:
+    """While it works, a worker that is told to end first ends the command that it is running."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return work(task)
+    except KeyboardInterrupt:
+        os._exit(INTERRUPT_EXIT)
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -1,0 +1,83 @@
+"""Reading jobs, predictions and instances: JSON Lines, a JSON array, or an object keyed by id."""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from earned.model.errors import EarnedError
+from earned.model.text import decode
+
+_LINE_MEGABYTES = 32
+_LINE_BYTES = _LINE_MEGABYTES * 2**20
+
+
+class Record(NamedTuple):
+    place: str
+    """Such as `line 3`."""
+    fields: dict[str, Any]
+    """With keys in lower case."""
+    problem: str | None = None
+
+
+def read_records(path: Path) -> Iterator[Record]:
+    """JSON Lines are streamed, and one that cannot be read spoils no other."""
+    with path.open("rb") as file:
+        start = b""
+        while not decode(start).strip() and (line := file.readline(_LINE_BYTES)):
+            start += line
+        opening = decode(start).strip()
+        if opening == "{" or re.match(r"\[\s*(\{|$)", opening):
+            start += file.read()
+            try:
+                document = json.loads(decode(start))
+            except (ValueError, RecursionError) as error:
+                if path.suffix.lower() != ".jsonl":
+                    raise EarnedError(f"{path} is not valid JSON: {error}") from error
+            else:
+                yield from _records("item 1", document)
+                return
+        rest = iter(lambda: file.readline(_LINE_BYTES), b"")
+        for number, text in _lines(chain(io.BytesIO(start), rest)):
+            yield from _line(number, text)
+
+
+def _lines(pieces: Iterator[bytes]) -> Iterator[tuple[int, str | None]]:
+    """Those that are not blank, with None for one that is too long to come in one piece."""
+    for number, piece in enumerate(pieces, 1):
+        if len(piece) >= _LINE_BYTES and not piece.endswith(b"\n"):
+            next((rest for rest in pieces if rest.endswith(b"\n")), None)
+            yield number, None
+        elif (text := decode(piece)).strip():
+            yield number, text
+
+
+def _line(number: int, text: str | None) -> Iterator[Record]:
+    place = f"line {number}"
+    if text is None:
+        yield Record(place, {}, f"it is longer than the limit of {_LINE_MEGABYTES} MB")
+        return
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        yield Record(place, {}, f"it is not JSON in UTF-8: {getattr(error, 'msg', error)}")
+    else:
+        yield from _records(place, value)
+
+
+def _records(place: str, value: object) -> Iterator[Record]:
+    if isinstance(value, list) and all(isinstance(item, dict) for item in value[:1]):
+        yield from (_record(f"item {number}", item) for number, item in enumerate(value, 1))
+    elif value and isinstance(value, dict) and all(isinstance(v, dict) for v in value.values()):
+        yield from (_record(key, {"instance_id": key} | item) for key, item in value.items())
+    else:
+        yield _record(place, value)
+
+
+def _record(place: str, value: object) -> Record:
+    if not isinstance(value, dict):
+        return Record(place, {}, "it is not a JSON object")
+    return Record(place, {key.strip().lower(): item for key, item in value.items()})

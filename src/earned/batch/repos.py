@@ -1,0 +1,131 @@
+"""Getting a job's commits to its worker: the checkout, a clone, or a pack from the driver."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+
+from filelock import FileLock
+
+from earned.batch.job import Job
+from earned.model.errors import EarnedError, GitError
+from earned.model.finding import digest
+from earned.repo.files import remove
+from earned.repo.git import Git
+from earned.repo.repository import Repository, cache_root
+
+_OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_SHA1_LENGTH = 40
+_PACK_MEGABYTES = 512
+_GIVE_UP_WHEN_STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "120"}
+
+
+class NotOnThisWorker(EarnedError):
+    """The job has to be sent again, with its pack."""
+
+
+def is_url(repo: str) -> bool:
+    return bool(re.match(r"\w[\w+]*://|\w[\w.-]*@[\w.-]+:", repo))
+
+
+def locate(repo: str, folders: Sequence[Path], repos: str | None) -> str:
+    """A URL or an absolute path. A bare name never becomes a URL unless `repos` is one."""
+    if is_url(repo := repo.strip()):
+        return repo
+    paths = [folder / os.path.expanduser(repo) for folder in folders]
+    if repos and not os.path.isabs(os.path.expanduser(repo)):
+        if is_url(repos):
+            return f"{repos.rstrip('/')}/{repo}"
+        names = (repo, repo.replace("/", "__"), repo.rpartition("/")[2])
+        paths[:0] = [Path(repos, name + suffix) for name in names for suffix in ("", ".git")]
+    if found := next((path for path in paths if os.path.isdir(path)), None):
+        return str(found.resolve())
+    raise EarnedError(
+        f"there is no repository at {repo!r}; give a path or a git URL, "
+        "or use --repos to say where your clones are"
+    )
+
+
+def pinned(path: str, ref: str) -> str:
+    """The commit's id, also in a bare repository."""
+    git = Git(Path(path))
+    if commit := git.maybe("rev-parse", "--verify", "-q", "--end-of-options", f"{ref}^{{commit}}"):
+        return commit
+    if git.maybe("rev-parse", "--git-dir") is None:
+        raise EarnedError(f"{path} is not a git repository")
+    raise EarnedError(f"{path} has no commit named {ref!r}; fetch it there")
+
+
+@lru_cache(2)
+def pack_of(path: str, commits: tuple[str, ...]) -> bytes:
+    """The commits and their files, without any history."""
+    git = Git(Path(path))
+    objects = git.run("rev-list", "--objects", "--no-walk", *commits, "--")
+    pack = git.run("pack-objects", "--stdout", "--quiet", stdin=objects)
+    if len(pack) > _PACK_MEGABYTES * 2**20:
+        raise EarnedError(
+            f"the worker cannot see {path}, and its files are over the limit of "
+            f"{_PACK_MEGABYTES} MB for sending; give `repo` as a git URL"
+        )
+    return pack
+
+
+def repository_for(job: Job) -> Repository:
+    if is_url(job.repo):
+        return _cloned(job)
+    with suppress(EarnedError):
+        if _has_commits(checkout := Repository.find(job.repo), job):
+            return checkout
+    return _received(job)
+
+
+def _has_commits(repository: Repository, job: Job) -> bool:
+    return all(_OBJECT_ID.fullmatch(ref) and repository.commit(ref) for ref in job.refs)
+
+
+@contextmanager
+def _own_copy(repo: str, *create: str) -> Iterator[Repository]:
+    """This machine's copy, locked. The git command `create` makes it, given a folder."""
+    home = cache_root() / "clones" / digest(repo)[:16]
+    name = re.search(r"(\w[\w.-]*?)(/?\.git)?/*$", repo)
+    root = home / "copy" / (name[1] if name else "repository")
+    home.mkdir(parents=True, exist_ok=True)
+    with FileLock(home / "lock"):
+        if not (root / ".git").exists():
+            remove(draft := home / "draft")
+            Git(home, _GIVE_UP_WHEN_STALLED).run(*create, str(draft))
+            # An audit wants a checkout. An empty one has no dependencies to lend.
+            Git(draft).run("config", "core.bare", "false")
+            root.mkdir(parents=True, exist_ok=True)
+            draft.rename(root / ".git")
+        yield Repository(root, root / ".git", root / ".git")
+
+
+def _cloned(job: Job) -> Repository:
+    with _own_copy(job.repo, "clone", "--bare", "--quiet", "--", job.repo) as clone:
+        if _has_commits(clone, job):
+            return clone
+        git = clone.git.with_env(**_GIVE_UP_WHEN_STALLED)
+        fetched = clone.git_dir / f"fetched-for-{job.batch}"
+        if not fetched.exists():
+            every_ref = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+            git.run("fetch", "--quiet", "--prune", "--update-head-ok", "origin", *every_ref)
+            fetched.touch()
+        for ref in job.refs:
+            # A pull request's commit is on no branch, but servers give it out by id.
+            if _OBJECT_ID.fullmatch(ref) and not clone.commit(ref):
+                with suppress(GitError):
+                    git.run("fetch", "--quiet", "origin", f"{ref}:refs/jobs/{ref}")
+        return clone
+
+
+def _received(job: Job) -> Repository:
+    hashing = "sha1" if len(job.base) == _SHA1_LENGTH else "sha256"
+    with _own_copy(job.repo, "init", "--bare", "--quiet", f"--object-format={hashing}") as copy:
+        if not _has_commits(copy, job):
+            if job.pack is None:
+                raise NotOnThisWorker(f"the worker cannot see {job.repo}")
+            copy.git.run("index-pack", "--stdin", stdin=job.pack)
+        return copy

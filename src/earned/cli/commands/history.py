@@ -1,0 +1,107 @@
+from pathlib import Path
+
+import click
+
+from earned.cli.auditing import audit_options, paint
+from earned.cli.output import json_option, print_json, warn
+from earned.cli.progress_bar import progress_bar
+
+
+@click.command("history")
+@click.argument("span", metavar="[A..B]", default="HEAD")
+@click.option(
+    "--author",
+    "authors",
+    multiple=True,
+    metavar="TEXT",
+    help="Only commits whose author or co-author has this in their name or address.",
+)
+@click.option("--since", metavar="DATE", help="Only commits from this date on.")
+@click.option("--static", is_flag=True, help="Read the diffs and run nothing.")
+@click.option(
+    "--jobs",
+    "-j",
+    type=click.IntRange(min=1),
+    default=1,
+    metavar="N",
+    help="Audit N commits at once, if their tests can run side by side.",
+)
+@click.option(
+    "--html", type=click.Path(dir_okay=False, path_type=Path), help="Write a page to this file."
+)
+@audit_options
+@json_option
+def command(
+    span: str,
+    authors: tuple[str, ...],
+    since: str | None,
+    static: bool,
+    jobs: int,
+    html: Path | None,
+    repeat: int | None,
+    config: Path | None,
+    detect_gaming: bool,
+    cache: bool,
+    record: bool,
+    label: str | None,
+    as_json: bool,
+) -> int:
+    """Audit each first-parent commit in a range.
+
+    Exits as `run` does for the worst verdict among them.
+
+    \b
+    Examples:
+      earned history v1.2..main
+      earned history --since "1 month ago" --author claude --html agents.html
+      earned history HEAD~200..HEAD --static
+    """
+    from earned.auditing.options import Options
+    from earned.batch.commits import list_commits
+    from earned.batch.history import audit_history, record_history
+    from earned.batch.local import LocalPool
+    from earned.config.loading import load_from_disk
+    from earned.ledger.store import StoreError, write_file
+    from earned.model.verdict import Verdict, worst
+    from earned.repo.repository import Repository
+    from earned.report.entries import by_author, by_verdict
+    from earned.report.history import render_history
+
+    repository = Repository.find()
+    commits = list_commits(repository, span, authors, since)
+    if config:
+        # A broken one is the user's error, not every commit's.
+        load_from_disk(repository.root, config := config.absolute())
+    if html:
+        # Better refused now than after the last audit.
+        html.parent.mkdir(parents=True, exist_ok=True)
+        html.touch()
+    options = Options(
+        config=config, repeat=repeat, cache=cache, static=static, detect_gaming=detect_gaming
+    )
+    with LocalPool(jobs) as pool, progress_bar(lambda: len(commits)) as advance:
+        audits = audit_history(repository, commits, options, pool, advance)
+    try:
+        record_history(repository.root, audits if record else [], label)
+    except StoreError as error:
+        warn(f"this run was not recorded: {error}")
+    entries = [audit.entry for audit in audits]
+    verdict = worst(entry.report.verdict for entry in entries)
+    if html:
+        from earned.report.html import render_history_html
+
+        write_file(html, render_history_html(f"{repository.root.name} {span}", entries).encode())
+    page = html.resolve().as_uri() if html else None
+    if as_json:
+        print_json(
+            {
+                "range": span,
+                "verdict": verdict,
+                "by_verdict": dict.fromkeys(Verdict, 0) | by_verdict(entries),
+                "by_author": {name: dict(tally) for name, tally in by_author(entries).items()},
+                "commits": [audit.as_json() for audit in audits],
+            }
+        )
+    else:
+        print(render_history(span, entries, page, paint))
+    return verdict.exit_code

@@ -1,0 +1,18 @@
+import subprocess
+
+import pytest
+from batches import FILES
+from support import require
+
+
+@pytest.fixture
+def calc(project):
+    project.commit(FILES)
+    return project
+
+
+@pytest.fixture
+def bubblewrap():
+    require("bwrap")
+    if subprocess.run(["bwrap", "--ro-bind", "/", "/", "--unshare-all", "true"]).returncode:
+        pytest.skip("this machine does not allow namespaces")
