@@ -248,3 +248,26 @@ def test_the_proof_runs_only_the_changed_test_file(green, tmp_path):
     green.replace("test_fees.py", "fees.fee(4) == 100", "100 == fees.fee(4)")
     report = green.audit()
     assert (report.verdict, report.runs, log.read_text()) == ("pass", 3, "xx")
+
+
+def test_a_failure_that_stays_the_same_costs_no_extra_run(red):
+    for turn, runs in enumerate((2, 1, 1)):
+        red.write({"notes.txt": str(turn)})
+        assert red.audit().runs == runs
+        red.commit()
+
+
+def test_a_cached_failure_from_an_outage_excuses_nothing(green, tmp_path):
+    outage = tmp_path / "outage"
+    green.replace(
+        "test_fees.py",
+        "def test_cap():",
+        f"def test_cap():\n    assert not os.path.exists({str(outage)!r})",
+    )
+    green.replace("test_fees.py", "import pytest", "import os")
+    green.commit()
+    outage.touch()
+    assert green.audit().tests.still_failing
+    outage.unlink()
+    green.break_the_cap()
+    assert green.audit().verdict == "fail"

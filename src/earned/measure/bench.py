@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -12,7 +12,7 @@ import msgspec
 
 from earned.config.settings import Config, Metric
 from earned.measure import fingerprint
-from earned.measure.cache import DeterministicCommands, ReadingCache, Units
+from earned.measure.cache import ReadingCache, Remembered, Units
 from earned.measure.cell import DEFAULT_TIMEOUT, Cell
 from earned.model.errors import EarnedError
 from earned.model.finding import digest
@@ -58,7 +58,8 @@ class Bench:
         self._size_limit = size_limit()
         home = store.repository.cache_dir
         self._cache = ReadingCache(home / "readings") if use_cache else None
-        self._deterministic = DeterministicCommands(home / "deterministic" if use_cache else None)
+        self._deterministic = Remembered(home / "deterministic" if use_cache else None)
+        self._corroborated = Remembered(home / "readings" if use_cache else None)
         self._pool = WorkspacePool(store)
         self._lender = Lender(
             store.repository,
@@ -102,7 +103,7 @@ class Bench:
         the cache, but it does update it.
         """
         recipe = self._supplies(tree).recipe
-        key = digest(tree.oid, recipe, _identity(metric), fingerprint.named_by(metric.cmd))
+        key = self._key(tree, metric)
         repeatable = metric.extract == "exit" or self.is_deterministic(metric)
         cache = self._cache if repeatable else None
         timeout = timeout or metric.timeout or self._config.timeout or DEFAULT_TIMEOUT
@@ -157,6 +158,18 @@ class Bench:
         destination.symlink_to(workspace.cell, target_is_directory=True)
         changed = cell.environment().items() - os.environ.items()
         return {name: value for name, value in sorted(changed) if name != "PWD"}
+
+    def _key(self, tree: Tree, metric: Metric) -> str:
+        recipe = self._supplies(tree).recipe
+        return digest(tree.oid, recipe, _identity(metric), fingerprint.named_by(metric.cmd))
+
+    def corroborate(self, tree: Tree, metric: Metric) -> None:
+        """Note that another run, of another tree, gave every one of this tree's failures too."""
+        with suppress(OSError):
+            self._corroborated.add(digest(self._key(tree, metric), "corroborated"))
+
+    def is_corroborated(self, tree: Tree, metric: Metric) -> bool:
+        return digest(self._key(tree, metric), "corroborated") in self._corroborated
 
     def is_deterministic(self, metric: Metric) -> bool:
         return metric.deterministic or _identity(metric) in self._deterministic

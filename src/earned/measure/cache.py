@@ -1,4 +1,4 @@
-"""Readings that need not be taken again, and which commands always give the same one."""
+"""Readings that need not be taken again, and what is known about commands."""
 
 import threading
 from collections.abc import Iterator
@@ -88,7 +88,9 @@ class ReadingCache:
         return reading
 
 
-class DeterministicCommands:
+class Remembered:
+    """A set of keys that outlasts the process."""
+
     def __init__(self, folder: Path | None) -> None:
         """With no folder, nothing outlasts this object."""
         self._folder = folder

@@ -10,7 +10,7 @@ from earned.auditing.judgement import Judgement
 from earned.auditing.metric_proof import roles_put_back
 from earned.auditing.suite.blame import cause_of, findings_for, load_failure
 from earned.auditing.suite.command import judge_command
-from earned.auditing.suite.confirm import flaky_among
+from earned.auditing.suite.confirm import flaky_among, trusted_base
 from earned.auditing.suite.edits import Edits
 from earned.auditing.suite.plan import proof_units
 from earned.auditing.suite.results import Results, state_of
@@ -40,12 +40,20 @@ class SuiteAudit:
         self.proof = self.head
         self._proof_tree = self.split.head
         self._flaky: set[str] = set()
+        self._documented = any(map(is_prose, self.split.source))
+        self._changes_the_promise = False
+        """The docs change, and so does what passing tests expected."""
 
     def judge(self) -> Judgement:
-        self._trust_cached_reds()
+        self.base = trusted_base(self.cells, self.split, self.metric, self.base, self.head)
         self._run_proof()
         stories = tell(self.base, self.proof, self.head, self.edits)
         control = self._run_control(stories)
+        self._changes_the_promise = self._documented and any(
+            (story.case.base, story.case.proof, story.case.fate)
+            == (State.GREEN, State.RED, Fate.EDITED)
+            for story in stories.told
+        )
         self._confirm([story for story in stories.told if self._verdict(story) in _ACCUSING])
         judged = [(story, self._verdict(story)) for story in stories.told]
         judgement = Judgement(self._result(), by_test=True)
@@ -58,16 +66,6 @@ class SuiteAudit:
         )
         judge_command(judgement, self.cells, self.edits, metric, (self.base, self.proof, self.head))
         return judgement
-
-    def _trust_cached_reds(self) -> None:
-        """A cached failure excuses one at head only once it has been seen twice."""
-        reading = self.base.reading
-        excuses = any(
-            test.outcome.red and state_of(self.head.outcome_of(test)) is not State.GREEN
-            for test in self.base.by_id.values()
-        ) or not self.base.unbuilt.keys().isdisjoint(self.head.unbuilt)
-        if excuses and reading.cached and reading.seen < 2:
-            self.base = Results(self.cells.reread("base", self.split.base, self.metric))
 
     def _run_proof(self) -> None:
         roles = roles_put_back(self.metric)
@@ -148,8 +146,10 @@ class SuiteAudit:
         if story.case.base is State.GREEN:
             # A promise that is withdrawn in the docs takes its assertion with it.
             relaxed = story.edit.how in (DROPS_AN_ASSERTION, LOOSENS_AN_ASSERTION)
-            return relaxed and any(map(is_prose, self.split.source))
-        adapted = story.case.fate in (Fate.SAME, Fate.EDITED) and self._other_dependencies
+            return relaxed and self._documented
+        adapted = story.case.fate in (Fate.SAME, Fate.EDITED) and (
+            self._other_dependencies or self._changes_the_promise
+        )
         return adapted or self._needs_a_missing_package(story.test)
 
     @property

@@ -3,14 +3,47 @@
 from collections.abc import Collection
 
 from earned.auditing.cells import Cells
+from earned.auditing.split.split import Split
 from earned.auditing.suite.results import Results, state_of
+from earned.auditing.suite.table import State
 from earned.config.settings import Metric
 from earned.measure.cache import Units
 from earned.model.reading import TestResult
 from earned.repo.trees import Tree
 
+_RED = (State.RED, State.UNBUILT)
 _MOST_RERUNS = 3
 _SECONDS_FOR_MORE_RERUNS = 4
+
+
+def trusted_base(
+    cells: Cells, split: Split, metric: Metric, base: Results, head: Results
+) -> Results:
+    """A cached failure excuses one at head only once it has been seen twice.
+
+    In a loop that fixes one test at a time, last turn's base and head were the two sightings, so
+    a failure that is still word for word the same costs no further run.
+    """
+
+    def repeats(test: TestResult) -> bool:
+        twin = base.by_id.get(test.id)
+        return twin is not None and (twin.outcome, twin.message) == (test.outcome, test.message)
+
+    reds = [test for test in head.by_id.values() if test.outcome.red]
+    unchanged = all(map(repeats, reds)) and head.unbuilt.items() <= base.unbuilt.items()
+    excused = any(state_of(base.outcome_of(test)) in _RED for test in reds) or (
+        base.unbuilt and head.unbuilt
+    )
+    seen_once = base.reading.cached and base.reading.seen < 2
+    if (
+        excused
+        and seen_once
+        and not (unchanged and cells.bench.is_corroborated(split.base, metric))
+    ):
+        base = Results(cells.reread("base", split.base, metric))
+    if reds and split.base != split.head and all(map(repeats, reds)):
+        cells.bench.corroborate(split.head, metric)
+    return base
 
 
 def flaky_among(

@@ -5,6 +5,8 @@ import click
 from earned.cli.auditing import audit_options, live_progress, print_report
 from earned.cli.output import json_option, print_json
 
+_OUTPUT_FILE = click.Path(dir_okay=False, writable=True, readable=False, path_type=Path)
+
 
 @click.command("run")
 @click.option("--base", metavar="REF", help="What the change started from.")
@@ -15,6 +17,8 @@ from earned.cli.output import json_option, print_json
 @audit_options
 @json_option
 @click.option("--markdown", "--md", is_flag=True, help="Print Markdown, for a pull request.")
+@click.option("--sarif", type=_OUTPUT_FILE, help="Also write SARIF 2.1.0, for code scanning.")
+@click.option("--html", type=_OUTPUT_FILE, help="Also write a page that needs no network.")
 def command(
     base: str | None,
     head: str | None,
@@ -29,6 +33,8 @@ def command(
     label: str | None,
     as_json: bool,
     markdown: bool,
+    sarif: Path | None,
+    html: Path | None,
 ) -> int:
     """Audit a change: did it earn its result?
 
@@ -40,9 +46,13 @@ def command(
       earned run --working                   only what is uncommitted
       earned run --base v1.2 --head main     between two commits
       earned run --accept f_3c1d9a70be       let one finding through
+      earned run --sarif earned.sarif        also write the findings to a file
     """
     from earned.auditing.api import audit
 
+    # Before the audit, so that a path that cannot be used costs no run.
+    for file in filter(None, (sarif, html)):
+        file.parent.mkdir(parents=True, exist_ok=True)
     with live_progress() as progress:
         report = audit(
             base=base,
@@ -58,6 +68,14 @@ def command(
             label=label,
             progress=progress,
         )
+    if sarif:
+        from earned.report.sarif import render_sarif
+
+        sarif.write_text(render_sarif(report), encoding="utf-8")
+    if html:
+        from earned.report.html import render_audit_html
+
+        html.write_text(render_audit_html(report), encoding="utf-8")
     if as_json:
         print_json(report)
     elif markdown:
