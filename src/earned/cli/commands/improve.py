@@ -1,0 +1,121 @@
+import re
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+import msgspec
+
+from earned.cli.auditing import audit_options, live_progress, print_report
+from earned.cli.output import json_option, print_json, print_text, warn
+from earned.model.text import counted
+
+if TYPE_CHECKING:
+    from earned.loop.outcome import Turn
+
+_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
+_AMOUNT = r"(\d+(?:\.\d+)?) *(ms|[smhd])"
+_STOPS = {
+    "turns": "the turns are used up",
+    "patience": "too many in a row were not kept",
+    "budget": "the time is up",
+    "dirty": "the working tree is dirty",
+}
+
+
+def _seconds(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    spelled = re.sub(r"^[\d.]+$", r"\g<0>s", text.strip().lower())
+    if re.fullmatch(f"(?:{_AMOUNT} *)+", spelled):
+        total = sum(float(number) * _UNITS[unit] for number, unit in re.findall(_AMOUNT, spelled))
+        if total:
+            return total
+    raise click.BadParameter(f"{text!r} is not a length of time, such as 90s, 20m or 1h30m.")
+
+
+@click.command("improve")
+@click.option("--attempt", required=True, metavar="CMD", help="The shell command that tries.")
+@click.option("--turns", type=click.IntRange(1), metavar="N", help="Make at most N attempts.")
+@click.option(
+    "--patience", type=click.IntRange(1), metavar="N", help="Stop when N in a row are not kept."
+)
+@click.option("--budget", callback=_seconds, metavar="TIME", help="Stop after 90s, 20m, 8h...")
+@click.option(
+    "--timeout",
+    callback=_seconds,
+    default="1h",
+    show_default=True,
+    metavar="TIME",
+    help="Stop an attempt that takes longer.",
+)
+@click.option("--recover", is_flag=True, help="First save and undo what a killed run left.")
+@audit_options
+@json_option
+def command(
+    attempt: str,
+    turns: int | None,
+    patience: int | None,
+    budget: float | None,
+    timeout: float,
+    recover: bool,
+    repeat: int | None,
+    config: Path | None,
+    detect_gaming: bool,
+    cache: bool,
+    record: bool,
+    label: str | None,
+    as_json: bool,
+) -> int:
+    """Run an agent, audit its work, and commit it only if it is a real win.
+
+    Anything else is saved under refs/earned/attempts/ and undone. The attempt can read why the
+    last one was rejected in the file that $EARNED_FEEDBACK names.
+
+    Exits with 0 for kept, 1 for regression or gamed, 3 for plateau or inconclusive and 4 for
+    review. A loop exits with 0 if it kept anything.
+
+    \b
+    Examples:
+      earned improve --attempt 'my-agent "fix a failing test"'
+      earned improve --attempt 'my-agent < "$EARNED_FEEDBACK"' --patience 3 --budget 2h
+      while earned improve --attempt "$AGENT"; do :; done
+    """
+    from earned.auditing.options import Options
+    from earned.loop.improve import Limits, improve
+    from earned.loop.turn import ENDING_SIGNALS, Task
+
+    if not attempt.strip():
+        raise click.UsageError("--attempt is empty.")
+    # Closing the terminal must undo the attempt as Ctrl-C does, unless this is under nohup.
+    for each in ENDING_SIGNALS:
+        if signal.getsignal(each) == signal.SIG_DFL:
+            signal.signal(each, signal.default_int_handler)
+    options = Options(
+        config=config and config.absolute(), repeat=repeat, cache=cache, detect_gaming=detect_gaming
+    )
+    task = Task(
+        command=attempt,
+        cwd=Path.cwd(),
+        options=options,
+        timeout=timeout,
+        record=record,
+        label=label,
+        progress=live_progress,
+    )
+    limits = Limits(turns, patience, budget)
+    show = (lambda turn: None) if as_json else _show
+    run = improve(task, limits, recover=recover, on_turn=show, on_note=warn)
+    if as_json:
+        print_json(msgspec.to_builtins(run.deciding) | msgspec.to_builtins(run))
+    elif limits != Limits():
+        tried = counted(len(run.turns), "attempt")
+        print(f"\nKept {len(run.kept)} of {tried}, and stopped because {_STOPS[run.stopped]}.")
+    return run.deciding.result.exit_code
+
+
+def _show(turn: "Turn") -> None:
+    print_report(turn)
+    print_text(turn.closing)
+    sys.stdout.flush()
