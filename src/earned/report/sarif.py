@@ -1,0 +1,72 @@
+"""A report as SARIF 2.1.0, for code scanning and editors."""
+
+import json
+import os
+import re
+from urllib.parse import quote
+
+from earned import __version__
+from earned.model.finding import Finding
+from earned.model.report import Report
+from earned.model.text import for_terminal
+from earned.model.verdict import Verdict
+from earned.report.annotations import LEVELS, details, path_of
+
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+
+Json = dict[str, object]
+
+
+def render_sarif(report: Report) -> str:
+    rules = {rule: index for index, rule in enumerate(sorted({f.rule for f in report.findings}))}
+    run = {
+        "tool": {
+            "driver": {"name": "earned", "version": __version__, "rules": list(map(_rule, rules))}
+        },
+        "invocations": [
+            {
+                "executionSuccessful": report.verdict is not Verdict.INCONCLUSIVE,
+                "exitCode": report.verdict.exit_code,
+                "toolExecutionNotifications": [
+                    {"level": "warning", "message": _message(f"Not checked: {each}")}
+                    for each in report.not_checked
+                ],
+            }
+        ],
+        "results": [_result(report, found, rules[found.rule]) for found in report.findings],
+        "properties": {"verdict": report.verdict, "base": report.base, "head": report.head},
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _rule(name: str) -> Json:
+    return {"id": name, "shortDescription": _message(name.replace("-", " ").capitalize())}
+
+
+def _result(report: Report, found: Finding, rule_index: int) -> Json:
+    return {
+        "ruleId": found.rule,
+        "ruleIndex": rule_index,
+        "level": LEVELS[found.verdict].replace("notice", "note"),
+        "message": _message(details(found)),
+        "locations": _locations(report, found),
+        "partialFingerprints": {"earnedFinding/v1": found.id},
+        "suppressions": [{"kind": "external", "status": "accepted"}] if found.accepted else [],
+        "properties": {"id": found.id, "verdict": found.verdict},
+    }
+
+
+def _locations(report: Report, found: Finding) -> list[Json]:
+    # GitHub refuses a whole upload over one result with no file.
+    path = path_of(found) or next(iter(report.changed), ".")
+    artifact = {"uri": quote(os.fsencode(path)), "uriBaseId": "%SRCROOT%"}
+    region = {"startLine": found.line or 1}
+    return [{"physicalLocation": {"artifactLocation": artifact, "region": region}}]
+
+
+def _message(text: str) -> Json:
+    """In a message, `{0}` would be a placeholder and `[text](target)` a link."""
+    plain = re.sub(r"[{}]", r"\g<0>\g<0>", for_terminal(text))
+    return {"text": plain.replace("](", r"\](")}
