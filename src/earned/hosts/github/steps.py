@@ -1,0 +1,121 @@
+"""Prepare with the token, audit without it, publish with it."""
+
+import json
+import os
+from pathlib import Path
+
+import msgspec
+
+from earned.auditing.change import Change, Side, choose_change
+from earned.auditing.engine import audit_change
+from earned.auditing.options import Options
+from earned.config.loading import load_config
+from earned.config.settings import Config
+from earned.hosts.github import credentials
+from earned.hosts.github.base import Clone
+from earned.hosts.github.comment import Thread, summary_of
+from earned.hosts.github.job import Job, append_to, failing_verdicts, repeat, setting, wants_comment
+from earned.model.errors import USAGE_EXIT, EarnedError
+from earned.model.report import Report
+from earned.repo.repository import Repository
+from earned.repo.trees import TreeStore
+from earned.report.annotations import annotation, render_annotations
+from earned.report.sarif import render_sarif
+from earned.report.text import render_text
+
+_BASE, _WITHHELD, _REPORT, _ERROR, _SARIF = "base", "withheld", "report.json", "error", "run.sarif"
+
+
+def prepare(job: Job) -> int:
+    for check_input in (repeat, wants_comment, failing_verdicts):
+        check_input()
+    repository = Repository.find(job.workspace)
+    clone = Clone(repository, credentials.signed_in(repository.git, job.token))
+    base = clone.base_for(job.event, setting("base"))
+    job.folder.mkdir(parents=True, exist_ok=True)
+    for stale in (_REPORT, _ERROR):
+        (job.folder / stale).unlink(missing_ok=True)
+    (job.folder / _BASE).write_text(base or "")
+    names = credentials.variables_to_withhold(job.token)
+    (job.folder / _WITHHELD).write_text("".join(f"{name}\n" for name in names))
+    credentials.withhold_from_git(repository, job.token)
+    if credentials.holds_another_credential(repository):
+        advice = "give actions/checkout `persist-credentials: false`"
+        print(annotation("warning", f"The tests can read a credential in git's config: {advice}."))
+    return 0
+
+
+def audit(job: Job) -> int:
+    """Whatever the verdict, this step succeeds, so that the next one runs."""
+    try:
+        store = TreeStore(Repository.find(job.workspace))
+        base = (job.folder / _BASE).read_text()
+        change = choose_change(store, base, "HEAD") if base else _first_commit(store)
+        options = Options(config=_given_config(change), repeat=repeat())
+        report = audit_change(change, options).report
+    except EarnedError as error:
+        (job.folder / _ERROR).write_text(str(error), "utf-8", "backslashreplace")
+    else:
+        _save(job, report)
+    return 0
+
+
+def publish(job: Job) -> int:
+    credentials.return_to_git(Repository.find(job.workspace), job.token)
+    outcome = _load(job)
+    thread = Thread(job, pull) if (pull := job.event.pull_request) else None
+    if thread:
+        thread.drop_stale_label()
+    if thread and isinstance(outcome, Report):
+        thread.apply_label(outcome)
+    summary = summary_of(outcome)
+    append_to("GITHUB_STEP_SUMMARY", summary)
+    if thread and wants_comment():
+        thread.post(summary)
+    if isinstance(outcome, str):
+        print(annotation("error", outcome, title="earned"))
+        return USAGE_EXIT
+    _save(job, outcome)
+    (job.folder / _SARIF).write_text(render_sarif(outcome))
+    outputs = {
+        "verdict": outcome.verdict,
+        "report": job.folder / _REPORT,
+        "sarif": job.folder / _SARIF,
+    }
+    append_to("GITHUB_OUTPUT", "\n".join(f"{name}={value}" for name, value in outputs.items()))
+    # The report quotes tests' output, which the runner must not take for commands.
+    resume = os.urandom(16).hex()
+    print(f"::stop-commands::{resume}", render_text(outcome), f"::{resume}::", sep="\n")
+    print(*render_annotations(outcome), sep="\n")
+    return outcome.verdict.exit_code if outcome.verdict in failing_verdicts() else 0
+
+
+def _first_commit(store: TreeStore) -> Change:
+    """A shallow clone of it cannot be told from one that lacks history, except by `Clone`."""
+    return Change(Side(store.empty(), "nothing"), Side.of_ref(store, "HEAD"))
+
+
+def _given_config(change: Change) -> Path | Config | None:
+    """The base's version judges, where there is one, so that a change cannot set its own terms."""
+    if not (given := setting("config")):
+        return None
+    base = change.base.tree
+    name = Path(os.path.relpath(given, change.store.repository.root)).as_posix()
+    if name.startswith("../") or base.read(name) is None:
+        return Path(given)
+    if name != "earned.toml":
+        pointer = f"extends = {json.dumps(name, ensure_ascii=False)}"
+        base = base.edited({"earned.toml": change.store.write_file(pointer.encode())})
+    loaded = load_config(base)
+    return loaded.config if loaded else None
+
+
+def _save(job: Job, report: Report) -> None:
+    (job.folder / _REPORT).write_text(json.dumps(msgspec.to_builtins(report), indent=2))
+
+
+def _load(job: Job) -> Report | str:
+    """The report, or why there is none."""
+    if (job.folder / _ERROR).exists():
+        return (job.folder / _ERROR).read_text("utf-8")
+    return msgspec.convert(json.loads((job.folder / _REPORT).read_text()), Report)
