@@ -147,8 +147,11 @@ def _add_backstop(report: Report, change: Change, options: Options) -> None:
 
 def _add_drift(report: Report, change: Change, config: Config, runtime: str | None) -> None:
     from earned.drift.check import check_trees
+    from earned.drift.checkout import untracked_instructions
 
-    drift = check_trees(change.base.tree, change.head.tree, config.drift, runtime=runtime)
+    base, head = change.base.tree, change.head.tree
+    untracked = untracked_instructions(head, config.drift) if change.mode == "working" else None
+    drift = check_trees(base, head, config.drift, runtime=runtime, untracked=untracked)
     report.not_checked += drift.warnings
     if not drift.conventions_loaded:
         return

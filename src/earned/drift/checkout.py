@@ -93,16 +93,7 @@ class Checkout:
 
     @cached_property
     def _untracked(self) -> dict[str, bytes]:
-        """Instruction files are often kept out of git, `.planning/` most of all."""
-        root = self.repository.root
-        names = (*INSTRUCTION_FILES, *self.config.drift.sources)
-        present = [name for name in names if (root / name).is_file()]
-        tracked = self.head.read_many(present)
-        return {
-            name: _read_at_most(root / name, MAX_DOCUMENT_BYTES)
-            for name in present
-            if name not in tracked
-        }
+        return untracked_instructions(self.head, self.config.drift)
 
     def _relative(self, name: str) -> str:
         root, given = self.repository.root, Path(name.strip().replace("\\", "/"))
@@ -119,6 +110,18 @@ class Checkout:
             return self.head.read(path)
         file = self.repository.root / path
         return _read_at_most(file, MAX_SYNTAX_BYTES) if file.is_file() else None
+
+
+def untracked_instructions(head: Tree, settings: DriftSettings) -> dict[str, bytes]:
+    """Instruction files are often kept out of git, `.planning/` most of all."""
+    root = head.store.repository.root
+    present = [name for name in (*INSTRUCTION_FILES, *settings.sources) if (root / name).is_file()]
+    tracked = head.read_many(present)
+    return {
+        name: _read_at_most(root / name, MAX_DOCUMENT_BYTES)
+        for name in present
+        if name not in tracked
+    }
 
 
 def _read_at_most(path: Path, limit: int) -> bytes:

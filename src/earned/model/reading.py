@@ -1,5 +1,6 @@
 """What one command gave in one cell."""
 
+import re
 from enum import StrEnum
 
 import msgspec
@@ -34,6 +35,11 @@ class TestResult(msgspec.Struct, frozen=True, array_like=True, gc=False):
     doctest: bool = False
     """Then `unit` is the file that holds the example and `names` is the documented item,
     such as `Cart.total`, or empty text for the file's own documentation."""
+
+    @property
+    def failure(self) -> str:
+        """The message without what differs between identical runs: addresses, times, ids."""
+        return re.sub(r"0x[0-9a-f]+|/tmp/\S+|\(\d{3,}\)|\b[\d.]+ ?m?s\b", "", self.message)
 
 
 class Problem(StrEnum):

@@ -27,7 +27,7 @@ def trusted_base(
 
     def repeats(test: TestResult) -> bool:
         twin = base.by_id.get(test.id)
-        return twin is not None and (twin.outcome, twin.message) == (test.outcome, test.message)
+        return twin is not None and (twin.outcome, twin.failure) == (test.outcome, test.failure)
 
     reds = [test for test in head.by_id.values() if test.outcome.red]
     unchanged = all(map(repeats, reds)) and head.unbuilt.items() <= base.unbuilt.items()

@@ -182,7 +182,7 @@ class _Teller:
 
     def _same_failure(self, test: TestResult) -> Story | None:
         """A failing test that was both renamed and reworded is known by its message."""
-        lost = self._lost_failures.get(test.message)
+        lost = self._lost_failures.get(test.failure)
         return lost.pop() if lost else None
 
     @cached_property
@@ -190,7 +190,7 @@ class _Teller:
         lost: dict[str, list[Story]] = {}
         for story in self.stories.told:
             if story.head is None and story.test.outcome.red:
-                lost.setdefault(story.test.message, []).append(story)
+                lost.setdefault(story.test.failure, []).append(story)
         return lost
 
 
@@ -230,8 +230,8 @@ def _pair_rows(
     # Failures first, so that one whose row was renumbered is not taken for a new one.
     old_reds, new_reds = ([test for test in side if test.outcome.red] for side in (rows, heirs))
     unowned = [test for test in new_reds if test.id not in was_green]
-    pair(old_reds, new_reds, "id", "message")
-    pair(old_reds, unowned if ids_hold else new_reds, "message")
+    pair(old_reds, new_reds, "id", "failure")
+    pair(old_reds, unowned if ids_hold else new_reds, "failure")
     pair(old_reds, new_reds, "id")
     pair(rows, heirs, "id")
     pair(old_reds, unowned)
