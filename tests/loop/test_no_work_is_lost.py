@@ -179,6 +179,19 @@ def test_ignored_files_in_the_way_of_an_undo_are_set_aside(game):
     assert list(game.path.glob(".git/earned/aside/*/src/app.txt/run.log"))
 
 
+def test_a_sparse_linked_worktree_stays_as_it_is(game, tmp_path):
+    game.commit({"far/away.txt": "far\n"})
+    other = tmp_path / "other"
+    game.git("worktree", "add", "-q", str(other))
+    game.git("-C", str(other), "sparse-checkout", "set", "src")
+    attempts = (f"cd ..; {move}; rm -r src" for move in (game.LOSE, game.WIN))
+    assert [game.improve(each, cwd=other / "src").code for each in attempts] == [1, 0]
+    assert game.git("diff", "--name-only", "main", "other").split() == ["score.txt", "src/app.txt"]
+    assert (
+        game.git("-C", str(other), "status", "--porcelain") == "" and not (other / "far").exists()
+    )
+
+
 def test_a_win_cannot_commit_to_the_ledger(game):
     game.commit({".earned/findings.jsonl": b"\n"})
     assert game.improve(f"{game.WIN}; echo {{}} >> .earned/findings.jsonl; git add -u").code == 0

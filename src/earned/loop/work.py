@@ -51,7 +51,7 @@ class Work:
         self.shelf.put(tree, moves.commits())
         self._restore_records()
         self.notes += [note for note in moves.put_back() if note not in self.notes]
-        self._git.run("read-tree", "--reset", self.shelf.export(tree))
+        self._stage(self.shelf.export(tree))
         return tree
 
     def snapshot(self) -> Tree:
@@ -80,7 +80,7 @@ class Work:
     def undo(self) -> None:
         tree = shelved = self.gather()
         self._undo_submodules()
-        self._git.run("read-tree", "--reset", self.start.commit)
+        self._stage(self.start.commit)
         for _ in range(_MOST_UNDO_ROUNDS):
             if tree == self.base:
                 self._git.maybe("update-index", "-q", "--refresh")
@@ -94,6 +94,9 @@ class Work:
             "files keep changing, so the attempt is not fully undone; stop what is writing to "
             f"them, then use --recover. The work so far is in {self.shelf.ref}"
         )
+
+    def _stage(self, revision: str) -> None:
+        self._git.run("reset", "--quiet", revision, "--", ".")
 
     def _is_users(self, path: str) -> bool:
         return is_within(path, self.start.ignored)
