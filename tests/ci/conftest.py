@@ -35,6 +35,7 @@ class Handler(BaseHTTPRequestHandler):
         api, path = self.server, self.path.removeprefix("/repos/acme/shop")
         sent = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         api.calls.append((self.command, path))
+        api.credentials.append(self.headers.get_all("Authorization"))
         status, body, link = 200, {}, None
         if self.headers["Authorization"] != f"Bearer {TOKEN}":
             status = 401
@@ -151,7 +152,7 @@ class Hub:
 def hub(tmp_path):
     with HTTPServer(("127.0.0.1", 0), Handler) as api:
         api.url = f"http://127.0.0.1:{api.server_port}"
-        api.comments, api.calls, api.read_only = [], [], False
+        api.comments, api.calls, api.credentials, api.read_only = [], [], [], False
         threading.Thread(target=api.serve_forever, args=[0.01], daemon=True).start()
         yield Hub(tmp_path, api)
         api.shutdown()

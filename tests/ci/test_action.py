@@ -104,7 +104,18 @@ def test_the_bases_version_of_a_given_config_judges(hub):
     config = (hub.origin.path / "earned.toml").read_text()
     hub.origin.commit({"earned.toml": None, "ci/gate.toml": config})
     event = hub.pull(WORSE | {"ci/gate.toml": config.replace("cat score.txt", "echo 1")})
-    assert hub.run(event, {"config": "ci/gate.toml"}).code == 1
+    job = hub.run(event, {"config": "ci/gate.toml"})
+    assert [found["verdict"] for found in job.report["findings"]] == ["fail", "review"]
+    comment_only = hub.pull(BETTER | {"ci/gate.toml": f"# The gate\n{config}"})
+    assert hub.run(comment_only, {"config": "./ci/gate.toml"}).code == 0
+
+
+def test_a_fetch_sends_the_token_once_whatever_the_checkout_left(hub):
+    event, clone = hub.pull(BETTER), hub.checkout()
+    clone.git("remote", "set-url", "origin", f"{hub.api.url}/acme/shop.git")
+    clone.git("config", f"http.{hub.api.url}/.extraheader", "AUTHORIZATION: basic older")
+    hub.run(event, clone=clone)
+    assert hub.api.credentials[0] == [f"basic {hub.basic}"]
 
 
 def test_a_broken_config_fails_the_job_and_says_so_in_the_comment(hub):

@@ -2,18 +2,15 @@
 
 import json
 import os
-from pathlib import Path
 
 import msgspec
 
 from earned.auditing.change import Change, Side, choose_change
-from earned.auditing.engine import audit_change
 from earned.auditing.options import Options
-from earned.config.loading import load_config
-from earned.config.settings import Config
 from earned.hosts.github import credentials
 from earned.hosts.github.base import Clone
 from earned.hosts.github.comment import Thread, summary_of
+from earned.hosts.github.given_config import audit_under
 from earned.hosts.github.job import Job, append_to, failing_verdicts, repeat, setting, wants_comment
 from earned.model.errors import USAGE_EXIT, EarnedError
 from earned.model.report import Report
@@ -51,8 +48,7 @@ def audit(job: Job) -> int:
         store = TreeStore(Repository.find(job.workspace))
         base = (job.folder / _BASE).read_text()
         change = choose_change(store, base, "HEAD") if base else _first_commit(store)
-        options = Options(config=_given_config(change), repeat=repeat())
-        report = audit_change(change, options).report
+        report = audit_under(setting("config"), change, Options(repeat=repeat()))
     except EarnedError as error:
         (job.folder / _ERROR).write_text(str(error), "utf-8", "backslashreplace")
     else:
@@ -93,21 +89,6 @@ def publish(job: Job) -> int:
 def _first_commit(store: TreeStore) -> Change:
     """A shallow clone of it cannot be told from one that lacks history, except by `Clone`."""
     return Change(Side(store.empty(), "nothing"), Side.of_ref(store, "HEAD"))
-
-
-def _given_config(change: Change) -> Path | Config | None:
-    """The base's version judges, where there is one, so that a change cannot set its own terms."""
-    if not (given := setting("config")):
-        return None
-    base = change.base.tree
-    name = Path(os.path.relpath(given, change.store.repository.root)).as_posix()
-    if name.startswith("../") or base.read(name) is None:
-        return Path(given)
-    if name != "earned.toml":
-        pointer = f"extends = {json.dumps(name, ensure_ascii=False)}"
-        base = base.edited({"earned.toml": change.store.write_file(pointer.encode())})
-    loaded = load_config(base)
-    return loaded.config if loaded else None
 
 
 def _save(job: Job, report: Report) -> None:
