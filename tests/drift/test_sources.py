@@ -110,3 +110,7 @@ def test_a_bad_glob_skips_its_rules_and_not_the_check(check):
     result = check({"AGENTS.md": f"---\nglobs: a.py\\\n---\n{RULE}"}, BOTH)
     assert result.violations == []
     assert "no-boom (AGENTS.md:4) skipped a.py: cannot read the glob" in result.warnings[0]
+
+
+def test_a_manuals_page_about_agents_gives_no_rules(places):
+    assert places({"docs/agents.md": RULE}, {"docs/conf.py": "boom()\n"}) == []

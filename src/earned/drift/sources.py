@@ -36,6 +36,8 @@ _INSTRUCTION_PATH = re.compile(
     ),
     re.IGNORECASE,
 )
+# A manual's page about agents instructs none.
+_MANUAL_PAGE = re.compile(r"(^|/)docs?/(.+/)?(agents|claude|gemini)\.md$")
 # Past this many folders, listing the whole tree is cheaper than naming every candidate.
 _MAX_NAMED_FOLDERS = 24
 
@@ -48,7 +50,7 @@ class Source(NamedTuple):
 
 
 def is_instruction_file(path: str) -> bool:
-    return bool(_INSTRUCTION_PATH.fullmatch(path))
+    return bool(_INSTRUCTION_PATH.fullmatch(path)) and not _MANUAL_PAGE.search(path)
 
 
 def find_sources(tree: Tree, paths: Collection[str] | None) -> list[Source]:
@@ -59,7 +61,7 @@ def find_sources(tree: Tree, paths: Collection[str] | None) -> list[Source]:
     sources = []
     for row in tree.store.git.fields("ls-tree", "-rz", tree.oid, "--", *candidates):
         header, _, path = row.partition("\t")
-        if found := _INSTRUCTION_PATH.fullmatch(path):
+        if is_instruction_file(path) and (found := _INSTRUCTION_PATH.fullmatch(path)):
             source = Source(path, found[1] or "", header.startswith(SYMLINK_MODE))
             if paths is None or source.folder in folders:
                 sources.append(source)
