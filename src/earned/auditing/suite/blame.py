@@ -83,8 +83,7 @@ def _finding(group: list[tuple[Story, Verdict, Cause]], metric: str | None) -> F
 
 
 def _name(story: Story) -> str:
-    names = story.definition.names if story.definition else story.test.names
-    return (names[-1] if names else "") or story.test.id
+    return "".join(story.test.names[-1:]) or story.test.id
 
 
 def _sentence(story: Story, verdict: Verdict, cause: Cause) -> str:
@@ -102,7 +101,7 @@ def _sentence(story: Story, verdict: Verdict, cause: Cause) -> str:
         State.UNBUILT: "does not build against the new source",
         State.NONE: "does not run on the new source",
     }[case.proof]
-    how = story.edit.how if story.edit.how and case.fate is not Fate.SAME else "makes it pass"
+    how = story.edit.how if story.edit.how and case.fate is not Fate.SAME else "gets it to pass"
     own = (story.test.unit, story.definition and story.definition.path)
     through = (
         "" if cause.in_the_test or cause.files[0] in own else f", through {listed(cause.files)}"
