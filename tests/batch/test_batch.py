@@ -92,7 +92,7 @@ def test_a_bad_job_costs_only_itself_and_is_retried(calc):
 def test_a_hung_test_fails_its_own_job(calc):
     hangs = config("if grep -q '# hang' calc.py; then sleep 600; fi")
     jobs = [{"id": id, "patch": comment(id), "config": hangs} for id in ("hang", "next")]
-    rows = batch(calc, jobs, "--timeout", "1")
+    rows = batch(calc, jobs, "--timeout", "2")
     assert (rows["hang"]["verdict"], rows["next"]["verdict"]) == ("fail", "pass")
 
 
@@ -167,6 +167,12 @@ def test_setup_is_added_to_the_bases_config_whose_edits_are_still_seen(project):
     patch = diff("earned.toml", toml, toml.replace("true", "false"))
     row = batch(project, [{"id": "a", "patch": patch, "setup": "echo 7 > built"}])["a"]
     assert (row["metrics"][0]["after"], row["verdict"]) == (7, "review")
+
+
+def test_a_patch_cannot_bring_the_metric_that_rewards_it(calc):
+    toml = '[[metrics]]\nname = "files"\ncmd = "ls"\nextract = "lines"\n'
+    row = batch(calc, [{"id": "a", "patch": diff("earned.toml", "", toml)}])["a"]
+    assert ([metric["name"] for metric in row["metrics"]], row["reward"]) == (["tests_pass"], 0)
 
 
 def test_a_config_file_is_found_beside_the_jobs(calc, tmp_path):

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
@@ -65,6 +66,16 @@ def test_killing_one_of_two_workers_loses_nothing(calc, tmp_path):
     rows = results(calc)
     assert [rows[job["id"]]["reward"] for job in jobs] == [0, 1, -1, None]
     assert "does not apply" in rows["stale"]["error"]
+
+
+def test_losing_the_scheduler_ends_the_batch(calc, tmp_path):
+    jobs = write_jobs(calc, [{"id": "a", "patch": ""}])
+    with cluster(tmp_path, 0) as (address, scheduler), ThreadPoolExecutor() as threads:
+        running = threads.submit(calc.earned, *arguments(calc, jobs), "--scheduler", address)
+        wait_until((tmp_path / "results.jsonl").exists)
+        scheduler.kill()
+        run = running.result()
+    assert (run.code, "again to resume" in run.err, results(calc)) == (64, True, {})
 
 
 def test_over_tls_to_a_worker_that_sees_none_of_the_drivers_files(calc, tmp_path, bubblewrap):

@@ -58,12 +58,17 @@ def test_a_patchs_own_config_cannot_run_outside_the_sandbox(calc, tmp_path, bubb
     assert not outside.exists()
 
 
-def test_node_tests_are_told_apart(project, bubblewrap):
+def test_a_project_without_python_is_kept_inside_too(project, bubblewrap, monkeypatch):
     require("node")
+    monkeypatch.delenv("VIRTUAL_ENV", raising=False)
     test = 'require("node:test")("is two", () => require("assert").equal(require("./n.js"), 2));\n'
     old, new = "module.exports = 1;\n", "module.exports = 2;\n"
-    project.commit({"n.js": old, "n.test.js": test})
+    project.commit({"n.js": old, "n.test.js": test, "blind.sh": f"test ! -e {project.path}"})
     home = shlex.quote(str(Path(shutil.which("node")).resolve().parents[1]))
     wrap = documented_wrap().replace("--bind {cell}", f"--ro-bind {home} {home} --bind {{cell}}")
-    job = {"id": "a", "patch": diff("n.js", old, new), "config": config("node --test")}
+    job = {
+        "id": "a",
+        "patch": diff("n.js", old, new),
+        "config": config("sh blind.sh && node --test"),
+    }
     assert batch(project, [job], "--wrap", wrap)["a"]["tests"]["fixed"] == ["n.test.js::is two"]

@@ -32,8 +32,7 @@ class DaskPool:
         if tls and not address.startswith("tls://"):
             raise EarnedError(f"with certificates, the address must start with tls://: {address}")
         # Dask logs with tracebacks what it also raises.
-        for name in ("distributed", "tornado"):
-            logging.getLogger(name).setLevel(logging.CRITICAL)
+        logging.disable(logging.ERROR)
         dask: Any = distributed  # Its functions are not annotated.
         try:
             security = dask.Security(**tls)

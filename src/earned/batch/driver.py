@@ -100,6 +100,8 @@ def run_batch(
                 yield intake.job(record)
             except (EarnedError, OSError, ValueError) as error:
                 write(error_row(id, f"{jobs_file.name}, {record.place}: {error}"))
+        if not seen:
+            summary.complain(f"{jobs_file} has no jobs")
 
     with closing(Intake(jobs_file, defaults)) as intake, claimed(out):
         for row in resume(out):

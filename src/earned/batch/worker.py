@@ -39,11 +39,11 @@ def audit_job(job: Job) -> Row:
 
 
 def _audit(job: Job, change: Change) -> Audit:
-    options = Options(config=job.config, static=job.static)
-    if not job.overrides:
-        return audit_change(change, options)
-    # A config that only the change has is never used here: it could reach outside `wrap`.
+    options = Options(static=job.static)
     own = None if job.config else load_config(change.base.tree)
+    if own and not job.overrides:
+        return audit_change(change, options)
+    # A config that only the change has is never used: it would set its own reward and sandbox.
     config = job.config or (own.config if own else config_on_disk(change.store.repository.root))
     overridden = structs.replace(config, **job.overrides)
     audit = audit_change(change, replace(options, config=overridden))

@@ -89,8 +89,10 @@ def command(
     verdict = worst(entry.report.verdict for entry in entries)
     if html:
         from earned.report.html import render_history_html
+        from earned.report.html.record import read_debts
 
-        write_file(html, render_history_html(f"{repository.root.name} {span}", entries).encode())
+        title, debts = f"{repository.root.name} {span}", read_debts(repository.root)
+        write_file(html, render_history_html(title, entries, debts).encode())
     page = html.resolve().as_uri() if html else None
     if as_json:
         print_json(

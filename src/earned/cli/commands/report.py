@@ -44,8 +44,8 @@ def command(html: Path | None, last: int, as_json: bool) -> None:
     write_file(path, render_record_html(record).encode())
     counts = {
         "changes": len(record.entries),
-        "open": len(record.open),
-        "deferred": len(record.deferred),
+        "open": len(record.debts.open),
+        "deferred": len(record.debts.deferred),
     }
     if as_json:
         print_json({"path": str(path), **counts})

@@ -12,7 +12,7 @@ from earned.model.report import Report
 from earned.report import wording
 from earned.report.entries import WORST_FIRST, Entry, by_author, by_verdict
 from earned.report.html import charts
-from earned.report.html.record import Record
+from earned.report.html.record import Debts, Record
 
 _CELLS = {
     "base": "old source, old checks",
@@ -27,19 +27,19 @@ def render_audit_html(report: Report) -> str:
     return _render("audit.html", title=title, report=report)
 
 
-def render_history_html(title: str, entries: Sequence[Entry]) -> str:
+def render_history_html(title: str, entries: Sequence[Entry], debts: Debts) -> str:
     """`entries` are the oldest first."""
     scores = [
         charts.Sample(drift.score, 0, f"{entry.title}: {drift.summary}", entry.anchor)
         for entry in entries
         if (drift := entry.report.drift)
     ]
-    return _overview(title, "commit", entries, scores, None)
+    return _overview(title, "commit", entries, scores, debts)
 
 
 def render_record_html(record: Record) -> str:
     scores = [charts.Sample(score, 0, f"{ts[:10]}: {score:g}") for ts, score in record.drift]
-    return _overview(record.name, "change", record.entries, scores, record)
+    return _overview(record.name, "change", record.entries, scores, record.debts, record)
 
 
 def _overview(
@@ -47,7 +47,8 @@ def _overview(
     noun: str,
     entries: Sequence[Entry],
     drift: Sequence[charts.Sample],
-    record: Record | None,
+    debts: Debts,
+    record: Record | None = None,
 ) -> str:
     trends = charts.metric_trends(entries)
     if drift:
@@ -61,6 +62,7 @@ def _overview(
         authors=by_author(entries),
         columns=charts.timeline(entries),
         trends=trends,
+        debts=debts,
         record=record,
         evidence={found.id: entry for entry in entries for found in entry.report.findings},
     )

@@ -11,6 +11,14 @@ from earned.report.entries import Entry
 
 
 @dataclass(frozen=True)
+class Debts:
+    """The ledger's findings that still stand, the worst first."""
+
+    open: list[fold.Entry]
+    deferred: list[fold.Entry]
+
+
+@dataclass(frozen=True)
 class Record:
     name: str
     entries: list[Entry]
@@ -19,8 +27,15 @@ class Record:
     """How many older changes were left out."""
     drift: list[tuple[str, float]]
     """Times and scores, from audits and from drift checks."""
-    open: list[fold.Entry]
-    deferred: list[fold.Entry]
+    debts: Debts
+
+
+def read_debts(root: Path) -> Debts:
+    findings = worst_first(list_findings(root).findings)
+    return Debts(
+        open=[found for found in findings if found.status == "open"],
+        deferred=[found for found in findings if found.status == "deferred"],
+    )
 
 
 def read_record(root: Path, last: int) -> Record:
@@ -28,14 +43,12 @@ def read_record(root: Path, last: int) -> Record:
     shown = changes[-last:]
     scores = [(row.ts, row.score) for row in drift_history(root)]
     scores += [(row.ts, row.drift.score) for row in shown if row.drift]
-    findings = worst_first(list_findings(root).findings)
     return Record(
         name=root.name,
         entries=[_entry(number, row) for number, row in enumerate(shown, 1)],
         earlier=len(changes) - len(shown),
         drift=sorted(scores)[-last:],
-        open=[found for found in findings if found.status == "open"],
-        deferred=[found for found in findings if found.status == "deferred"],
+        debts=read_debts(root),
     )
 
 
