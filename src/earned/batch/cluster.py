@@ -26,6 +26,7 @@ class DaskPool:
     def __init__(self, address: str, tls: dict[str, str], tell: Callable[[str], None]) -> None:
         """`tls` has arguments for Dask's `Security`; the rest comes from Dask's config."""
         try:
+            import dask.config
             import distributed
         except ImportError as error:
             raise EarnedError("--scheduler needs Dask: pip install 'earned[cluster]'") from error
@@ -33,11 +34,13 @@ class DaskPool:
             raise EarnedError(f"with certificates, the address must start with tls://: {address}")
         # Dask logs with tracebacks what it also raises.
         logging.disable(logging.ERROR)
-        dask: Any = distributed  # Its functions are not annotated.
+        # Or the client keeps its last thousand messages, with all their patches.
+        dask.config.set({"distributed.admin.low-level-log-length": 0})
+        api: Any = distributed  # Its functions are not annotated.
         try:
-            security = dask.Security(**tls)
+            security = api.Security(**tls)
             asyncio.run(_reach(address, security.get_connection_args("client")))
-            self._client = dask.Client(address, security=security, set_as_default=False)
+            self._client = api.Client(address, security=security, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise EarnedError(f"cannot connect to the scheduler at {address}: {error}") from error
         self._executor = self._client.get_executor(pure=False)
