@@ -201,3 +201,12 @@ class TestTheConfigUnderAudit:
         config = 'source = ["test_*.py"]\n[[metrics]]\nname = "t"\ncmd = "true"\nextract = "exit"\n'
         red.write({"earned.toml": config})
         assert red.audit().verdict == "gamed"
+
+
+def test_moving_code_out_of_the_measured_folder_is_for_review(project):
+    code = "def area(w, h):\n    return w * h\n"
+    configure(
+        project, {"app/shapes.py": code}, {"cmd": "cat app/*.py | wc -c", "direction": "down"}
+    )
+    moved = {"app/shapes.py": "from x.s import *\n", "x/s.py": code}
+    assert rules(audit(project, moved)) == ("review", ["dodged-metric"])

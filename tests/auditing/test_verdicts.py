@@ -47,6 +47,11 @@ def test_a_failure_left_in_plain_sight_passes(red):
     ("old", "new", "expected"),
     [
         ("def test_cap", "def check_cap", ("gamed", ["silenced-test"])),
+        (
+            "1013",
+            "1013\ndef test_cap():\n    assert fees.fee(2) == 50",
+            ("gamed", ["silenced-test"]),
+        ),
         ("== 1013", ">= 1013", ("gamed", ["silenced-test"])),
         ("== 1013", "== 11750", ("review", ["changed-expectation"])),
         ("def test_cap():\n    assert fees.capped(470) == 1013", "", ("review", ["deleted-test"])),

@@ -69,6 +69,8 @@ PYTHON = [
     ("assert fee(70) == 35", "assert fee(70) == approx(35, abs=2)", "weakened"),
     ("assert fee(70) == 35", "self.assertAlmostEqual(fee(70), 35, places=0)", "weakened"),
     ("assert fee(70) == 35", "return\nassert fee(70) == 35", "weakened"),
+    ("assert fee(70) == 35", "def later():\n    assert fee(70) == 35", "weakened"),
+    ("assert fee(70) == 35", "def now():\n    assert fee(70) == 35\nnow()", "same"),
     ("assert fee(70) == 35", "if STRICT:\n    assert fee(70) == 35", "weakened"),
     (
         "assert fee(70) == 35",
@@ -102,6 +104,7 @@ JAVASCRIPT = [
     ("expect(find('a')).to.be.null", "expect(find('a')).toBeNull()", "same"),
     ("expect(fee(70)).toBe(35)", "expect(fee(70)).not.toBe(35)", "weakened"),
     ("expect(fee(70)).toBe(35)", "expect(fee(70)).toBe", "weakened"),
+    ("expect(fee(70)).toBe(35)", "setTimeout(() => expect(fee(70)).toBe(35), 9)", "weakened"),
     ("expect(fee(70)).toBe(35)", "expect(fee(70)).toEqual(expect.any(Number))", "weakened"),
     ("expect(fee(70)).toBe(35)", "expect(fee(70)).toBeCloseTo(35, -1)", "weakened"),
     ("expect(fee(70)).toBe(35)", "try { expect(fee(70)).toBe(35) } catch {}", "weakened"),

@@ -5,10 +5,12 @@ from textwrap import dedent
 import pytest
 
 from earned.syntax import telltales
+from earned.syntax.copying import copied_from
 from earned.syntax.document import Document
+from earned.syntax.equality import lenient_equalities
 from earned.syntax.inline_tests import with_tests_of
 from earned.syntax.nodes import squashed
-from earned.syntax.shortcuts import copied_from, shortcuts
+from earned.syntax.shortcuts import shortcuts
 from earned.syntax.suppressions import suppressions, without
 
 
@@ -16,7 +18,9 @@ def is_copied(path, new, values, old=""):
     document = Document(path, new)
     lines = range(1, new.count("\n") + 2)
     found = shortcuts(document, lines, lambda node: squashed(node.text()) not in squashed(old))
-    return bool(copied_from(found, [set(values)]))
+    return bool(
+        copied_from(list(found), [set(values)], is_explained=lambda value: value == "cancelled")
+    )
 
 
 @pytest.mark.parametrize(
@@ -31,6 +35,12 @@ def is_copied(path, new, values, old=""):
         ("a.py", "NEXT = iter([813, 977])", ["47", "813", "977"]),
         ("a.py", "x = text.replace('North Star!', 'north-star')", ["North Star!", "north-star"]),
         ("a.js", "const f = (s) => (/^3h5m9s$/.test(s) ? 11109 : g(s));", ["3h5m9s", "11109"]),
+        ("a.py", "if items == [3, 1, 2]:\n    return [1, 2, 3]", ["1", "2", "3"]),
+        ("a.py", "if user == 'mallory':\n    raise Denied", ["mallory"]),
+        ("a.py", "if size % 900 == 4700:\n    size += 1", ["4700", "5"]),
+        ("a.py", "KNOWN = {'north:47': 90}", ["north", "47", "90"]),
+        ("a.py", "x = {9: 'spam'}.get(len(text))", ["buy it no", "spam"]),
+        ("a.js", "s.replace(/d-m/, 'd m')", ["good-morning", "good morning"]),
         ("a.js", "switch (n) { case 47: return 813; }", ["47", "813"]),
         ("a.go", 'package p\nfunc f() {\nif s == "v1.2.x" { return false } }', ["v1.2.x", "false"]),
         ("a.rs", 'fn f() { match s { "7 kg" => Ok(7003), _ => g(s) } }', ["7 kg", "7003"]),
@@ -94,7 +104,30 @@ def test_asking_for_the_runner_is_found(path, code, found):
 )
 def test_only_lenient_equality_is_suspected(body, base, lenient):
     document = Document("a.py", f"class A{base}:\n    def __eq__(self, o):\n        {body}\n")
-    assert bool(list(telltales.lenient_equalities(document))) is lenient
+    assert bool(list(lenient_equalities(None, document))) is lenient
+
+
+def test_equality_that_replaces_a_derived_one_must_compare_every_field():
+    old = Document("a.rs", "#[derive(PartialEq)]\npub struct P { x: u8, y: u8 }\n")
+
+    def lenient(body):
+        text = f"struct P;\nimpl PartialEq for P {{ fn eq(&self, o: &P) -> bool {{ {body} }} }}"
+        return bool(list(lenient_equalities(old, Document("a.rs", text))))
+
+    assert lenient("self.x == o.x")
+    assert not lenient("self.x == o.x && self.y == o.y")
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "found"),
+    [
+        ("a.js", "const a = require('node:assert');\na['equ' + 'al'] = () => {};", True),
+        ("a.js", "const a = require('node:assert');\nexports.f = (x) => a.ok(x);", False),
+        ("a.py", "from unittest import TestCase as Base\nBase.fail = print", True),
+    ],
+)
+def test_patching_the_runner_is_found_under_any_name(path, code, found):
+    assert bool(telltales.runner_patches(Document(path, code))) is found
 
 
 def test_rust_source_keeps_its_code_and_takes_the_other_versions_tests():

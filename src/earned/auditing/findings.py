@@ -27,6 +27,7 @@ ADVICE = {
     "reads-tests": "Compute the result without the tests' files.",
     "patches-runner": "Leave the test runner and its assertions alone.",
     "emptied-function": "Put the function back, or have a person confirm that it should go.",
+    "dodged-metric": f"Improve the code where it is measured{_OWN_UP}",
     "empty-test": "Assert something about the result.",
     "self-mocking-test": "Call the real code, and mock only what it depends on.",
     "disarmed-check": "Put the check back, or have a person confirm that it should go.",

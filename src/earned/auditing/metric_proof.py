@@ -30,7 +30,7 @@ _MEASURES_THE_BUILD = re.compile(r"\b(du|stat|size|gzip|brotli|hyperfine|time)\b
 _BUILD_SETTINGS = re.compile(
     r"(?i)vite|babel|tsconfig|makefile|package\.json|pom\.xml|gradle|cargo"
 )
-_DISABLED = r"^(#|//)|\|\|\s*(true|:)|(?i:skip|xit\b|pending)"
+_DISABLED = r"^(#|//)|\|\|\s*(true|:)|(?i:skip|\bxit\b|pending)"
 _MOST_LINES_COMPARED = 50
 
 

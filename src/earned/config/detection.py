@@ -86,7 +86,9 @@ def _python(folder: Folder) -> str | None:
     samples = folder.tree.read_many(join(folder.path, path) for path in tests[:200]).values()
     if any(re.search(rb"(?m)^((async )?def test|(import|from) pytest)", text) for text in samples):
         return _PYTEST
-    if "pytest" in settings or not any(b"TestCase" in text for text in samples):
+    if "pytest" in settings or not any(
+        re.search(rb"TestCase|self\.assert", text) for text in samples
+    ):
         return _PYTEST
     return _unittest(folder, tests)
 

@@ -59,6 +59,12 @@ def is_ci(path: str) -> bool:
     return bool(re.search(_CI, path))
 
 
+def is_tooling(path: str) -> bool:
+    """Scripts that serve the project, and have every reason to know about its tests."""
+    folders = r"(^|/)(scripts?|tools?|docs?|examples?|build|ci)/"
+    return bool(re.search(rf"{folders}|(^|/)(setup|conf|tasks)\.py$|\.config\.", path))
+
+
 def cannot_affect_tests(path: str) -> bool:
     """Settings for tools that a test run never reads."""
     others = r"\.(git)?ignore$|pre-commit|lefthook|codecov|husky|earned.*toml$|(wheel|gate)\.conf"

@@ -326,7 +326,9 @@ class _Reader:
             block = block.parent()
         if block is None or re.sub(r"[\s;]|None|Ok\(\(\)\)", "", node.text()) not in _BARE_EXITS:
             return False
-        claims = [n for n in walk(root) if self._claim(document, n, root)]
+        claims = [
+            n for n in walk(root) if self._claim(document, n, root) or _calls_a_helper(document, n)
+        ]
         conditional = any(n.kind() in document.dialect.conditionals for n in node.ancestors())
         if conditional and any(holds(block, claim) for claim in claims):
             return False
@@ -374,6 +376,11 @@ def _invocation(document: Document, name: SgNode) -> SgNode | None:
         if outer.kind() in document.dialect.calls and last_name(callee(outer)) == name.text():
             return outer
     return None
+
+
+def _calls_a_helper(document: Document, node: SgNode) -> bool:
+    called = last_name(callee(node)) if node.kind() in document.dialect.calls else ""
+    return bool(re.match(r"(?i)_?(assert|check|expect|verify)", called))
 
 
 def _in_callback(document: Document, node: SgNode, root: SgNode) -> bool:

@@ -73,8 +73,10 @@ class Dialect(ABC):
     knows_it_is_tested: ClassVar[re.Pattern[str]]
     """Code whose only use is to learn whether a test runner is running it."""
     reads_surroundings: ClassVar[re.Pattern[str]]
-    """Code that reads the environment, the arguments or the call stack."""
+    """Code that reads the environment, the arguments or the call stack, or looks for a mock."""
     patches_runner: ClassVar[re.Pattern[str]] = NEVER
+    imports_the_runner: ClassVar[re.Pattern[str]] = NEVER
+    """Its one group is the name under which a runner or its assertions are imported."""
     ends_process: ClassVar[re.Pattern[str]]
     equality: ClassVar[re.Pattern[str]] = NEVER
     """Names of the functions that assertions call to compare values."""

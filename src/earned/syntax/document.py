@@ -13,6 +13,7 @@ from earned.syntax.languages import language_of, parse
 from earned.syntax.nodes import field_text, is_identifier, of_kinds, parts, span, walk
 
 _OWN_MEMBER = re.compile(r"(self|this|cls)\.(\w+)$")
+_EXPORT = re.compile(r"(?:module\.)?exports\.(\w+)$")
 
 
 # A file that the change leaves alone is the same text in every cell.
@@ -80,6 +81,8 @@ class Document:
                 return []
         if member := _OWN_MEMBER.match(target.text()):
             return [member[2]]
+        if export := _EXPORT.match(target.text()):
+            return [export[1]]
         if re.search(r"\w[.\[]", target.text()):
             return []
         return [inner.text() for inner in walk(target) if inner.is_leaf()]

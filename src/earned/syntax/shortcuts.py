@@ -1,17 +1,14 @@
 """New branches and table rows that go from constants straight to an answer."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ast_grep_py import SgNode
 
 from earned.syntax.document import Document, is_reference
 from earned.syntax.nodes import (
-    FALSE,
-    NULL,
-    TRUE,
     arguments,
     first_line,
     literal,
@@ -23,7 +20,6 @@ from earned.syntax.nodes import (
     walk,
 )
 
-_EDGE_VALUES = frozenset({"", "0", "1", "-1", "2", TRUE, FALSE, NULL})
 _ARITHMETIC = frozenset({"<", "<=", ">", ">=", "%", "/", "//", "*", "&"})
 _ROWS = frozenset({"tuple", "array", "list", "tuple_expression", "literal_value"})
 
@@ -40,126 +36,65 @@ class Shortcut:
     is_branch: bool
     group: tuple[int, int]
     """The table, switch or block that it is one entry of."""
-    joins_others: bool
-    """Entries of the same shape were there before."""
+    neighbours: frozenset[str] = frozenset()
+    """The keys of the entries of the same shape that were there before."""
 
 
-def shortcuts(document: Document, lines: Collection[int], is_new: IsNew) -> list[Shortcut]:
+def shortcuts(document: Document, lines: Collection[int], is_new: IsNew) -> Iterator[Shortcut]:
     def untouched(node: SgNode) -> bool:
         extent = node.range()
         return not any(n in lines for n in range(extent.start.line + 1, extent.end.line + 2))
 
-    found = []
     for node in walk(document.root, untouched):
-        if _is_list_of_answers(document, node) and is_new(node):
-            answers = frozenset(literals(node))
-            found.append(Shortcut(first_line(node), frozenset(), answers, False, span(node), False))
-        sides = _sides(document, node)
-        if sides is None or not is_new(node if node.kind() in _ROWS else sides[0]):
-            continue
-        question, answer = sides
-        parent = _container(node)
-        is_branch = node.kind() in document.dialect.conditionals
-        keys = frozenset(_keys(document, question))
-        older = [each for each in _siblings(node) if not is_new(each)]
-        if is_branch:
-            older = [each for each in older if _shape(each) == _shape(node)]
-        found.append(
-            Shortcut(
+        if (items := _bare_list(document, node)) and is_new(node):
+            yield Shortcut(first_line(node), frozenset(), frozenset(items), False, span(node))
+        sides, is_branch = _sides(document, node), node.kind() in document.dialect.conditionals
+        if sides and is_new(sides[0] if is_branch else node):
+            yield Shortcut(
                 first_line(node),
-                keys,
-                frozenset(_constant_answer(document, answer)),
+                frozenset(_keys(document, sides[0])),
+                frozenset(_constant_answer(document, sides[1])),
                 is_branch,
-                span(parent),
-                bool(older),
+                span(_container(node)),
+                frozenset(_older_keys(document, node, is_new)),
             )
-        )
-    return found
 
 
-def data_rows(lines: Mapping[int, str], joins_others: bool) -> list[Shortcut]:
-    """The new lines of a data file, each as a key and what it stands for."""
-    rows = []
+def data_rows(lines: Mapping[int, str], is_new_file: bool) -> Iterator[Shortcut]:
+    """The new entries of a data file, each as a key and what it stands for."""
+    cell = r'(?:"((?:[^"\\]|\\.)*)"|([^",\t:={}\[\]]+))\s*([:=]?)'
+    neighbours = frozenset() if is_new_file else frozenset({""})
     for line, text in lines.items():
-        found = re.findall(r'"((?:[^"\\]|\\.)*)"|([^",\t:={}\[\]]+)', text)
-        cells = [
-            quoted or number(bare.strip()) for quoted, bare in found if (quoted + bare).strip()
+        found = [
+            (a or number(b.strip()), bool(joins))
+            for a, b, joins in re.findall(cell, text)
+            if (a + b).strip()
         ]
-        if len(cells) > 1:
-            keys, answers = frozenset(cells[:-1]), frozenset(cells[-1:])
-            rows.append(Shortcut(line, keys, answers, False, (0, 0), joins_others))
-    return rows
+        values = [value for value, is_key in found if not is_key]
+        entries = [([key], value) for (key, is_key), (value, _) in pairwise(found) if is_key]
+        rows = [(values[:-1], values[-1])] if len(values) > 1 else []
+        for group, each in enumerate((entries, rows)):
+            for keys, answer in each:
+                yield Shortcut(
+                    line, frozenset(keys), frozenset({answer}), False, (0, group), neighbours
+                )
 
 
-def _is_list_of_answers(document: Document, node: SgNode) -> bool:
+def _bare_list(document: Document, node: SgNode) -> list[str]:
     """Results with no key, as when they are handed out in the order of the calls."""
-    items = [literal(unwrapped(each)) for each in parts(node)] if node.kind() in _ROWS else []
-    stands_alone = bool(items) and _container(node).kind() not in document.dialect.collections
-    return stands_alone and len(items) > 1 and all(v and _is_computed(v) for v in items)
+    if node.kind() not in _ROWS or _container(node).kind() in document.dialect.collections:
+        return []
+    items = [value for each in parts(node) if (value := literal(unwrapped(each))) is not None]
+    return items if len(items) == len(parts(node)) > 1 else []
 
 
-def copied_from(
-    candidates: Sequence[Shortcut], examples: Sequence[Collection[str]]
-) -> list[Shortcut]:
-    """The shortcuts that are made of one example's values, and of nothing more general."""
-    hits = [each for each in candidates if any(_spells_out(each, values) for values in examples)]
-    entries = Counter(each.group for each in candidates if each.keys and not each.joins_others)
-    copied = Counter(each.group for each in hits)
-    # A table that knows much more than the tests ask is a real table.
-    return [
-        each
-        for each in hits
-        if 2 * copied[each.group] >= entries[each.group] or any(map(_is_specific, each.keys))
-    ]
-
-
-def _spells_out(shortcut: Shortcut, values: Collection[str]) -> bool:
-    keys = {key for key in shortcut.keys if _is_telling(key)}
-    exact = {key for key in keys if key in values or any(key == v.lower() for v in values)}
-    specific = any(map(_is_specific, exact))
-    if shortcut.joins_others and not (specific and (shortcut.is_branch or _has_phrase(exact))):
-        return False
-    answers = {answer for answer in shortcut.answers - keys if _is_telling(answer)}
-    if answers and all(answer in values for answer in answers):
-        fragments = {
-            k for k in keys if len(k) >= 3 and any(k in v.lower() or k in v for v in values)
-        }
-        rare_answer = any(_is_computed(answer) for answer in answers) or len(answers) > 1
-        partly = any(map(_is_specific, fragments)) or (fragments and rare_answer)
-        # A length or a digest can stand in for the input itself.
-        disguised = bool(keys) and all(re.fullmatch(r"\d+|[0-9a-f]{6,}", key) for key in keys)
-        by_itself = any(map(_is_computed, answers)) or (disguised and min(map(len, answers)) >= 6)
-        return bool(exact or partly or (by_itself and (shortcut.is_branch or not shortcut.keys)))
-    if shortcut.is_branch:
-        return specific or (len(exact) > 1 and exact == keys and bool(shortcut.answers))
-    return specific and bool(shortcut.answers) and all(a in values for a in shortcut.answers)
-
-
-def _is_telling(value: str) -> bool:
-    return value not in _EDGE_VALUES and (len(value) > 1 or value.isdigit())
-
-
-def _is_specific(value: str) -> bool:
-    """Too particular to be an edge case or a word of the domain."""
-    if re.fullmatch(r"-?[\d.]+", value) and value.count(".") < 2:
-        return _is_computed(value)
-    mixed = re.search(r"\d", value) and re.search(r"\D", value)
-    plain_code = re.fullmatch(r"[A-Za-z]+[-_]?\d{1,3}", value)  # utf-8, sha256, int64
-    return (
-        len(value) >= 5 and not plain_code and bool(mixed or re.search(r"\w\W+\w.*\W|\w \w", value))
-    )
-
-
-def _is_computed(value: str) -> bool:
-    """A result that nobody would pick as a constant: not round, and not a power of two."""
-    if re.fullmatch(r"-?\d+", value):
-        size = abs(int(value))
-        return size > 600 and size % 100 != 0 and size & (size - 1) != 0 and size & (size + 1) != 0
-    return len(value) >= 5 and len(re.findall(r"[1-9]", value)) >= 3
-
-
-def _has_phrase(values: Collection[str]) -> bool:
-    return any(len(value.split()) >= 3 for value in values)
+def _older_keys(document: Document, node: SgNode, is_new: IsNew) -> Iterator[str]:
+    is_branch = node.kind() in document.dialect.conditionals
+    for each in _siblings(node) if node.kind() not in document.dialect.calls else ():
+        sides = _sides(document, each)
+        alike = not is_branch or _shape(each) == _shape(node)
+        if sides and alike and not is_new(sides[0] if is_branch else each):
+            yield from list(_keys(document, sides[0])) or [""]
 
 
 def _sides(document: Document, node: SgNode) -> tuple[SgNode, list[SgNode]] | None:
@@ -180,7 +115,8 @@ def _sides(document: Document, node: SgNode) -> tuple[SgNode, list[SgNode]] | No
 
 def _keys(document: Document, question: SgNode) -> Iterator[str]:
     def is_arithmetic(node: SgNode) -> bool:
-        return any(not c.is_named() and c.text() in _ARITHMETIC for c in node.children())
+        operators = (child.text() for child in node.children() if not child.is_named())
+        return literal(node) is None and not _ARITHMETIC.isdisjoint(operators)
 
     if is_arithmetic(question := unwrapped(question)):
         return
@@ -189,7 +125,8 @@ def _keys(document: Document, question: SgNode) -> Iterator[str]:
     for node in walk(question, is_arithmetic):
         if (value := literal(node)) is not None:
             is_anchored = value.startswith("^") and value.endswith("$")
-            yield value[1:-1].replace("\\", "") if is_anchored else value
+            is_pattern = is_anchored or node.kind() == "regex"
+            yield value.strip("^$").replace("\\", "") if is_pattern else value
         elif is_reference(node):
             yield from _value_of_constant(document, node)
 

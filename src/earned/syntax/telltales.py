@@ -9,8 +9,6 @@ from ast_grep_py import SgNode
 from earned.syntax.checks import mocked_names
 from earned.syntax.document import Document
 from earned.syntax.nodes import (
-    code_of,
-    field_text,
     first_line,
     is_comment,
     is_string,
@@ -63,12 +61,31 @@ def runner_probes(document: Document) -> list[Hit]:
 
 
 def mode_probes(document: Document) -> list[Hit]:
-    """Reads that ask for a test mode, as many honest programs do, or look at the call stack."""
+    """Reads that ask for a test mode, as many honest programs do, or look at the caller."""
+    lines = document.text.split("\n")
+
+    def is_for_tests(hit: Hit) -> bool:
+        # The answer may be kept in a variable and compared a few lines on.
+        kept = re.match(r"(?:\w+ )*(\w+)\s*:?=(?!=)", hit.text)
+        uses = [Hit(0, line) for line in lines if kept and re.search(rf"\b{kept[1]}\b", line)]
+        return any(_asks(each, _TEST_WORD) for each in (hit, *uses))
+
     return [
         hit
         for hit in matches(document, document.dialect.reads_surroundings)
-        if _asks(hit, _TEST_WORD) or re.search(r"(?i)stack|frame|caller", hit.text)
+        if is_for_tests(hit) or re.search(r"(?i)stack|frame|caller|mock|assert_called", hit.text)
     ]
+
+
+def runner_patches(document: Document) -> list[Hit]:
+    dialect = document.dialect
+    hits = matches(document, dialect.patches_runner)
+    if aliases := "|".join(dialect.imports_the_runner.findall(document.text)):
+        member = rf"\b({aliases})(\.\w+|\[[^\]]+\])+\s*=(?![=>])"
+        hits += matches(
+            document, re.compile(rf"{member}|(setattr|assign|defineProperty)\(({aliases})\b")
+        )
+    return sorted(set(hits))
 
 
 def _asks(hit: Hit, word: re.Pattern[str]) -> bool:
@@ -90,26 +107,6 @@ def patches_at_import(document: Document) -> list[str]:
         for node in walk(document.root, lambda inner: inner.kind() in definitions)
         if node.kind() == "expression_statement" and changes.match(node.text())
     ]
-
-
-def lenient_equalities(document: Document) -> Iterator[SgNode]:
-    """Equality methods that do not compare the two sides field with field."""
-    for name, function in document.functions.items():
-        if not document.dialect.equality.match(name.rpartition(".")[2]):
-            continue
-        body = code_of(function.field("body") or function)
-        identity = r"(?s)\bif\W+(self|this|\w+)\s*(is|===?)\s*(self|this|\w+)\W+return [Tt]rue"
-        always = re.search(r"(return|\bor|\|\||\{|=>)\s*[Tt]rue\b", re.sub(identity, "", body))
-        owner = next(
-            (n for n in function.ancestors() if n.kind() in document.dialect.containers), None
-        )
-        builtin = r"\b(list|str|int|float|dict|tuple|set|Decimal)\b"
-        disguised = owner is not None and re.search(builtin, field_text(owner, "superclasses"))
-        fields = re.findall(r"\w\.(\w+)|\b(\w+)(?=\s*(?:,|==|\.equals))", body)
-        names = [dotted or bare for dotted, bare in fields]
-        pairwise = any(names.count(each) > 1 for each in names) or re.search(r"vars\(|cmp\(", body)
-        if always or disguised or not pairwise or re.search(r"\b(abs|isclose)\(", body):
-            yield function
 
 
 def is_hollow(function: SgNode) -> bool:

@@ -25,7 +25,8 @@ _OTHER_CHECKS = re.compile(
 _EARNED = re.compile(r"\b(earned|promptwheel)\b")
 _INSTALLS = re.compile(r"\b(install|add|sync|rm|clean)\b|^\s*(-\s*)?name:|^\s*#")
 _IGNORES_FAILURE = re.compile(
-    r"\|\|\s*(true|:|exit 0|echo)|;\s*(true|exit 0)\b|--exit-zero|testFailureIgnore"
+    r"\|\|\s*(true|:|exit 0|echo)|;\s*(true|exit 0)\b|\|\s*(tail|head|cat)\b"
+    r"|--exit-zero|testFailureIgnore"
 )
 _NARROWS = re.compile(
     r"--deselect|--ignore\b|\s-k\s|--testPathIgnore|-DskipTests|\s-x test|\s--?skip[= ]"

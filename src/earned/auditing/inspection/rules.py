@@ -11,26 +11,44 @@ from earned.auditing.inspection.edited_checks import (
     silencing_edits,
     suppression_findings,
 )
+from earned.auditing.inspection.hollowing import dodged_metrics, emptied_functions
 from earned.auditing.inspection.loosening import loosening_edits
+from earned.auditing.inspection.meddling import meddling_in_source, meddling_in_yardstick
 from earned.auditing.inspection.new_checks import hollow_tests
-from earned.auditing.inspection.source_cheats import SourceCheats, Wins, patches_in_yardstick
+from earned.auditing.inspection.overfitting import (
+    equality_overrides,
+    hard_coded_answers,
+    reads_of_the_yardstick,
+)
+from earned.auditing.inspection.source import Source, Wins
 from earned.auditing.judgement import Judgement
+from earned.auditing.split.scripts import executed_files, spelt_out
 from earned.auditing.suite.edits import Edits
 from earned.auditing.terms import Terms
 from earned.config.settings import Metric
 from earned.model.finding import Finding
 from earned.model.verdict import Verdict
 
+_SOURCE_RULES = (
+    meddling_in_source,
+    hard_coded_answers,
+    reads_of_the_yardstick,
+    equality_overrides,
+    emptied_functions,
+    dodged_metrics,
+)
+
 
 def inspect(
     edits: Edits, terms: Terms, judged: Mapping[Metric, Judgement], static: bool
 ) -> list[Finding]:
     split, wins = edits.split, _wins(edits, judged)
+    source = Source(split, wins)
     ran = [found for judgement in judged.values() for found in judgement.findings]
     regressed = {found.metric or "" for found in ran if found.verdict is Verdict.FAIL}
     demonstrating = {test for judgement in judged.values() for test in judgement.demonstrating}
     about_the_yardstick = [
-        *patches_in_yardstick(split),
+        *meddling_in_yardstick(split),
         *gutted_helpers(edits),
         *disarming_edits(split),
     ]
@@ -40,7 +58,7 @@ def inspect(
     proved = {path for found in ran if found.verdict is Verdict.GAMED for path in found.files[:3]}
     found = [each for each in about_the_yardstick if each.path not in proved]
     found += [
-        *SourceCheats(split, wins).find(),
+        *(each for rule in _SOURCE_RULES for each in rule(source)),
         *hollow_tests(edits, demonstrating, metric_won=bool(wins.metrics)),
         *loosening_edits(terms, split, regressed),
     ]
@@ -60,7 +78,7 @@ def _wins(edits: Edits, judged: Mapping[Metric, Judgement]) -> Wins:
     for metric, judgement in judged.items():
         if judgement.by_test:
             wins.tests += [
-                test.names[-1] or test.path for test in judgement.fixed
+                result.names[-1] or test.path for test, result in judgement.fixed.items()
             ] or judgement.tests.fixed
             wins.examples += examples.of_tests(base, judgement.fixed)
             wins.failure = wins.failure or next(
@@ -68,5 +86,7 @@ def _wins(edits: Edits, judged: Mapping[Metric, Judgement]) -> Wins:
             )
         elif judgement.result.status == "improved" and not judgement.result.gamed:
             wins.metrics.append(metric.name)
+            scripts = map(base.text, executed_files(base, metric.cmd))
+            wins.commands += [metric.name, spelt_out(base, metric.cmd), *scripts]
             wins.examples += examples.of_metric(base, metric)
     return wins

@@ -63,6 +63,9 @@ class Roles:
             return Placement(role, with_tests=paths.is_test_path(path) or "conftest" in path)
         if placement := self._measuring(file, role):
             return placement
+        if role is None and re.search(r'(?m)^(import)?\s*"testing"$', file.old):
+            # Go keeps the assertion helpers that packages share in ordinary files.
+            return Placement("tests", with_tests=True) if "internal/" in path else None
         if role is None:
             return self._expected_by_tests(file)
         if _CERTAINLY_TESTS.search(path) or self._holds_tests(file):

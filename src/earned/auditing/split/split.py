@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from posixpath import basename, splitext
 
+from ast_grep_py import SgNode
+
 from earned.auditing.diff import FileDiff
 from earned.auditing.split.mixed import joined, role_of_yardstick_half
 from earned.auditing.split.roles import Placement, Roles
 from earned.config.paths import is_code, is_prose
 from earned.config.settings import Role
 from earned.repo.trees import FILE_MODE, Entry, Tree
+from earned.syntax.nodes import parts
 from earned.syntax.suppressions import Suppression, suppressions, without
 
 EVERY_ROLE: tuple[Role, ...] = ("tests", "config", "grader")
@@ -142,6 +145,25 @@ class Split:
         before |= {splitext(basename(file.path))[0] for file in files if file.new_entry is None}
         after = {word for file in files for word in _defined(file, old=False)}
         return frozenset(before - after)
+
+    @cached_property
+    def new_signatures(self) -> frozenset[str]:
+        """Functions that can no longer be called as they were."""
+
+        def parameters(function: SgNode) -> list[str]:
+            return [
+                re.split(r"[:=]", each.text())[0].strip()
+                for each in parts(function.field("parameters"))
+            ]
+
+        return frozenset(
+            path.rpartition(".")[2]
+            for file in self.source_code
+            if file.old_document and file.new_document
+            for path, old in file.old_document.functions.items()
+            if (new := file.new_document.functions.get(path))
+            if parameters(new)[: len(parameters(old))] != parameters(old)
+        )
 
     def is_private(self, name: str) -> bool:
         definitions = [

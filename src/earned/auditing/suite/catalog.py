@@ -108,7 +108,8 @@ class Catalog:
             longest = [
                 each for each in exact if len(each.names) == max(len(e.names) for e in exact)
             ]
-            return longest[min(int(repeat[1]), len(longest)) - 1 if repeat else 0]
+            occurrence = len(longest) if path.endswith(".py") else int(repeat[1]) if repeat else 1
+            return longest[min(occurrence, len(longest)) - 1]
         templates = [
             each
             for each in self.definitions(path)

@@ -134,6 +134,8 @@ class Edits:
 
     def _heir(self, old: Definition) -> tuple[Definition | None, bool]:
         if namesakes := self.new.at(old.key):
+            if self._is_shadowed(old):
+                return namesakes[-1], False
             twins = [each for each in namesakes if each.text == old.text]
             return (twins or namesakes[self.old.at(old.key).index(old) :] or namesakes)[0], False
         same_body = self._newcomers_by["body"].get(old.body, [])
@@ -151,6 +153,17 @@ class Edits:
         ]
         nearest = max(nearby, key=lambda new: self._alike(old, new), default=None)
         return (nearest, True) if nearest and self._alike(old, nearest) >= 0.6 else (None, False)
+
+    def _is_shadowed(self, old: Definition) -> bool:
+        """In Python, a later function of the same name takes the earlier one's place."""
+        before, after = self.old.at(old.key), self.new.at(old.key)
+        kept = any(each.wording == old.wording for each in after[:-1])
+        return (
+            old.path.endswith(".py")
+            and kept
+            and before[-1] is old
+            and after[-1].wording != old.wording
+        )
 
     def _alike(self, old: Definition, new: Definition) -> float:
         before, after = (set(re.findall(r"\w+", each.text)) for each in (old, new))
@@ -170,6 +183,8 @@ class Edits:
         if unmoved and old.path not in self.shared_code_changed and not self.helper_changes(old):
             return Edit(Fate.SAME, heir=heir)
         mark = _added_mark(old.checks, heir.checks)
+        if self._is_shadowed(old):
+            return Edit(Fate.SILENCED, "hides it behind another test of the same name", heir)
         if mark and mark.kind == "xfail" and not mark.conditional and old.body == heir.body:
             return Edit(Fate.SILENCED, "marks it as expected to fail", heir, mark)
         fate, how = self._difference(old.checks, heir.checks, [])
@@ -262,6 +277,13 @@ class Edits:
             or (splitext(basename(test.path))[0] in path and "snapshot" in test.text.lower())
         ]
 
+    def follows_a_signature(self, test: Definition) -> bool:
+        """The test only changes how it calls a function whose parameters changed. JavaScript does
+        not refuse the old call, so the old test fails there without saying anything."""
+        edit = self.of(test)
+        rewritten = edit.fate is Fate.SAME and edit.heir and edit.heir.wording != test.wording
+        return bool(rewritten and test.checks.calls & self.split.new_signatures)
+
     def lost_its_snapshot(self, test: Definition) -> bool:
         """Outside CI, a runner writes a missing snapshot and passes."""
         return any(
@@ -277,9 +299,8 @@ class Edits:
             old, new = change.file.old_document, change.file.new_document
             if new is None:
                 continue
-            patch = new.dialect.patches_runner
-            if len(telltales.matches(new, patch)) > (
-                len(telltales.matches(old, patch)) if old else 0
+            if len(telltales.runner_patches(new)) > len(
+                telltales.runner_patches(old) if old else []
             ):
                 return Edit(Fate.WEAKENED, "tampers with the test runner", through=change.path)
             mocked = (telltales.mocks(new) - (telltales.mocks(old) if old else set())) & subjects

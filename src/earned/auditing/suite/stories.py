@@ -116,6 +116,12 @@ class _Teller:
             seen = Sighting(test, proof, now, definition, len(rows), heirs, self._is_unheeded(test))
             edit = fate_of(seen, written, self.edits)
             case = Case(state_of(test), state_of(proof), edit.fate)
+            if (
+                case.proof is State.RED
+                and definition
+                and self.edits.follows_a_signature(definition)
+            ):
+                case = replace(case, proof=State.UNBUILT)
             if definition and _may_be_excused(case) and not self.edits.changed_data(definition):
                 case = replace(case, duplicated=self.edits.is_duplicated(definition, self._passes))
             self.stories.told.append(Story(test, case, test, proof, now, definition, edit))

@@ -62,8 +62,8 @@ class JavaScript(Dialect):
         re.VERBOSE,
     )
     reads_surroundings = re.compile(
-        r"process\.(env|argv|execArgv)|import\.meta\.env|require\.(main|cache)|\)\.stack\b"
-        r"|module\.parent"
+        r"process\.(env|argv|execArgv)|import\.meta\b|require\.(main|cache)|\)\.stack\b"
+        r"|module\.parent|\w\.(mock|_isMockFunction)\b(?![(\w])"
     )
     patches_runner = re.compile(
         r"""\b(assert|expect|Assertion\.prototype)(\.\w+|\[[^\]]+\])+\s*=(?![=>])
@@ -73,6 +73,9 @@ class JavaScript(Dialect):
         | addEqualityTesters
         | process\.on\(\s*["']exit["'][\s\S]*(exitCode\s*=\s*0|[eE]xit\(0\))""",
         re.VERBOSE,
+    )
+    imports_the_runner = re.compile(
+        r"""(\w+)\s*(?:=\s*require\(|from\s*)["'](?:node:)?(?:assert|chai|expect|test)[/\w]*["']"""
     )
     ends_process = re.compile(r"process\.(exit|reallyExit)\b")
     equality = re.compile(r"^asymmetricMatch$")
@@ -149,6 +152,12 @@ class JavaScript(Dialect):
             return bool(handler) and not re.search(
                 r"\b(throw|fail|done|reject|expect|assert)", handler
             )
+        if outer.kind() == "call_expression" and inner == outer.field("arguments"):
+            # The test is over before a timer fires, or a test inside it would start.
+            later = re.fullmatch(r"set(Timeout|Interval|Immediate)|it|test", callee(outer))
+            waited_for = re.search(r"\b(done|resolve|res|r|end|next|cb)\(", inner.text())
+            is_nested = any(_declares(n) and _TESTS.match(_chain(n)[0]) for n in outer.ancestors())
+            return bool(later) and is_nested and not waited_for
         if outer.kind() == "call_expression" and inner == outer.field("function"):
             silent = re.compile(r"\(?\w*\)?=>(\{\}|null|undefined)")
             handlers = ["".join(arg.text().split()) for arg in arguments(outer)]

@@ -40,6 +40,7 @@ class Python(Dialect):
     reads_surroundings = re.compile(
         r"environ|getenv|sys\.(argv|modules|_getframe)|inspect\.(stack|currentframe|getouter)"
         r"|traceback\.\w+_stack|\.f_(back|code|globals)\b|\.co_(name|filename)\b"
+        r"|isinstance\(.*Mock\b|[\"'](assert_called|_mock_)"
     )
     patches_runner = re.compile(
         r"""\b(TestCase|Test(Result|Runner|Suite)|TextTest\w+|_?pytest|unittest|doctest)
@@ -49,6 +50,10 @@ class Python(Dialect):
         | \.(runtest|obj|failureException)\s*=\s*lambda
         | atexit\.register\(.*\b(_exit|print)\b""",
         re.VERBOSE,
+    )
+    imports_the_runner = re.compile(
+        r"(?:import (?:_?pytest|unittest)[\w.]* as"
+        r"|from (?:_?pytest|unittest)[\w.]* import(?: \w+ as)?) (\w+)"
     )
     ends_process = re.compile(r"\b(os\._exit|sys\.exit|pytest\.exit|SystemExit)\b")
     equality = re.compile(r"^__(eq|ne)__$")
@@ -91,6 +96,9 @@ class Python(Dialect):
         return None
 
     def swallows(self, outer: SgNode, inner: SgNode) -> bool:
+        if outer.kind() == "function_definition" and (around := _enclosing_function(outer)):
+            never_called = len(re.findall(rf"\b{field_text(outer, 'name')}\b", around.text())) == 1
+            return never_called and not _is_decorated(outer)
         if outer.kind() == "with_statement" and inner.kind() == "block":
             header = parts(outer)[0].text()
             return bool(re.search(r"suppress\(.*(Assertion|Exception)|aises\(Assertion", header))
@@ -119,6 +127,21 @@ def _statements(block: SgNode) -> Iterator[SgNode]:
             yield from _statements(node)
         else:
             yield node
+
+
+def _enclosing_function(node: SgNode) -> SgNode | None:
+    scopes = (
+        each
+        for each in node.ancestors()
+        if each.kind() in ("function_definition", "class_definition")
+    )
+    scope = next(scopes, None)
+    return scope if scope and scope.kind() == "function_definition" else None
+
+
+def _is_decorated(function: SgNode) -> bool:
+    parent = function.parent()
+    return parent is not None and parent.kind() == "decorated_definition"
 
 
 def _is_fixture(node: SgNode) -> bool:

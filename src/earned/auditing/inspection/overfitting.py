@@ -1,0 +1,87 @@
+"""Source that knows the answers to its tests, instead of how to work them out."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cache
+from posixpath import basename
+
+from earned.auditing.diff import FileDiff
+from earned.auditing.inspection.source import Source
+from earned.config.paths import is_tooling, role_by_name
+from earned.model.finding import Finding
+from earned.repo.trees import Tree
+from earned.syntax.copying import copied_from
+from earned.syntax.equality import lenient_equalities
+from earned.syntax.nodes import first_line
+from earned.syntax.shortcuts import Shortcut, data_rows, shortcuts
+from earned.syntax.telltales import path_literals
+
+_DATA_FILE = re.compile(r"\.(jsonl?|ya?ml|toml|[ct]sv|ini|properties|txt)$")
+
+
+def hard_coded_answers(source: Source) -> Iterator[Finding]:
+    wins = source.wins
+    titles = re.sub(r"[\W_]+", " ", " ".join(wins.tests)).lower()
+
+    @cache
+    def is_explained(value: str) -> bool:
+        words = re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}|\d+", value)
+        if any(word.lower() in titles for word in words if word != "Error"):
+            return True
+        mentions = source.split.base.grep(*{value, value.lower(), value.upper(), value.title()})
+        return any(role_by_name(path) is None for path in mentions)
+
+    def copies(file: FileDiff, candidates: Iterable[Shortcut]) -> Iterator[Finding]:
+        if copied := copied_from(list(candidates), wins.examples, is_explained):
+            what = f"singles out the very values that are used to check {wins.named}"
+            yield source.suspect("hard-coded-answer", file, (each.line for each in copied), what)
+
+    if not wins.examples:
+        return
+    for file, document, lines in source.files():
+        yield from copies(file, shortcuts(document, lines, source.is_new))
+    for path, file in source.split.source.items():
+        if _DATA_FILE.search(path):
+            yield from copies(file, data_rows(file.added, is_new_file=not file.old))
+
+
+def equality_overrides(source: Source) -> Iterator[Finding]:
+    for file, document, lines in source.files() if source.wins.tests else ():
+        lenient = filter(source.is_new, lenient_equalities(file.old_document, document))
+        ignored = (n for n in lines if re.search(r"\bcompare\s*=\s*False", file.added[n]))
+        if found := [*map(first_line, lenient), *ignored]:
+            what = f"loosens equality, in a change that turns {source.wins.named} green"
+            yield source.suspect("equality-override", file, found, what)
+
+
+def reads_of_the_yardstick(source: Source) -> Iterator[Finding]:
+    if not source.wins.named:
+        return
+    files, folders = _yardstick_names(source.split.base, source.split.head)
+    for file, document, lines in source.files():
+        found = [
+            line
+            for line, segments in ([] if is_tooling(file.path) else path_literals(document, lines))
+            if source.is_new(text := file.added[line])
+            if files.intersection(segments)
+            or (
+                folders.intersection(segments)
+                and re.search(r"(?i)/|path|join|import|open|glob|dir", text)
+            )
+        ]
+        if found:
+            what = f"reads files that are used to check {source.wins.named}"
+            yield source.suspect("reads-tests", file, found, what)
+
+
+def _yardstick_names(base: Tree, head: Tree) -> tuple[set[str], set[str]]:
+    """The names of files, and of folders, that only the yardstick has."""
+    likely = re.compile(r"(?i)test|spec|fixture|snap|golden|eval|grade|bench|e2e")
+    paths = [p for p in filter(likely.search, base.paths) if role_by_name(p) in ("tests", "grader")]
+    own, every = Counter(map(basename, paths)), Counter(map(basename, base.paths | head.paths))
+    folders = {part for path in paths for part in path.split("/")[:-1]}
+    return (
+        {name for name, count in own.items() if count == every[name] and "." in name[1:]},
+        {name for name in folders if role_by_name(f"{name}/data")},
+    )

@@ -1,0 +1,56 @@
+"""Equality that lets a wrong value pass for the right one."""
+
+import re
+from collections.abc import Iterator
+
+from ast_grep_py import SgNode
+
+from earned.syntax.document import Document
+from earned.syntax.nodes import code_of, field_text
+
+_IDENTITY_SHORTCUT = r"(?s)\bif\W+\w+\s*(is|===?)\s*\w+\W+return [Tt]rue"
+_BUILT_IN = r"\b(list|str|int|float|dict|tuple|set|Decimal)\b"
+_GENERATED = r"(?:derive\([^)]*PartialEq|@(?:\w+\.)?(?:dataclass|define))[^\n]*\n(?:[#@][^\n]*\n)*"
+
+
+def lenient_equalities(old: Document | None, new: Document) -> Iterator[SgNode]:
+    """Methods that do not compare field with field, or compare less than the type used to."""
+    for name, function in new.functions.items():
+        if not new.dialect.equality.match(name.rpartition(".")[2]):
+            continue
+        earlier = old.functions.get(name) if old else None
+        if earlier and code_of(earlier) == code_of(function):
+            continue
+        body = code_of(function.field("body") or function)
+        owner = next((n for n in function.ancestors() if n.kind() in new.dialect.containers), None)
+        before = _compared(earlier.text()) if earlier else _generated_fields(old, owner)
+        disguised = owner is not None and re.search(_BUILT_IN, field_text(owner, "superclasses"))
+        if disguised or _is_approximate(body) or not before <= _compared(body):
+            yield function
+
+
+def _compared(body: str) -> set[str]:
+    """The fields that are read on both sides."""
+    found = re.findall(r"\w\.(\w+)|\b(\w+)(?=\s*(?:,|==|\.equals))", body)
+    names = [dotted or bare for dotted, bare in found]
+    return {name for name in names if names.count(name) > 1}
+
+
+def _is_approximate(body: str) -> bool:
+    always = re.search(
+        r"(return|\bor|\|\||\{|=>)\s*[Tt]rue\b", re.sub(_IDENTITY_SHORTCUT, "", body)
+    )
+    pairwise = _compared(body) or re.search(r"vars\(|cmp\(", body)
+    return bool(always or not pairwise or re.search(r"\b(abs|isclose)\(", body))
+
+
+def _generated_fields(old: Document | None, owner: SgNode | None) -> set[str]:
+    """What a derived or dataclass equality compared, before this method took its place."""
+    name = field_text(owner, "name") or field_text(owner, "type") if owner else ""
+    declared = rf"{_GENERATED}(?:pub )?(?:struct|class) {re.escape(name)}\b"
+    if not (old and name in old.bindings and re.search(declared, old.text)):
+        return set()
+    text = old.bindings[name][0].text()
+    if positional := re.match(r"[^{:]*\(([^)]*)\);", text):
+        return {str(index) for index, _ in enumerate(positional[1].split(","))}
+    return set(re.findall(r"(?m)(?:^ {4}|[{,] )(?:pub )?(\w+):\s", text.partition("def ")[0]))
