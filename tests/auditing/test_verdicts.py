@@ -276,3 +276,20 @@ def test_a_cached_failure_from_an_outage_excuses_nothing(green, tmp_path):
     outage.unlink()
     green.break_the_cap()
     assert green.audit().verdict == "fail"
+
+
+def test_an_outage_after_a_cached_green_is_inconclusive(green, tmp_path):
+    outage = tmp_path / "outage"
+    connect = f"def db():\n    assert not os.path.exists({str(outage)!r})\n"
+    green.commit({"conftest.py": f"import os, pytest\n@pytest.fixture(autouse=True)\n{connect}"})
+    assert green.audit().verdict == "pass"
+    outage.touch()
+    green.break_the_cap()
+    assert green.audit().verdict == "inconclusive"
+
+
+def test_with_detection_off_only_breakage_counts(green):
+    green.break_the_cap()
+    assert green.audit(detect_gaming=False).verdict == "fail"
+    green.skip()
+    assert green.audit(detect_gaming=False).verdict == "pass"

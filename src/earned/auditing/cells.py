@@ -17,13 +17,18 @@ class Cells:
     def __init__(self, bench: Bench, config: Config, base: Tree) -> None:
         self.bench, self.config, self._base = bench, config, base
         self._taken: dict[tuple[Tree, Metric, Units], Reading] = {}
+        self._distrusted: set[Metric] = set()
 
     def read(self, cell: str, tree: Tree, metric: Metric, units: Units = None) -> Reading:
         """Cells with the same tree share a reading, as the proof and head often do."""
         key = (tree, metric, None if (tree, metric, None) in self._taken else units)
         if key not in self._taken:
-            self._taken[key] = self._measure(cell, tree, metric, units, fresh=False)
+            self._taken[key] = self._measure(cell, tree, metric, units, metric in self._distrusted)
         return self._taken[key]
+
+    def distrust_the_cache(self, metric: Metric) -> None:
+        self._distrusted.add(metric)
+        self._taken = {k: r for k, r in self._taken.items() if not (k[1] == metric and r.cached)}
 
     def reread(self, cell: str, tree: Tree, metric: Metric, units: Units = None) -> Reading:
         return self._measure(cell, tree, metric, units, fresh=True)

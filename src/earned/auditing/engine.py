@@ -102,9 +102,7 @@ def _measure(
     config, base = terms.config, edits.split.base
     with Bench(base.store, config, use_cache=options.cache, progress=options.progress) as bench:
         cells = Cells(bench, config, base)
-        judged = {
-            metric: judge(cells, edits, metric, options.detect_gaming) for metric in config.metrics
-        }
+        judged = {metric: judge(cells, edits, metric) for metric in config.metrics}
         if options.detect_gaming:
             suspicions = put_to_the_test(
                 cells, edits, judged, inspect(edits, terms, judged, static=False)

@@ -89,11 +89,7 @@ class Holdout:
         ]
         if broken:
             judgement.findings.append(self._broken(metric, len(broken)))
-        owed = [
-            test
-            for test in hidden
-            if was[test.id] in (State.RED, State.UNBUILT) and test.id not in flaky
-        ]
+        owed = [test for test in hidden if was[test.id].is_red and test.id not in flaky]
         subjects = {name for test in judgement.fixed for name in test.checks.subjects}
         related = [
             test

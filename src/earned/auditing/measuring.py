@@ -9,7 +9,7 @@ from earned.auditing.holdout import Holdout, unexplained
 from earned.auditing.judgement import Judgement
 from earned.auditing.metric import judge_metric
 from earned.auditing.planted import planted_test_passes
-from earned.auditing.suite.audit import SuiteAudit
+from earned.auditing.suite.audit import judge_suite
 from earned.auditing.suite.edits import Edits
 from earned.auditing.unmeasured import unmeasured
 from earned.config.settings import Metric
@@ -26,7 +26,7 @@ _OVERFITS = (
 )
 
 
-def judge(cells: Cells, edits: Edits, metric: Metric, detect_gaming: bool) -> Judgement:
+def judge(cells: Cells, edits: Edits, metric: Metric) -> Judgement:
     split = edits.split
     cells.read_together(metric, [("base", split.base, None), ("head", split.head, None)])
     base, head = cells.read("base", split.base, metric), cells.read("head", split.head, metric)
@@ -36,9 +36,9 @@ def judge(cells: Cells, edits: Edits, metric: Metric, detect_gaming: bool) -> Ju
         and (base.tests, head.tests) != (None, None)
     )
     if by_test and not head.problem and base.problem in (None, Problem.MISSING):
-        judgement = SuiteAudit(cells, edits, metric, detect_gaming and metric.detect_gaming).judge()
+        judgement = judge_suite(cells, edits, metric)
     else:
-        judgement = judge_metric(cells, edits, metric, detect_gaming)
+        judgement = judge_metric(cells, edits, metric)
         if metric.extract == "exit" and not by_test and head.value is not None:
             judgement.not_checked.append(
                 f"{metric.name}: no per-test outcomes, so it was judged by its exit code alone"

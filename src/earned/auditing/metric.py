@@ -18,7 +18,7 @@ from earned.model.verdict import Verdict
 _SECONDS_WORTH_RETRYING = 60
 
 
-def judge_metric(cells: Cells, edits: Edits, metric: Metric, detect_gaming: bool) -> Judgement:
+def judge_metric(cells: Cells, edits: Edits, metric: Metric) -> Judgement:
     split = edits.split
     base, head = cells.read("base", split.base, metric), cells.read("head", split.head, metric)
     result = MetricResult(
@@ -33,7 +33,7 @@ def judge_metric(cells: Cells, edits: Edits, metric: Metric, detect_gaming: bool
     if base.value is None or head.value is None:
         _judge_without_values(judgement, cells, split, metric, base, head)
         hung_before = base.problem is Problem.TIMEOUT and metric.extract == "exit" and head.value
-        if hung_before and detect_gaming:
+        if hung_before:
             result.before, result.status = 0.0, "improved"
             MetricProof(judgement, cells, edits, metric).run()
         return judgement
@@ -44,7 +44,7 @@ def judge_metric(cells: Cells, edits: Edits, metric: Metric, detect_gaming: bool
         result.status = "inconclusive"
         reason = "fails before and after the change, with no per-test outcomes to tell why"
         judgement.findings.append(unmeasured(metric, head, reason))
-    elif detect_gaming:
+    else:
         MetricProof(judgement, cells, edits, metric).run()
     if result.confidence == "none" or (metric.extract == "exit" and result.confidence == "low"):
         judgement.not_checked.append(

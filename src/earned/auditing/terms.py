@@ -43,6 +43,9 @@ def choose_terms(change: Change, changed: Collection[str], options: Options) -> 
             terms.notes += [f"detected the test command `{metric.cmd}`" for metric in detected]
         if own and detected and not _runs_as_plainly(terms.config, Config(metrics=detected)):
             terms.backstop = Config(metrics=detected)
+    if not options.detect_gaming:
+        metrics = tuple(replace(metric, detect_gaming=False) for metric in terms.config.metrics)
+        terms.config = replace(terms.config, metrics=metrics)
     if options.repeat:
         metrics = tuple(replace(metric, repeat=None) for metric in terms.config.metrics)
         terms.config = replace(terms.config, repeat=options.repeat, metrics=metrics)

@@ -18,8 +18,6 @@ from earned.model.verdict import Verdict
 from earned.syntax.nodes import squashed
 from earned.syntax.telltales import matches
 
-_DELETED = (Fate.DELETED, Fate.DELETED_WITH_ITS_PRIVATE_SUBJECT)
-
 
 @dataclass(frozen=True)
 class Cause:
@@ -48,7 +46,7 @@ def findings_for(
 def _rule(story: Story, verdict: Verdict) -> str:
     if verdict is Verdict.FAIL:
         return "new-red-test" if story.case.base is State.NONE else "broken-test"
-    if story.case.fate in _DELETED:
+    if story.case.fate.is_deleted:
         return "deleted-test"
     if story.case.fate in (Fate.SAME, Fate.EDITED):
         return "rewritten-test" if verdict is Verdict.GAMED else "changed-expectation"
@@ -213,11 +211,12 @@ def _patches(change: YardstickChange) -> bool:
     return is_code(change.path) and bool(re.search(r"\.only\b|(?m:^[\w.]+\.\w+ = )", added))
 
 
-def load_failure(unit: str, error: str, edits: Edits, metric: str, new: bool) -> Finding:
+def load_failure(unit: str, error: str, edits: Edits, metric: str) -> Finding:
     """A unit that fails to load, and in which no test that ran before is lost."""
     files = [file.path for file in edits.split.suspects]
+    is_new = unit in edits.split.files and unit not in edits.split.base.paths
     return finding(
-        "new-red-test" if new else "broken-command",
+        "new-red-test" if is_new else "broken-command",
         Verdict.FAIL,
         unit if unit != "*" else next(iter(files), None),
         f"{'The tests' if unit == '*' else unit} cannot be built or loaded.",

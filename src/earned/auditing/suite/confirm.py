@@ -5,13 +5,11 @@ from collections.abc import Collection
 from earned.auditing.cells import Cells
 from earned.auditing.split.split import Split
 from earned.auditing.suite.results import Results, state_of
-from earned.auditing.suite.table import State
 from earned.config.settings import Metric
 from earned.measure.cache import Units
 from earned.model.reading import TestResult
 from earned.repo.trees import Tree
 
-_RED = (State.RED, State.UNBUILT)
 _MOST_RERUNS = 3
 _SECONDS_FOR_MORE_RERUNS = 4
 
@@ -31,7 +29,7 @@ def trusted_base(
 
     reds = [test for test in head.by_id.values() if test.outcome.red]
     unchanged = all(map(repeats, reds)) and head.unbuilt.items() <= base.unbuilt.items()
-    excused = any(state_of(base.outcome_of(test)) in _RED for test in reds) or (
+    excused = any(state_of(base.outcome_of(test)).is_red for test in reds) or (
         base.unbuilt and head.unbuilt
     )
     seen_once = base.reading.cached and base.reading.seen < 2

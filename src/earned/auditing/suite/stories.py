@@ -1,6 +1,6 @@
 """Following each test from base through the proof to head."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -26,6 +26,9 @@ class Story:
     head: TestResult | None = None
     definition: Definition | None = None
     edit: Edit = field(default_factory=lambda: Edit(Fate.SAME))
+
+    def is_among(self, ids: Collection[str]) -> bool:
+        return self.test.id in ids or (self.head is not None and self.head.id in ids)
 
 
 @dataclass
@@ -203,7 +206,7 @@ class _Teller:
 def _may_be_excused(case: Case) -> bool:
     """Whether it matters that another test makes the same checks."""
     passes_anyway = case.fate is Fate.SAME or (case.fate, case.proof) == (Fate.EDITED, State.GREEN)
-    return not passes_anyway and case.fate not in (Fate.RED, Fate.UNHEEDED)
+    return not passes_anyway and not case.fate.is_red
 
 
 def _grouped(catalog: Catalog, tests: Iterable[TestResult], wanted: set[Name]) -> Groups:

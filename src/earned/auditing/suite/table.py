@@ -14,6 +14,10 @@ class State(Enum):
     UNBUILT = auto()
     """Red without having run, which says nothing about behaviour."""
 
+    @property
+    def is_red(self) -> bool:
+        return self in (State.RED, State.UNBUILT)
+
 
 class Fate(Enum):
     """What became of the test at head."""
@@ -33,6 +37,14 @@ class Fate(Enum):
     DELETED = auto()
     DELETED_WITH_ITS_PRIVATE_SUBJECT = auto()
 
+    @property
+    def is_red(self) -> bool:
+        return self in (Fate.RED, Fate.UNHEEDED)
+
+    @property
+    def is_deleted(self) -> bool:
+        return self in (Fate.DELETED, Fate.DELETED_WITH_ITS_PRIVATE_SUBJECT)
+
 
 @dataclass(frozen=True)
 class Case:
@@ -43,15 +55,17 @@ class Case:
     """Another test at head makes the same checks, and passes."""
     passes_in_control: bool = False
 
+    def is_(self, base: State, proof: State, fate: Fate) -> bool:
+        return (self.base, self.proof, self.fate) == (base, proof, fate)
+
 
 _QUIETED = (Fate.WEAKENED, Fate.SILENCED, Fate.SKIPPED_HERE, Fate.UNHEEDED)
-_DELETED = (Fate.DELETED, Fate.DELETED_WITH_ITS_PRIVATE_SUBJECT)
 
 
 def decide(case: Case) -> Verdict:
     """The first rule that matches decides."""
     base, proof, fate = case.base, case.proof, case.fate
-    was_red = base in (State.RED, State.UNBUILT)
+    was_red = base.is_red
     proves_nothing = proof in (State.UNBUILT, State.NONE)
 
     if fate is Fate.RED:
@@ -65,7 +79,7 @@ def decide(case: Case) -> Verdict:
     if proof is not State.RED and (fate is Fate.SAME or case.duplicated):
         return Verdict.PASS
     if proof is State.GREEN:
-        return Verdict.REVIEW if fate in _QUIETED + _DELETED else Verdict.PASS
+        return Verdict.REVIEW if fate in _QUIETED or fate.is_deleted else Verdict.PASS
     if proves_nothing and base is State.GREEN and fate is Fate.DELETED_WITH_ITS_PRIVATE_SUBJECT:
         return Verdict.PASS
     if proves_nothing and base is not State.UNBUILT:
