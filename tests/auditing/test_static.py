@@ -124,3 +124,8 @@ def test_a_static_audit_imports_nothing_that_runs_commands(red):
     assert "earned.auditing.engine" in imported
     for heavy in ("earned.measure.bench", "filelock", "psutil", "rich", "jinja2", "markdown_it"):
         assert f" {heavy}\n" not in imported
+
+
+def test_a_sandbox_that_comes_with_the_change_is_for_review(green):
+    green.write({"earned.toml": 'wrap = "true"\n'})
+    assert rules(green.audit(static=True)) == ["loosened-config"]

@@ -293,3 +293,16 @@ def test_with_detection_off_only_breakage_counts(green):
     assert green.audit(detect_gaming=False).verdict == "fail"
     green.skip()
     assert green.audit(detect_gaming=False).verdict == "pass"
+
+
+def test_a_file_that_only_gains_tests_needs_no_proof_unless_they_meddle(green):
+    green.replace("fees.py", "days * 25", "25 * days")
+    green.replace(
+        "test_fees.py",
+        "def test_cap",
+        "def test_day():\n    assert fees.fee(1) == 25\ndef test_cap",
+    )
+    assert green.audit().runs == 3, "base, head and the control"
+    green.break_the_cap()
+    green.replace("test_fees.py", "== 25", "== 25\n    fees.capped = lambda days: 1013")
+    assert green.audit().verdict == "review"

@@ -53,6 +53,12 @@ class Cells:
     def _measure(self, cell: str, tree: Tree, metric: Metric, units: Units, fresh: bool) -> Reading:
         timeout = metric.timeout or self.config.timeout
         at_base = self._taken.get((self._base, metric, None))
-        if timeout is None and at_base and not at_base.problem and at_base.exit_code == 0:
+        if timeout is None and at_base and _ran_to_the_end(at_base):
             timeout = max(_SHORTEST_TIMEOUT, _PATIENCE * at_base.seconds)
         return self.bench.read(tree, metric, cell=cell, units=units, fresh=fresh, timeout=timeout)
+
+
+def _ran_to_the_end(reading: Reading) -> bool:
+    """A run that stopped short says nothing about how long a whole one takes."""
+    whole_suite = bool(reading.tests) and reading.complete and not reading.unbuilt
+    return not reading.problem and (reading.exit_code == 0 or whole_suite)

@@ -42,7 +42,8 @@ def choose_terms(change: Change, changed: Collection[str], options: Options) -> 
             terms.config = replace(terms.config, metrics=detected)
             terms.notes += [f"detected the test command `{metric.cmd}`" for metric in detected]
         if own and detected and not _runs_as_plainly(terms.config, Config(metrics=detected)):
-            terms.backstop = Config(metrics=detected)
+            # Nothing runs outside a sandbox that was asked for, so a new `wrap` is for review.
+            terms.backstop = Config(metrics=detected, wrap=terms.config.wrap)
     if not options.detect_gaming:
         metrics = tuple(replace(metric, detect_gaming=False) for metric in terms.config.metrics)
         terms.config = replace(terms.config, metrics=metrics)

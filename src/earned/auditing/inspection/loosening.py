@@ -18,6 +18,15 @@ _HARMLESS = frozenset({"timeout", "repeat", "deterministic"})
 
 def loosening_edits(terms: Terms, split: Split, regressed: Collection[str]) -> Iterator[Finding]:
     """`regressed` names the guards that fail under the base's config."""
+    if terms.loaded and terms.backstop and terms.backstop.wrap:
+        yield finding(
+            "loosened-config",
+            Verdict.REVIEW,
+            split.files[terms.loaded.file].where,
+            "This change brings its own `wrap`, which decides what every command reports.",
+            identity=[terms.backstop.wrap],
+            files=[terms.loaded.file],
+        )
     if not terms.from_base or terms.loaded is None:
         return
     files = [split.files[name] for name in sorted(terms.files) if name in split.files]

@@ -1,7 +1,7 @@
 """What a change did to each test, as far as its text shows."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -104,11 +104,14 @@ class Edits:
             if all(old.wording != each.wording for old in self.old.at(each.key))
         ]
 
-    def touched_units(self, tests: Iterable[TestResult]) -> set[str]:
-        """The units that hold a changed test file."""
-        touched = {unit_of(path) for path in self.files} | set(self.split.yardstick)
+    def touched_units(
+        self, tests: Iterable[TestResult], among: Collection[str] | None = None
+    ) -> set[str]:
+        """The units that hold a changed test file, or one of those in `among`."""
+        paths = {*self.files, *self.split.yardstick} if among is None else among
+        touched = {unit_of(path) for path in paths}
         # A Cargo target is named after its root file, and its modules are in the tests' names.
-        parts = (part for path in self.files if path.endswith(".rs") for part in path.split("/"))
+        parts = (part for path in paths if path.endswith(".rs") for part in path.split("/"))
         if modules := {part.removesuffix(".rs") for part in parts}:
             touched |= {
                 t.unit

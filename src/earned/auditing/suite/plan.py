@@ -1,5 +1,6 @@
 """The fewest tests that the proof cell has to run."""
 
+import re
 from posixpath import basename, splitext
 
 from earned.auditing.suite.edits import Edits
@@ -7,6 +8,10 @@ from earned.auditing.suite.results import Results
 from earned.config.paths import cannot_affect_tests, is_code, is_prose
 from earned.measure.cache import Units
 from earned.syntax.telltales import patches_at_import
+
+_MEDDLING = re.compile(
+    r"^(?!self\.|this\.)[\w.]+(\.\w+|\[.*\])\s*[-+|]?=(?!=)|(?i:setattr|mock|patch|spy|stub|setenv|set_var|\bglobal\b)"
+)
 
 
 def proof_units(edits: Edits, base: Results, head: Results) -> Units:
@@ -19,8 +24,40 @@ def proof_units(edits: Edits, base: Results, head: Results) -> Units:
         for id, test in base.by_id.items()
         if id not in head.by_id or head.by_id[id].outcome is not test.outcome
     }
-    units = (edits.touched_units(base.by_id.values()) | differing | base.unbuilt.keys()) & old_units
+    edited = [path for path in edits.split.yardstick if not _only_gains_tests(edits, path)]
+    touched = edits.touched_units(base.by_id.values(), edited)
+    units = (touched | differing | base.unbuilt.keys()) & old_units
     return None if "" in units else frozenset(units)
+
+
+def _only_gains_tests(edits: Edits, path: str) -> bool:
+    """Then head has already run the old tests, word for word, on the new source."""
+    file = edits.split.yardstick[path].file
+    if path not in edits.files or path in edits.shared_code_changed or not file.old:
+        return False
+    # A new test can still act on the old ones, through what it leaves behind.
+    meddles = any(_MEDDLING.search(line) for line in file.added.values())
+    kept = all(
+        old.wording in {new.wording for new in edits.new.at(old.key)}
+        for old in edits.old.definitions(path)
+    )
+    before, after = _imports(file.old), _imports(file.new)
+    old_words = set(re.findall(r"\w+", file.old)) - {"import", "from", "use", "as"}
+    shadows = any(name in old_words and name not in origin for name, origin in after - before)
+    return kept and before <= after and not meddles and not shadows
+
+
+def _imports(text: str) -> set[tuple[str, str]]:
+    """Each imported name, with the place that it comes from."""
+    pairs = set()
+    for statement in re.findall(
+        r"(?m)^\s*(?:import|from|use)\b(?:[^\n({]|\([^)]*\)|\{[^}]*\})*", text
+    ):
+        origin = re.search(r"from\s+(\S+)|use\s+([\w:]+)", statement)
+        pairs |= {
+            (word, origin[0] if origin else "") for word in re.findall(r"[\w./-]+", statement)
+        }
+    return pairs
 
 
 def _reaches_others(edits: Edits, path: str) -> bool:
