@@ -87,3 +87,8 @@ lines = st.lists(st.sampled_from("abcd"), max_size=25)
 def test_the_added_lines_are_exactly_the_surplus(old, new):
     file = ChangedFile("a", "\n".join(old), "\n".join(new))
     assert Counter(new[line - 1] for line in file.added) == Counter(new) - Counter(old)
+
+
+def test_lines_that_end_in_cr_alone_are_lines(places):
+    rules = {"AGENTS.md": "Never call `print()`.\n"}
+    assert places(rules, {"a.py": "# totals\rprint(1)\r"}) == ["a.py:2"]

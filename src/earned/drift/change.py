@@ -122,7 +122,10 @@ class Change:
 
 def text_of(data: bytes) -> str | None:
     """None for a binary file."""
-    return None if b"\0" in data[:_BINARY_PROBE] else decode(data)
+    if b"\0" in data[:_BINARY_PROBE]:
+        return None
+    # A lone CR ends a line only where nothing else does, so that numbers agree with git's.
+    return decode(data if b"\n" in data else data.replace(b"\r", b"\n"))
 
 
 def too_large(path: str) -> str:

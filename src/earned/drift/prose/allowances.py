@@ -2,26 +2,31 @@
 
 import re
 
-from earned.drift.prose.paths import at_any_depth, is_path
+from earned.drift.prose.paths import at_any_depth, is_file_name, is_path
 from earned.drift.prose.scopes import OUTSIDE, outside, read_place
 from earned.drift.prose.spans import SPAN, NotCheckable, pattern, spans
 from earned.drift.rule import Scope
 
 _EXCEPTION = (
     r"(?:^|[(;,—] ?)\W*(?:the )?exceptions?(?: ?[:—-]| (?:is|are|for)\b)"
-    r"|\b(?:only|one|sole|single|lone|(?:is|are|as|with) (?:an|the)) exceptions?\b(?! type| class)"
-    r"|(?<![/-])\b(?:except|unless|exempt(?:ed)?)\b"
+    r"|\b(?:only|one|sole|single|lone|(?:is|are|as|with) (?:an"
+    r"|the)(?: \w+)?) exceptions?\b(?! type| class)"
+    r"|(?<![/-])\b(?:except|unless|exempt(?:ed)?|exclud(?:ed|ing)|excepted|not counted)\b"
 )
 _PERMISSION = (
     r"(?:\b(?:is|are|it's|that's|they're|stays?|remains?) (?:still |also |only |perfectly )?"
     r"|(?:^|[(;,—] ?)(?:only )?)(?:fine|ok|okay|allowed|acceptable|permitted|tolerated)\b"
     r"|\bmay(?: still| freely)?(?: (?:use|call|import|do|keep|be used|read|edit)\b|$|\))"
-    r"|\b(?:can|free to) (?:still )?(?:use|call|be used)\b"
+    r"|\b(?:can|free to) (?:still )?(?:use|call|be used)\b|⟩(?: \w+)? still (?:do|does|needs?)\b"
 )
 _HEDGE = (
+    r"\b(?:(?:is|are) (?:an? )?(?:legitimate|justified)|may \w+ freely"
+    r"|test(?:s| code| files) (?:can|may)(?! not| never| also)|save for"
+    r"|(?<=⟩ )is the (?:one|only) (?:place|caller))\b|"
     r"\b(?:(?:does not|doesn't|do not|don't) (?:apply|matter)|no longer (?:applies|holds)"
     r"|(?:was|been|is) (?:lifted|relaxed)|applies only|only (?:use (?:it|them)|applies|matters)"
-    r"|(?:if|when|where)(?:ever)? (?:possible|practical|feasible|you (?:can|(?:really )?must))"
+    r"|(?:if|when|where)(?:ever)? (?:possible|practical|feasible|you (?:can|(?:really )?(?:must"
+    r"|need (?:it|to|one)\b|have to)))"
     r"|(?:use|using) (?:it|them) (?:only|sparingly)|last resort)\b"
 )
 _ALLOWS = pattern(f"{_EXCEPTION}|{_PERMISSION}|{_HEDGE}")
@@ -59,6 +64,14 @@ def allowance(text: str, banned: str) -> Scope:
         elif not _NOT_COVERED_ANYWAY.search(clause):
             left = left.narrowed(_exempted(clause, banned))
     return left
+
+
+def named_files(text: str) -> Scope:
+    """A file named after a ban on code holds the replacement, or has its own need of the code."""
+    if re.search(r"(?i)\b(?:even|including|especially|also|too)\b", text):
+        return Scope()
+    files = (code for code in spans(text) if is_file_name(code) and not re.match(r"[*._]", code))
+    return Scope(exclude=tuple(at_any_depth(file) for file in files if "*" not in file))
 
 
 def _exempted(clause: str, banned: str) -> Scope:

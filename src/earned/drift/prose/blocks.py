@@ -16,6 +16,7 @@ _HIDDEN = re.compile(
     r"(?s:^[ \t]*<!--.*?(?:-->|\Z))|(?<= )<!--[^<\n]*-->$|^[ \t]*</?[\w-]+(?: [^<>\n]*)?>[ \t]*$",
     re.M,
 )
+_SUMMARY = re.compile(r"(?m)^(?:<details[^<>\n]*>)?[ \t]*<summary>(?:<\w+>)?([^<\n]*)<.*$")
 
 
 @dataclass
@@ -34,6 +35,7 @@ class Block:
 
 def read_blocks(markdown: str) -> list[Block]:
     visible = _HIDDEN.sub(lambda found: "\n" * found[0].count("\n"), markdown)
+    visible = _SUMMARY.sub(r"###### \1", visible)
     return list(_Walk().blocks(SyntaxTreeNode(_PARSER.parse(visible)), (), in_item=False))
 
 

@@ -106,6 +106,7 @@ CONSTRUCTS = {
     ),
     "inline-imports": Construct(
         r"(?:inline|dynamic|function-level|function-local|in-function) imports?"
+        r"|(?<=level imports over )local imports"
         r"|imports? (?:inside|within|in) (?:of )?(?:a )?(?:functions?|methods?)(?: bod(?:y|ies))?"
         r"(?: or methods?)?",
         r"(await )?import\(.*\)",
@@ -223,6 +224,11 @@ CONSTRUCTS = {
                 languages=("python", "dart", "swift"),
             ),
         ),
+    ),
+    "str-format": Construct(
+        "",
+        r"str\.format(\(\))?",
+        (_tokens(r"""(?:(?<=["'])|\bstr)\.format\(""", ".format(", "python"),),
     ),
     "console": Construct(
         r"console (?:statements?|calls?|methods?|logging)",

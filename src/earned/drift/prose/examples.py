@@ -30,6 +30,7 @@ _MODULE = re.compile(r"""(?m)^\s*(?:from ([\w.]+) import|import (?:.* from )?["'
 _INLINE = re.compile(r"(?m)(?:^|(?<=`)[.,;]? )([^`\n]{0,24}?[:❌✅✗✓]) *`([^`]+)`(?! \w+ )")
 _NOT_CODE = pattern(r"(?:ba|z)?sh|console|shell|te?xt|markdown|md|ya?ml|json|toml")
 _DOUBT = pattern(r"\b(?:when|if|inside|untrusted|user input|loops?|async|nam(?:es?|ing))\b")
+_ADVISES = pattern(r"\b(?:use|prefer|instead|avoid|never|don't|do not)\b")
 _SETTINGS = ("process.env", "os.environ")
 _MAX_LINES = 4
 
@@ -107,6 +108,8 @@ def _fenced(block: Block, above: str) -> list[Example]:
     """Split a code block at its "bad" and "good" comments."""
     if _NOT_CODE.match(block.info):
         return []
+    if block.info == "diff":
+        return _sides(block) if _ADVISES.search(" ".join((*block.above[-1:], above))) else []
     label = above if len(above) < 80 else ""
     examples = [Example(label_of(label), label, [], block.line + 1, block)]
     for line, row in enumerate(block.text.split("\n"), block.line + 1):
@@ -116,6 +119,12 @@ def _fenced(block: Block, above: str) -> list[Example]:
         if code := (row[: comment.start()] if comment else row).strip():
             examples[-1].rows.append(code)
     return [example for example in examples if example.is_bad is not None and example.rows]
+
+
+def _sides(diff: Block) -> list[Example]:
+    rows = diff.text.split("\n")
+    sides = {sign: [row[1:].strip() for row in rows if row.startswith(sign)] for sign in "-+"}
+    return [Example(sign == "-", "", side, diff.line + 1, diff) for sign, side in sides.items()]
 
 
 def _shown(examples: list[Example]) -> Iterator[Shown]:
@@ -171,5 +180,6 @@ def _is_api(call: str, bad: str, good: str) -> bool:
 _STANDARD_MODULES = frozenset(
     """os sys time datetime subprocess json yaml pickle random requests logging console fs
     fmt log errors ioutil http std process window document localStorage axios hashlib
-    tempfile""".split()
+    tempfile context sort strings math rand shutil asyncio threading urllib uuid crypto
+    sessionStorage tokio thread""".split()
 )

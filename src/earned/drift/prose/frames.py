@@ -22,10 +22,16 @@ _ALSO_PERMITS = pattern(
     r"|forget|hesitate|skip|omit|ask|instead|alternatives?|replacements?|exceptions?|(?<!-)"
     r"(?<!anti)patterns (?:and|&))\b|✅"
 )
+_INVITES = pattern(
+    r"\b(?:helpers?|use(?:ful)?|prefer|available|safe|fine|ok|better|fix(?:es)?|try|see|worth"
+    r"|approved|correct|utilities|options|solutions?)\b"
+)
+_LISTED_ORDERS = pattern(r"\W*(?:never|do not|don't)(?: do)?: ")
 _ABOUT_FILES = pattern(r"protected|read-only|hands off|off[ -]limits")
 _LEAD_VERB = pattern(rf"\b(?:{'|'.join(VERBS.values())}|run|execute|mock|commands?)\b")
 _BAD_COLUMN = pattern(
-    r"❌|🚫|\b(?:don't|do not|never|avoid|bad|wrong|banned|forbidden|prohibited|instead of|not"
+    r"❌|🚫|\b(?:(?:must|may|should) (?:not|never)|don't|do not|never|avoid|bad|wrong|banned"
+    r"|forbidden|prohibited|instead of|not"
     r"|deprecated|anti-?pattern|incorrect|legacy|disallowed)\b|^(?:old|replace)\b"
 )
 _LIST_WORDS = pattern(
@@ -36,7 +42,11 @@ _LIST_WORDS = pattern(
     r"|packages?|librar\w+|modules?|dependenc\w+|constructs?|code|ways?|example|practices|calls)\b"
 )
 _NOUN_TITLE = pattern("deprecated|anti|discouraged")
-_PLACE_COLUMN = pattern(r"^(?:where|scope|applies(?: to| in)?|languages?|paths?|in|when|context)$")
+_PLACE_COLUMN = pattern(
+    r"^(?:where|scope|applies(?: to| in)?|languages?|paths?|in|when|context|folder|directory"
+    r"|layer|location)$"
+)
+_VERDICT_COLUMN = pattern(r"^(?:allowed|permitted|ok|use(?: it)?)\??$")
 _EXCEPT_COLUMN = pattern(r"exce(?:pt|ption)|(?<!not )allowed (?:in|where)|unless")
 
 
@@ -52,14 +62,15 @@ class Frame(NamedTuple):
 
 def frame_of(above: Sequence[str]) -> Frame | None:
     for depth, title in enumerate(reversed(above)):
-        found = _FORBIDS.search(title)
+        # The words of "❌ What not to do" say more than its mark.
+        found = _FORBIDS.search(title, 1 if title[:1] in "❌🚫⛔" else 0) or _FORBIDS.search(title)
         if _ALSO_PERMITS.search(title) or "⟨" in re.sub(
             rf"(?i)(?:{INSIDE}|{OUTSIDE}) {SPAN}", "", title
         ):
             return None
         if found:
             return _frame(title, found)
-        if depth or len(title.split()) > 3:
+        if depth or len(title.split()) > 3 or _INVITES.search(title):
             return None
     return None
 
@@ -89,6 +100,16 @@ def _frame(title: str, found: re.Match[str]) -> Frame | None:
     return Frame(order, word.replace("imports", "import"), takes_verbs, scope)
 
 
+def one_order_each(sentence: str) -> list[str]:
+    """ "Never: commit secrets, edit `a`" is a list of orders on one line."""
+    found = _LISTED_ORDERS.match(sentence)
+    orders = re.split(r"[,;] (?:or |and )?", sentence[found.end() :]) if found else []
+    if not found or len(orders) < 2 or re.search(r"(?i)instead|[()]|, use [^,]*$", sentence):
+        return [sentence]
+    is_list = all(re.match(r"[A-Za-z-]+ ", order) for order in orders)
+    return [found[0] + order for order in orders] if is_list else [sentence]
+
+
 def completed(item: str, frame: Frame | None) -> str:
     """The item as a sentence that says what its frame, or its own mark, means."""
     text = re.sub(r"^[^\w⟨]+", "", item)
@@ -99,7 +120,7 @@ def completed(item: str, frame: Frame | None) -> str:
             raise NotCheckable(CONDITION)
     if not frame and re.match(r"\W*[❌🚫⛔✗✘]", item):
         frame = Frame("never", "use", True, Scope())
-    if not frame and re.search(rf"(?i)^{SPAN}(?: \w+)? ?(?:→|->|=>|⇒) ?use\b", text):
+    if not frame and re.search(rf"(?i)^{SPAN}(?: \w+)? ?(?:[→⇒➜➔⟶]|->|=>) ?use\b", text):
         frame = Frame("should not", "use", False, Scope())
     if not frame or re.match(r"\W*[✅✓✔]", item):
         return item
@@ -126,6 +147,10 @@ def row_sentences(cells: list[tuple[str, str]], frame: Frame | None) -> list[str
     """The sentences that a table row stands for."""
     bad = [(title, text) for title, text in cells if _is_bad_column(title)]
     texts = [text for _, text in cells]
+    if any(
+        _VERDICT_COLUMN.match(title) and text.lower() in ("no", "never") for title, text in cells
+    ):
+        return [f"never use {texts[0]}", *texts[1:]]
     if not bad and not (frame and texts and (label_of(cells[0][0]) is not False)):
         return [" — ".join(texts)]
     title, banned = bad[0] if bad else cells[0]

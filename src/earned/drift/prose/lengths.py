@@ -15,22 +15,24 @@ from earned.drift.rule import (
 _LIMIT = pattern(
     r"(?P<bound>under|below|(?:less|fewer|shorter) than|<|at most|within|up to|max(?:imum)?(?: of)?"
     r"|(?:more|longer|larger) than|exceeds?|over|past|beyond|≤|<=|limit(?:ed)?(?: is| of| to)?:?"
-    r"|(?:size|length)(?: is)?:?|capped at|to) ?(?P<limit>\d[\d,]*) (?:lines|loc)\b"
+    r"|(?:size|length)(?: is)?:?|capped at|to) ?~?(?P<limit>\d[\d,]*) (?:lines|loc)\b"
     r"(?: of code| long)?(?: or (?:less|fewer))?"
-    r"|(?P<first>\d[\d,]*) lines (?:max(?:imum)?|or (?:less|fewer)|per file)"
+    r"|(?P<first>\d[\d,]*)[ -]lines? (?:max(?:imum)?|limit|cap|or (?:less|fewer)|per file)"
 )
 _LENGTH_WORDS = pattern(
     r"\b(?:keep|stays?|be|must|should|may|not|never|no|do|don't|let|grow|each|per|single|small"
     r"|short"
     r"|max(?:imum)?|file|modules?|size|length|is|are|hard|limit|split|avoid|create|have|kept"
     r"|has|focused"
-    r"|that|grows?|longer|individual|remain|go|get|cannot)\b|[^\w\s⟨⟩#+]"
+    r"|that|grows?|longer|individual|remain|go|get|cannot|target|aim for|limited|to|soft)\b"
+    r"|[^\w\s⟨⟩#+]"
 )
 
 
 def length(sentence: str, outer: Scope) -> Iterator[tuple[str, Check, Scope]]:
     """The id, check and scope of a rule like "keep files under 300 lines"."""
-    clause = re.split(r";| [—–-] |\(|, (?:and|then|split)", sentence)[0]
+    sentence = re.sub(r"(?i)^(?:if|when|once) (?=an? (?:file|module) [^,]*, split)", "", sentence)
+    clause = re.split(r";| [—–-] |\(|, (?:and|then|split|excluding|except)", sentence)[0]
     found = _LIMIT.search(clause)
     if not found or not re.search(r"(?i)\b(?:files?|modules?)\b", clause):
         return

@@ -17,9 +17,10 @@ from earned.drift.rule import (
     Scope,
 )
 
+_LOWER_WITH = r"lower_?case,?[ -](?:letters |names |words )?(?:with|and|separated by)[ -]"
 _STYLES = {
-    r"snake[_ -]?case|lower_?case (?:letters )?with underscores": "snake_case",
-    r"kebab[_ -]?case|dash-case|lowercase[ -](?:letters )?with[ -](?:hyphens|dashes)": "kebab-case",
+    rf"snake[_ -]?case|{_LOWER_WITH}underscores": "snake_case",
+    rf"kebab[_ -]?case|dash-case|{_LOWER_WITH}(?:hyphens|dashes)": "kebab-case",
     r"pascal[_ -]?case|upper ?camel ?case|capwords|(?-i:CamelCase)": "PascalCase",
     r"(?:lower ?)?camel[_ -]?case": "camelCase",
 }
@@ -27,7 +28,7 @@ _STYLE = pattern(rf"(?<![\w-])(?:{'|'.join(f'({style})' for style in _STYLES)})(
 _NAMING_WORDS = pattern(
     r"\b(?:use[sd]?|using|name[sd]?|naming|are|is|be|must|should|always|all|in|for|with"
     r"|follows?|gets?|have|written"
-    r"|the|new|every|prefer|we|convention|case|and|or|only|variables?|constants?)\b|\([^()]*\)"
+    r"|the|new|every|prefer|we|convention|lowercase|case|and|or|only|variables?|constants?)\b|\([^()]*\)"
     r"|[^\w\s⟨⟩#+]"
 )
 _NAMED: dict[Literal["file", "function", "type"], str] = {
@@ -95,7 +96,8 @@ def _place(words: str, style: str) -> Scope:
 
 
 _TEST_NAMES = pattern(
-    rf"\W*(?:name )?(?:all |unit )?test files?:? (?:(?:must|should|are|be|always|named|use"
+    r"\W*(?:name )?(?:all |unit |new |python |go |typescript )*test files?:? (?:(?:must|should"
+    r"|are|be|always|named|use"
     rf"|follow|match|ends?|in|with|the|pattern) )*({SPAN})(?: suffix| pattern)?"
 )
 

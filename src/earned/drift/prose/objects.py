@@ -28,7 +28,7 @@ class Ban:
 
 VERBS = {
     "import": r"import(?:s|ing|ed)?(?: (?:anything|directly|code|types))*(?: from)?|requir(?:e|ing)"
-    r"|depend(?:ing)? (?:up)?on|pull in|bring (?:in|back)",
+    r"|depend(?:ing)? (?:up)?on|(?:add(?:ing)?|take) a dependency on|pull in|bring (?:in|back)",
     "edit": r"(?:hand[ -])?edit(?:ed|ing|s)?(?: to)?|modif(?:y|ied|ying)|chang(?:e|ed|ing)"
     r"|touch(?:ed|ing)?|alter(?:ed|ing)?|updat(?:e|ed|ing)|overwrit(?:e|ten)|rewrite|patch(?:ed)?"
     r"|make (?:any |manual )?(?:changes|edits) (?:to|in)|write (?:to|into)",
@@ -39,11 +39,14 @@ VERBS = {
     "throw": r"throw(?:ing|n)?|rais(?:e|ed|ing)",
     "return": r"return(?:ing)?",
     "instantiate": r"instantiat(?:e|ed|ing)|construct(?:ed|ing)?",
+    "define": r"(?:re)?defin(?:e|ed|ing)",
+    "extend": r"extend(?:ed|ing)?|subclass(?:ed|ing)?|inherit(?:ing)? from",
     "use": r"us(?:e|ed|ing)(?: of)?|call(?:ed|ing)?|invok(?:e|ed|ing)|writ(?:e|ing|ten)"
     r"|leav(?:e|ing)|left|read(?:ing)?(?: from)?|access(?:ed|ing)?|rely(?:ing)? on|contain|appear"
-    r"|reach(?:ing)? for|resort to|fall back (?:to|on)|includ(?:e|ing)|declar(?:e|ing)|define|pass"
-    r"|set|assign to|extend|subclass|inherit from|employ|apply|annotate with|decorate with"
-    r"|adopt|opt for|go (?:back to|for)|lean on|turn to|spawn|emit|rely upon"
+    r"|reach(?:ing)? for|resort to|fall back (?:to|on)|includ(?:e|ing)|declar(?:e|ing)|pass"
+    r"|set|assign to|employ|apply|annotate with|decorate with"
+    r"|reach into|make (?:any )?use of|adopt|opt for|go (?:back to|for)|lean on|turn to|spawn"
+    r"|emit|rely upon"
     r"|referenc(?:e|ing)|sprinkle|insert|cast(?:ing)?(?: (?:values |anything )?(?:to|as|with))?",
 }
 VERB = f"(?:{'|'.join(VERBS.values())})"
@@ -59,6 +62,7 @@ _ADJECTIVES = one_of(
     r"""the a an any all raw bare plain native direct built-?in global deprecated legacy old
     older explicit stdlib standard(?:_library)?(?:'s)? \w+'s stray leftover debug
     generic new either more calls?_to uses?_of usages?_of instances_of
+    (?:anything|classes|types|functions|symbols)_from
     imports?_(?:of|from|into) references?_to vanilla unsafe insecure python typescript
     ts javascript java go rust node react c-style existing committed manual anything
     everything files? code contents? generated auto-?generated vendored
@@ -67,7 +71,7 @@ _ADJECTIVES = one_of(
     directory folder function method macro keyword type ad-hoc blanket barrel deep
     (?:generated|vendored|compiled|built|translated)_\w+_(?:in|under|inside)"""
 )
-_NOUNS = one_of(
+NOUNS = one_of(
     """types? calls? statements? keywords? blocks? macros? functions? methods? packages?
     library libraries modules? annotations? decorators? imports? usages? casts?
     assertions? comments? directives? loops? operators? apis? class(?:es)? elements?
@@ -78,9 +82,10 @@ _NOUNS = one_of(
     namespaces? patterns? utilities variables? keyword_arguments? idioms? hacks? tricks?
     shortcuts? wrappers? constructs? flags? options? markers? literals? wildcards?
     interfaces? access(?:es)? invocations? lookups? reads? instances? collections?
-    globals? primitives? component"""
+    globals? primitives? component code subdirector(?:y|ies) backports? shims?
+    modifiers? loggers? clients? frameworks? enums? escapes? hatch(?:es)?"""
 )
-_ITEM = rf"(?:{_ADJECTIVES} ){{0,5}}{SPAN}(?: {_NOUNS}\b){{0,2}}"
+_ITEM = rf"(?:{_ADJECTIVES} ){{0,5}}{SPAN}(?: {NOUNS}\b){{0,2}}"
 OR = r"(?:,? (?:or|and|nor|and/or|&) |, | ?/ ?)"
 _GLOSS = rf"(?: \((?:e\.g\.,? |like |i\.e\.,? )?{SPAN}(?:, {SPAN})*\))?"
 _NOT_PROSE = one_of("use in on for with to when if that of prefer try call instead always without")
@@ -95,7 +100,7 @@ SPANS = rf"{SPAN}(?:{OR}{SPAN})*"
 SUCH_AS = r"(?:,? (?:such as|like|including)| ?\((?:e\.g\.,?|such as|like)|, e\.g\.,?) "
 _MISUSE = (
     r"(?i)(?:implement|writ|creat|invent|duplicat|pass|forgett|skipp|us|remov|mock"
-    r"|ignor)ing|\bown\b"
+    r"|ignor)ing|\bown\b|hard-?coded|\bmagic\b|(?:new|custom|duplicate) (?:helper|util|wrapper)"
 )
 _BEFORE_LIST = (
     pattern(r" ?:? ?(?P<kind>)"),
@@ -153,13 +158,13 @@ def read_objects(text: str, verb: str, severity: Severity) -> Ban | None:
     # Of two things that are banned together, the first is the one to do without.
     ban.rest = re.sub(rf"^ ?\+ ?{SPAN}", "", ban.rest)
     if source := re.match(
-        rf" from (?:the )?({SPAN}|[a-z]+(?=$|[,;]| [—–-]))(?: {_NOUNS})?", ban.rest
+        rf" from (?:the )?({SPAN}|[a-z-]+(?=$|[,;]| [—–-]))(?: {NOUNS})?", ban.rest
     ):
         [module] = spans(source[1]) or [source[1]]
         if (
             all(re.fullmatch(r"\w+", code) for code in ban.codes)
-            and not module.endswith("/")
-            and (verb == "import" or "⟨" in source[1])
+            and not module.endswith(("/", ")"))
+            and (verb == "import" or "⟨" in source[1] or "-" in module)
         ):
             ban.module, ban.rest = module, ban.rest[source.end() :]
     return ban

@@ -28,7 +28,7 @@ def protection(ban: Ban, code: str, sources: Sequence[str]) -> Protected | None:
     `sources` is what the path is said to be generated from.
     """
     words = ban.words.lower()
-    says_files = bool(re.search(r"\b(?:files?|folders?|director(?:y|ies))\b", words))
+    says_files = bool(re.search(r"\b(?:files?|folders?|(?:sub)?director(?:y|ies))\b", words))
     if not is_path(code):
         if not (says_files and ban.verb in ("edit", "commit") and re.fullmatch(r"[\w.*-]+", code)):
             return None
@@ -46,7 +46,7 @@ def protection(ban: Ban, code: str, sources: Sequence[str]) -> Protected | None:
         edits = ("added",)
     else:
         return None
-    if ban.purposes or (ban.is_example and edits == ("added",)):
+    if ban.purposes or (ban.is_example and edits == ("added",) and "/" in code):
         raise NotCheckable("it holds only for some changes to the path")
     made_from = [at_any_depth(other) for other in sources if is_path(other)]
     if _LOCK_FILE.search(code):

@@ -8,15 +8,18 @@ from earned.drift.prose.spans import NotCheckable, pattern
 from earned.drift.prose.terms import SHELL, is_keyword, is_specific, is_well_known
 
 _ORDINARY = frozenset(
-    """a all an and any anything api application assertions calls checker code commands
-    compiler config configuration current date dates debug debugging diagnostic
-    diagnostics else env environment file files filesystem general handling http json
-    lint linter log logging logs manipulation messages mocking network new operations or
-    other out output path paths print printing program propagation read requests
-    settings silence styling suppress synchronization synchronize the things time
-    timestamps type types user users variables wait waiting warnings work""".split()
+    """a access all an and any anything api application assertions calls checker code
+    commands compiler config configuration current data database date dates debug
+    debugging dependencies diagnostic diagnostics direct directly durations else emit env
+    environment errors exit export exporting field file files filesystem general handling
+    http import imports inject injection json lint linter localization locks log logger
+    logging logs manipulation messages mocking mutate network new operations or other out
+    output path paths print printing process processes program propagation raw re read
+    requests settings shell silence strings styling subprocesses suppress synchronization
+    synchronize the things time timestamps translations type types user users variables
+    wait waiting warnings work""".split()
 )
-_NARROWING = pattern(
+NARROWING = pattern(
     r"secur|secret|token|password|crypt|sensitive|trust|input|money|monetary|currency|price|large"
     r"|\bbig\b|small|\bhot\b|critical|async|public|private|external|complex|simple|\blong|short"
     r"|\bids?\b|\bkeys?\b|\bthat\b|which|shared|expensive|heavy|frequent|optional|nullable|⟨"
@@ -25,10 +28,18 @@ _NARROWING = pattern(
 
 _EVASION = pattern(
     r"(?:silenc|suppress|skip|hid|swallow|bypass|disabl|quiet|mut|focus|block|"
-    r"(?:work|get|paper) \w+)\w*\b"
+    r"(?:work|get|paper) (?:around|past|over|rid))\w*\b"
 )
 _OTHER_LANGUAGE = pattern(r"(?:shell|bash|sql|terraform|dockerfiles?)(?: scripts?| style)?:?")
-_ABOUT_COMMANDS = pattern(r"\b(?:commands?|git|shell|terminal|pull requests?|commits?|tools)\b")
+_ABOUT_COMMANDS = pattern(
+    r"\b(?:commands?|git|shell|terminal|pull requests?|commits?|tools|running|workflow)\b"
+)
+# Under such a heading, the ban is on one use of something that has others.
+_TOPICS = (
+    (pattern(r"\basync"), pattern(r"sleep|^requests|^open\b")),
+    (pattern(r"password|token|secret|crypto"), pattern(r"sha\d|md5|rand|hashlib")),
+    (pattern(r"money|currenc|pric|amount"), pattern(r"^(?:float\d*|double|number|f64)$")),
+)
 
 
 def require_unconditional(ban: Ban, code: str, titles: Sequence[str]) -> None:
@@ -39,6 +50,8 @@ def require_unconditional(ban: Ban, code: str, titles: Sequence[str]) -> None:
         raise NotCheckable(SHELL)
     if not is_specific(code) and _OTHER_LANGUAGE.fullmatch("".join(titles[-1:])):
         raise NotCheckable("it is about a language that is not checked")
+    if any(topic.search("".join(titles[-1:])) and use.search(code) for topic, use in _TOPICS):
+        raise NotCheckable("it holds only for some uses")
     if code.lower() == "@deprecated":
         raise NotCheckable("it is about what other code is marked as")
     names_modules = re.search(r"(?i)built-?ins|modules|packages|libraries|dependencies", ban.words)
@@ -55,7 +68,7 @@ def require_unconditional(ban: Ban, code: str, titles: Sequence[str]) -> None:
 def _is_its_ordinary_use(purpose: str, code: str) -> bool:
     if "anything" in purpose or _EVASION.match(purpose.strip()):
         return True
-    if is_keyword(code) or _NARROWING.search(purpose):
+    if is_keyword(code) or NARROWING.search(purpose):
         return False
     words = (
         set(re.findall(r"\w+", re.sub(r"errors? (?=handling|propagation)", "", purpose)))

@@ -8,6 +8,7 @@ from earned.drift.prose.objects import (
     SUCH_AS,
     Ban,
 )
+from earned.drift.prose.purposes import NARROWING
 from earned.drift.prose.scopes import (
     CONDITION,
     CONDITIONAL,
@@ -29,28 +30,38 @@ _SPEAKER = pattern(
 )
 _EMPHASIS = pattern(
     r",? ?(?:directly|anywhere(?: else)?|everywhere|at all(?: costs)?|ever|either|here|whatsoever"
-    r"|under any circumstances?|for any (?:reason|purpose)|by hand|manually|any ?more|yourself"
-    r"|(?:may|should) (?:be left|remain|appear|be committed)|(?:is |are )?(?:allowed|permitted)"
-    r"|please|again|altogether|entirely|completely|behind|lying around|alone"
+    r"|under any circumstances?|for any (?:reason|purpose)|by hand|manually|any ?more"
+    r"|yourself|ourselves|outright|around$|back in$"
+    r"|(?:may|should) (?:remain|appear|be (?:left|committed|introduced|added))"
+    r"|itself|and the like|(?:is |are )?(?:allowed|permitted)"
+    r"|please|again|back"
+    r"|altogether|entirely|completely|behind|lying around|alone"
+    r"|left(?: in$| over)?|(?:of|in) any (?:form|kind|sort)"
     r"|(?:going forward|from now on)|and friends|or similar|etc\.?|to "
     r"(?:git|the repo\w*|version control)"
+    rf"|with the {SPAN} (?:postfix )?operator"
     rf"|\((?:e\.g\.,? |like )?{SPANS}\)|{SUCH_AS.replace(' ?', '')}{SPANS}"
-    r"|(?:before|when) (?:committing|merging)|as an? (?:type|escape hatch|shortcut|workaround))"
+    r"|(?:before|when) (?:committing|merging)"
+    r"|as (?:an? )?(?:type|escape hatch|shortcut|workaround|placeholder|stub|quick fix)s?"
+    r"|as (?:a (?:new )?dependency|(?:new )?dependencies)|(?:to|for) (?:agents|you|everyone))"
     r"(?![\w-])"
 )
 _PLACE_PHRASE = pattern(
     rf"(?P<aside>,? ?\(|,)? ?(?:only |but only )?(?:(?P<outside>{OUTSIDE})|{INSIDE}) "
     rf"(?!favou?r|turn|fact)"
 )
+# `shell=True` is particular enough without the function that takes it.
+_ARGUMENT = pattern(r"\w+ ?[=:] ?(?:true|false)")
+_CALLEE = pattern(rf" (?:to|with|in|on) (?:{SPANS}|subprocess)(?: calls?)?")
 _MODAL = pattern("must|should|may|can|shall")
 _ONLY_ASIDE = pattern(r" ?\((?P<place>[^()]+) only\)")
 _PURPOSE = pattern(
-    r" ?(?:for|to) (?P<purpose>[^,;:—–()→]*?)"
+    r"(?: ?(?:for|to)|, to(?= run| build| install| start| format| lint)) (?P<purpose>[^,;:—–()→]*?)"
     r"(?=$|[,;:—–()→]| - | (?:in|because|since|use|instead)\b)"
 )
 _REASON = pattern(
     r"(?:prevent|avoid|improve|reduce|keep|ensure|maintain|allow|enable|stay|preserve|better"
-    r"|improved)\b"
+    r"|improved|clearer|cleaner|safer|faster|nicer|simpler|easier|consistent)\b"
     r"|(?:consistency|readability|clarity|safety|portability|testability|\w+ reasons|performance$)"
 )
 _MORE_PROSE = pattern(
@@ -58,14 +69,14 @@ _MORE_PROSE = pattern(
     rf"(?:other |any other |similar )?{PROSE}(?=$|[,;:—–(]| - | in )"
 )
 _END = pattern(
-    r"\s*(?:$|[,;:—–)→⇒=✅|]|(?<= )\(|-+>? |"
+    r"\s*(?:$|[,;:—–)→⇒➜➔⟶=✅|]|(?<= )\(|-+>? |"
     r"(?:because|since|as (?:it|they|this|that|we|these)|so|which|instead|but|use|in favou?r of"
     r"|and (?:use|never|do not|don't|avoid|no|prefer|always|keep))\b"
     rf"|and {SPAN},? (?:over|instead of|rather than|not) )"
 )
 _LATE_CONDITION = pattern(
     r"(?:, which [^,;]*,|[,(])? ?\(?(?:but )?(?:only )?"
-    r"(?:when|if|while|where|without|for (?!example|instance))\b(?!.*\buse\b)"
+    r"(?:when|if|while|where|without|at least|for (?!example|instance))\b(?!.*\buse\b)"
 )
 
 
@@ -74,7 +85,9 @@ def read_tail(ban: Ban) -> Ban:
     asides: list[str] = []
     while True:
         rest = ban.rest
-        if found := _EMPHASIS.match(rest) or _MORE_PROSE.match(rest):
+        if (found := _EMPHASIS.match(rest) or _MORE_PROSE.match(rest)) or (
+            (found := _CALLEE.match(rest)) and all(map(_ARGUMENT.fullmatch, ban.codes))
+        ):
             ban.rest = rest[found.end() :]
         elif found := _ONLY_ASIDE.match(rest):
             ban.scope, ban.rest = (
@@ -153,6 +166,9 @@ def read_advice(ban: Ban, advice: str) -> None:
     )
     if CONDITIONAL.search(advice):
         raise NotCheckable(CONDITION)
+    means = re.match(r"(?i)\w+ ((?:[\w-]+ )*?)(with|via|through|using|from|by) ⟨", advice)
+    if means and (means[2] == "by" or NARROWING.search(means[1])):
+        ban.purposes.append(means[0])
     for phrase in re.finditer(r"(?i) (?:(in|inside|within|under|on)|for|to) ", advice):
         rest = advice[phrase.end() :]
         if phrase[1]:

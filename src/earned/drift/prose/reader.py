@@ -8,7 +8,7 @@ from functools import reduce
 
 from earned.config.drift import Severity
 from earned.drift.document import Document
-from earned.drift.prose.allowances import allowance, allows
+from earned.drift.prose.allowances import allowance, allows, named_files
 from earned.drift.prose.bans import find_bans
 from earned.drift.prose.blocks import Block, read_blocks
 from earned.drift.prose.embedded import add_fenced_rules, is_rule_fence, split_front_matter
@@ -29,7 +29,10 @@ _ABSOLUTE = pattern(rf"\b(?:{NEVER}|must|always)\b")
 _INSTRUCTS = pattern(rf"{_ABSOLUTE.pattern}|\b(?:avoid|prefer|instead of|should)\b|^(?:no|use) ")
 _NEGATES = pattern(rf"\b(?:{NEVER}|avoid|no|not)\b(?! apply)")
 _HAS_OWN_BAN = pattern(rf"(?:[\w ]+:)?\W*(?:{NEVER}|avoid|no) .*⟨")
-_ABOUT_SECTION = pattern(r"\b(?:these|this section|(?:rules|bans|of the) above|all of them)\b")
+_ABOUT_SECTION = pattern(
+    r"\b(?:these|this section|(?:rules|bans|of the) above|all of them|from (?:both|either|them))\b"
+    r"|^[^(;]* (?:is|are) exempt$"
+)
 _GENERATES = pattern(r"generat|codegen|rebuil|\bbuilt from|compiled from|\bthen run\b")
 _INCLUDE = re.compile(r"`[^`]*`|(?<![\w`])@((?:\.{1,2}/)*[\w.-][\w./-]*\w)")
 
@@ -121,9 +124,8 @@ class _Reader:
             self._add(_protection_name(code), (protected,), scope, *where)
             return
         require_unconditional(ban, code, statement.block.above)
-        scope = self._after_exceptions(
-            statement, statement.scope.narrowed(ban.scope), code, ban.rest
-        )
+        place = statement.scope.narrowed(ban.scope).narrowed(named_files(ban.rest))
+        scope = self._after_exceptions(statement, place, code, ban.rest)
         if ban.module and ban.verb == "import":
             checks: tuple[Check, ...] = (Import(ban.module, name=code),)
         else:

@@ -28,7 +28,7 @@ _LANGUAGES = {
     r"scala": ("scala",),
     r"elixir": ("elixir",),
     r"lua": ("lua",),
-    r"css": ("css",),
+    r"css|stylesheets?": ("css",),
 }
 _LANGUAGE = pattern(rf"(?<![\w.\x27-])(?:{'|'.join(f'({name})' for name in _LANGUAGES)})(?![\w#+])")
 _TESTS = r"(?:(?:unit|integration|e2e)[ -])?(?:tests?|specs?|testing)(?: suites?| cases?)?"
@@ -44,8 +44,9 @@ _LAYERS = """
     server client backend frontend domain core api ui worker util(?:it(?:y|ie))? hook store"""
 _CONTAINER = r"(?:packages?|crates?|modules?|director(?:y|ies)|dirs?|folders?|layers?|apps?|tree)"
 _FILLER = one_of(
-    """the this our any all every new newly_written your a an of or and in under inside
-    within code codebase base files? sources? repo repository project workspace monorepo
+    """the this_(?:service|backend|frontend) this our
+    any all every new newly_written your a an of or and in under inside
+    within matching code codebase base files? sources? repo repository project workspace monorepo
     entire whole committed changes? diffs? patch(?:es)? checked-in merged final paths?
     both either anything everything anywhere pull_requests? prs? commits?
     (?<=code_)you_write"""
@@ -65,7 +66,7 @@ _PLACE_END = pattern(
 )  # fmt: skip
 INSIDE = r"(?:in|inside(?: of)?|within|under|from(?: within| inside)?|across|throughout|on|into)"
 OUTSIDE = (
-    r"(?:outside(?: of)?|(?:except|other than|apart from|excluding|besides|unless)"
+    r"(?:outside(?: of)?|save for|(?:except|other than|apart from|excluding|besides|unless)"
     r"(?: (?:in|for|inside|under|within|from))?)"
 )
 CONDITIONAL = pattern(
@@ -156,12 +157,13 @@ _NOT_IN_FORCE = pattern(
 _OPENING = pattern(
     rf"\W*(?:(?P<writing>(?:when|while|if) (?:you(?: are|'re)? )?"
     r"(?:writ|work|edit|add|chang|touch|modify|generat|contribut)\w*(?: (?:in|on|to|with))?)"
-    rf"|(?P<outside>{OUTSIDE})|(?P<inside>{INSIDE}|(?P<purpose>for))"
+    rf"|(?P<outside>{OUTSIDE})|(?P<inside>{INSIDE}|with(?! the exception)|given|(?P<purpose>for))"
     r"|(?P<condition>when(?:ever)?|if|while|during|before|after|until|once|where))(?= |⟨)"
 )
 _ASIDE = pattern(
     r"\W*(?:in (?:general|short|particular|addition|practice|summary|brief)|for (?:example|now)"
     r"|before (?:you |every |each |any |a )?(?:commit|submit|push|finish|merg|open|start)\w*"
+    r"|after \w+ing [^,]*, (?:re)?(?:generate|build|run)"
     r"|when (?:you )?(?:mak\w+ (?:a )?changes?|cod(?:e|ing)|contribut\w+)|when "
     r"(?:writing|reviewing) or \w+ing code)\b"
 )

@@ -35,9 +35,12 @@ _BARE_CODE = "|".join(
     )
 )
 _NAMES = list(CONSTRUCTS)
-_NAMED = "|".join(f"(?P<c{n}>{each.said})" for n, each in enumerate(CONSTRUCTS.values()))
+_NAMED = "|".join(
+    f"(?P<c{n}>{each.said})" for n, each in enumerate(CONSTRUCTS.values()) if each.said
+)
 _CODE = re.compile(
-    rf"(?<![\w/.@-])(?i:{_NAMED})(?![\w-])|`(?P<span>[^`]*)`|(?<![\w/.@-])(?P<bare>{_BARE_CODE})"
+    rf"(?<![\w/.@-])(?i:{_NAMED})(?![\w-])|`(?P<span>[^`]*)`(?:e?s\b)?"
+    rf"|(?<![\w/.@-])(?P<bare>{_BARE_CODE})"
 )
 _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)[.!]+(?:\s+|$)|(?<=\?)\s+"

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache, reduce
 
 from earned.drift.prose.blocks import Block
-from earned.drift.prose.frames import completed, frame_of, row_sentences
+from earned.drift.prose.frames import completed, frame_of, one_order_each, row_sentences
 from earned.drift.prose.objects import NEVER
 from earned.drift.prose.paths import is_path
-from earned.drift.prose.scopes import title_scope
+from earned.drift.prose.scopes import CONDITIONAL, title_scope
 from earned.drift.prose.spans import SPAN, NotCheckable, marked, pattern, sentences, spans, unmarked
 from earned.drift.rule import Scope
 
@@ -18,10 +18,15 @@ MOST_NOTES = 12
 _MAX_TITLE = 600
 _OPENS_EXCEPTION = pattern(
     r"\W*(?:(?:the )?(?:only |one |sole )?exceptions?(?::| is| are)"
-    r"(?! *(?:never|always|use|raise|throw|catch|do)\b)|(?:except|however|but)\b)"
+    r"(?! *(?:never|always|use|raise|throw|catch|do)\b)|(?:except|however|but)\b"
+    r"|test[\w ]* (?:may \w+ freely|(?:is|are) exempt))"
 )
 _EXCEPTIONS_LEAD = pattern(r"\W*(?:exceptions?|(?:only )?allowed(?: in)?)\W*")
-_HAS_NO_OBJECT = pattern(rf"\W*(?:please |so )?{NEVER} [^⟨;—]*(?:$|[;—])")
+_HAS_NO_OBJECT = pattern(rf"\W*(?:please |so )?(?:{NEVER}|avoid|hands off)\b[^⟨;—]*(?:$|[;—])")
+_PASSIVE_PRONOUN = pattern(
+    r"^(?:it|they)(?= (?:must|should|may) (?:not|never) be| (?:is|are) (?:banned|forbidden))"
+)
+_ONLY_CODE = pattern(rf"\W*?{SPAN}[^\w⟨]*")
 
 
 @dataclass
@@ -62,6 +67,7 @@ def statements(blocks: Sequence[Block], index: int) -> Iterator[Statement]:
         written = [(0, marked(block.text))] * len(said)
     else:
         written = sentences(marked(block.text))
+        written = [(offset, part) for offset, text in written for part in one_order_each(text)]
         said = [completed(text, None if n else frame) for n, (_, text) in enumerate(written)]
     notes = list(_notes_below(blocks, index))
     for n, (offset, original) in enumerate(written):
@@ -70,22 +76,36 @@ def statements(blocks: Sequence[Block], index: int) -> Iterator[Statement]:
             quote = "; ".join(f"{title}: {text}" for title, text in block.cells if text)
         elif sentence != original and frame:
             quote = f"{block.above[-1].rstrip(':')}: {quote}"
-        if n and "⟨" in said[n - 1] and _HAS_NO_OBJECT.match(sentence):
+        previous = said[n - 1] if n else _subject_above(block)
+        if "⟨" in previous and _HAS_NO_OBJECT.match(sentence):
             # "Do not edit it" needs the sentence that says what "it" is.
-            sentence, quote = f"{said[n - 1]} — {sentence}", f"{unmarked(said[n - 1])}. {quote}"
-        sentence = _with_place(sentence, said[n - 1] if n else "")
+            sentence, quote = f"{previous} — {sentence}", f"{unmarked(previous)}. {quote}"
+        sentence = _with_place(sentence, previous if "⟨" in previous else _subject_above(block))
         later = [*said[n + 1 : n + MOST_NOTES], *notes]
         earlier = said[max(0, n - MOST_NOTES) : n]
         yield Statement(sentence, quote, block.line + offset, block, scope, earlier, later)
 
 
+def _subject_above(block: Block) -> str:
+    """A heading or parent item that is nothing but a piece of code."""
+    title = _title(block.above[-1]) if block.above else ""
+    return title.rstrip(":") if _ONLY_CODE.fullmatch(title) else ""
+
+
 def _with_place(sentence: str, previous: str) -> str:
-    """Name the folder that "there" or "it" stands for."""
+    """Name the code or the folder that "there" or "it" stands for."""
     folder = re.match(rf"(?i)\W*?(?:the |everything in |code in )?({SPAN})", previous)
+    if folder and previous.count("⟨") == 1 and not CONDITIONAL.search(previous):
+        sentence = _PASSIVE_PRONOUN.sub(folder[1], sentence)
     if not folder or not is_path(spans(folder[1])[0]):
         return sentence
     sentence = re.sub(r"(?<=⟩) (?:from |in )?there\b", f" in {folder[1]}", sentence)
-    return re.sub(r"(?i)^it(?= (?:must|should|may) (?:not|never) (?!be))", folder[1], sentence)
+    return re.sub(
+        r"(?i)^(?:it|this (?:crate|package|module|folder|layer))(?= (?:must|should|may) (?:not"
+        r"|never) (?!be))",
+        folder[1],
+        sentence,
+    )
 
 
 def _notes_below(blocks: Sequence[Block], index: int) -> Iterator[str]:

@@ -25,7 +25,7 @@ _COMMANDS = frozenset(
 # Called on an object, these are someone else's methods: `model.eval()`, `job.print()`.
 _GLOBALS = frozenset(
     """alert assert breakpoint compile confirm dd die dump eval exec exit fetch filter
-    format getattr globals hasattr input isNaN map open p panic parseFloat parseInt pp
+    format getattr globals hasattr input isFinite isNaN map open p panic parseFloat parseInt pp
     print printf println prompt puts quit recover require setattr setInterval setTimeout
     sprintf type""".split()
 )
@@ -49,6 +49,7 @@ _KEYWORDS = {
     "namespace": TS,
     "new": ("cpp",),
     "nonlocal": ("python",),
+    "private": TS,
     "switch": (),
     "synchronized": ("java",),
     "throw": (),
@@ -112,6 +113,9 @@ def checks_for(
         return (Tokens(r"(?<![\w.])any\b(?!\()", "any"),)
     if code == "var" and {"let", "const"} & set(instead):
         return (replace(CONSTRUCTS["var"].checks[0], languages=JS),)
+    if f"node:{code}" in instead:
+        bare = rf"""\b(?:from|require\()\s*["']{re.escape(code)}["'/]"""
+        return (Tokens(bare, code, languages=JS),)
     if verb == "import" and not code.startswith(CONSTRUCT_PREFIX) and " " not in code:
         return (_import(code, instead),)
     if construct := _construct(code):
@@ -131,7 +135,11 @@ def checks_for(
         return (Tokens(rf"\b(?:raise|throw)\s+(?:new\s+)?{re.escape(error[1])}\b", error[1]),)
     if verb == "instantiate" and (made := re.fullmatch(r"([A-Z][\w.]*)(\(\))?", code)):
         return (Tokens(rf"\b{re.escape(made[1])}(?:<[^()\n]*>)?\s*\(", made[1]),)
-    if verb in ("catch", "raise", "throw") or (verb == "return" and code != "null"):
+    if verb == "extend" and re.fullmatch(r"[A-Za-z][\w.]*", code):
+        return (_extension(code),)
+    if verb in ("catch", "raise", "throw", "extend", "define") or (
+        verb == "return" and code != "null"
+    ):
         raise NotCheckable(_UNCLEAR)
     return _checks_for_use("return null" if verb == "return" else code, languages, instead)
 
@@ -173,6 +181,9 @@ def _checks_for_use(
         return (Tokens(rf"(?<![=!<>]){code}(?!=)", code, languages=(*JS, "php")),)
     if statement := re.fullmatch(r"""import \{ ?(\w+) ?\} from ["'](\S+)["'];?""", code):
         return (Import(statement[2], name=statement[1]),)
+    if re.fullmatch(r"""import React from ["']react["'];?""", code):
+        # The name is unwanted, not the library.
+        return (Tokens(r"\bimport\s+React\b", "React", languages=JS),)
     if statement := re.fullmatch(r"from (\S+) import (\w+)", code):
         return (Import(statement[1], name=statement[2]),)
     if statement := re.fullmatch(r"""import (?:\S+ from )?["']?([\w@./-]+)["']?;?""", code):
@@ -181,6 +192,8 @@ def _checks_for_use(
         if is_file_name(code) and "/" not in code:
             raise NotCheckable(_UNCLEAR)
         return (_import(code, instead),)
+    if code.lower() == "guava":
+        return (Import("com.google.common"),)
     if re.fullmatch(r"(?i)(moment|underscore)\.?js", code):
         return (Import(re.sub(r"\.?js$", "", code.lower())),)
     if is_path(code) and not re.fullmatch(r"[a-z]+\.(json|sum|lock|html|key|mod|sql)", code):
@@ -200,6 +213,12 @@ def _import(code: str, instead: Sequence[str]) -> Import:
         raise NotCheckable(_UNCLEAR)
     inner = any(re.match(rf"{re.escape(module)}[/.:]", other) for other in instead)
     return Import(module, submodules=not inner)
+
+
+def _extension(parent: str) -> Tokens:
+    name = parent.rpartition(".")[2]
+    parents = r"(?:\s+extends\s|\s*[(:<])[^\n{):]*?"
+    return Tokens(rf"\bclass\s+\w+(?:<[^<>\n]*>)?{parents}\b{name}\b(?!\.)", name)
 
 
 def _directive(text: str, instead: Sequence[str]) -> Tokens:

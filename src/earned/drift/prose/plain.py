@@ -1,0 +1,103 @@
+"""A ban in any word order: one list of code, one word against it, and nothing else of weight.
+
+It reads what the grammar has no form for, such as "it is never acceptable to call `x`". Since
+every word must be known to be harmless, a condition or a second negation stops it.
+"""
+
+import re
+from collections.abc import Iterator
+
+from earned.drift.prose.objects import NOUNS, SPANS, Ban
+from earned.drift.prose.paths import is_path
+from earned.drift.prose.qualifiers import read_opening
+from earned.drift.prose.spans import pattern, spans
+from earned.drift.prose.terms import is_specific, is_well_known
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_FORBIDDING = _words(
+    """ban banned barred blacklisted denied disallowed disallows forbid forbidden forbids illegal
+    outlawed prohibited prohibits taboo unacceptable unwelcome"""
+)
+_DISCOURAGING = _words("avoid avoided discourage discouraged smell anti-pattern antipattern")
+_NEGATING = _words("aren't cannot don't isn't mustn't never no none not shouldn't won't zero")
+_PERMITTING = _words("acceptable accepted allow allowed ok okay permitted tolerated welcome")
+# "`x` is not used" may only describe. With one of these, it instructs.
+_OBLIGING = _words("careful ensure may must mustn't please remember shall should shouldn't sure we")
+_IMPORTING = _words("import imported importing imports dependency dependencies")
+_EDITING = _words("change changed changes edit edited editing edits modified modify touched")
+_USING = _words(
+    """add added adding appear call called calling calls committed introduce introduced invoke
+    invoked left remain usage usages use used uses using"""
+)
+_ACTING = _USING | _IMPORTING | _EDITING
+_FILLING = _words(
+    """a absolutely all also an any are be been both considered direct directly ever is longer
+    manual manually new now of strictly the to"""
+)
+_SURROUNDING = _words(
+    """anymore anywhere at back base by ci clippy code codebase completely diff do entirely eslint
+    everywhere hand here in it it's linter make our policy pr project repo repository review ruff
+    that there this will you your"""
+)
+_JOINING = _FILLING | _ACTING | _PERMITTING | _OBLIGING
+_CODE = pattern(rf"({SPANS})(?: (?!calls|usage|import){NOUNS}\b)?")
+_CLAUSE_END = pattern(r"; |,? so (?!that)|(?:,| [—–-]) (?=use |because |prefer )|$")
+# The code is then who acts, or where, or what is recommended.
+_NOT_THE_OBJECT = pattern(
+    r"\b(?:in|by|(?<!calls )(?<!changes )(?<!edits )to)(?: the)? ⟨|\"|\bused to\b"
+    r"|\b(?:it|this|that) (?:must|should|may|cannot)\b"
+    r"|⟩.* (?:add|call|change|edit|import|invoke|modify|uses?|forbids|disallows|prohibits)\b"
+)
+
+
+def plain_bans(sentence: str) -> Iterator[Ban]:
+    start = 0
+    for end in _CLAUSE_END.finditer(sentence):
+        if ban := _read(sentence[start : end.start()]):
+            ban.rest = sentence[end.start() :]
+            read_opening(ban, sentence[:start])
+            yield ban
+        start = end.end()
+
+
+def _read(clause: str) -> Ban | None:
+    parts = _CODE.split(clause)
+    if len(parts) != 3 or _NOT_THE_OBJECT.search(clause):
+        return None
+    before, after = (re.findall(r"[\w'-]*\w|[,:—–(]", part.lower()) for part in parts[::2])
+    words, codes = {*before, *after}, spans(parts[1])
+    if not (against := _word_against(before, after)):
+        return None
+    if words & _EDITING:
+        verb, is_clear = "edit", all(map(is_path, codes))
+    elif words & _IMPORTING:
+        verb, is_clear = "import", True
+    else:
+        verb, is_clear = "use", all(is_specific(code) or is_well_known(code) for code in codes)
+    is_mild = against in _DISCOURAGING or words & {"should", "shouldn't"}
+    return Ban(verb, codes, "warning" if is_mild else "error", words=clause) if is_clear else None
+
+
+def _word_against(before: list[str], after: list[str]) -> str | None:
+    """The only word that is not harmless, if it speaks against the code between these words."""
+    weighty = [word for word in before + after if word not in _JOINING | _SURROUNDING]
+    if len(weighty) != 1 or weighty[0] not in _FORBIDDING | _DISCOURAGING | _NEGATING:
+        return None
+    [against], words = weighty, {*before, *after}
+    if against in _NEGATING and not (
+        words & _PERMITTING or (words & _OBLIGING and words & _ACTING)
+    ):
+        return None
+    if against in before:
+        between = before[before.index(against) + 1 :]
+        if _PERMITTING.intersection(before[: before.index(against)]):
+            return None  # "It is OK not to…"
+    elif {"use", "call", "add", "import"}.isdisjoint(before) or "of" in before:
+        between = after[: after.index(against)]
+    else:
+        return None  # "Use `x` to avoid…"
+    return against if _JOINING.issuperset(between) else None
