@@ -1,5 +1,6 @@
 """The entry point: finds the command, and turns every failure into a sentence and an exit code."""
 
+import gc
 import io
 import os
 import signal
@@ -48,7 +49,11 @@ def main() -> NoReturn:
             stream.reconfigure(errors="backslashreplace")
     # Being told to end must clean up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(_run(sys.argv[1:]))
+    # Most commands are over before collecting pays, and the last collection frees nothing of use.
+    gc.set_threshold(50_000)
+    code = _run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)
 
 
 def _run(args: list[str]) -> int:

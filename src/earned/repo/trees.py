@@ -1,6 +1,7 @@
 """Snapshots as git trees, kept in a private object folder that borrows the repository's."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -83,10 +84,10 @@ class TreeStore:
         """The working tree, untracked files included and ignored ones left out."""
         with self.index(self.repository.git_dir / "index") as git:
             # An edit to a file that is marked assume-unchanged is an edit all the same.
-            listed = git.fields("ls-files", "-z", "-v")
-            if hidden := "".join(f"{line[2:]}\0" for line in listed if line[0].islower()):
+            listed = b"\0" + git.run("ls-files", "-z", "-v")
+            if hidden := re.findall(rb"\0[a-z] ([^\0]+)", listed):
                 unhide = ("update-index", "-z", "--no-assume-unchanged", "--stdin")
-                git.run(*unhide, stdin=os.fsencode(hidden))
+                git.run(*unhide, stdin=b"\0".join([*hidden, b""]))
             try:
                 git.run("add", "--all", "--ignore-errors")
             except GitError as error:
