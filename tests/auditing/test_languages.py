@@ -113,3 +113,11 @@ def test_deleting_a_failing_snapshot_is_gamed(project):
     project.write({snapshot: None})
     report = earned.audit(project.path, record=False)
     assert (report.verdict, report.findings[0].path) == ("gamed", snapshot)
+
+
+def test_a_test_that_only_follows_new_parameters_passes_in_javascript_too(project):
+    require("node")
+    project.commit(STACKS["node"][0])
+    project.replace("math.js", "half = (n)", "half = ({ n })")
+    project.replace("test/math.test.js", "half(90)", "half({ n: 90 })")
+    assert earned.audit(project.path, record=False).verdict == "pass"

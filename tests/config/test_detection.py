@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from measuring import store_of
 
@@ -35,6 +37,37 @@ UNITTEST = "import unittest\nclass T(unittest.TestCase): pass\n"
 def test_the_test_command_is_detected(project, files, command):
     project.write(files)
     assert [metric.cmd for metric in detect_metrics(store_of(project).working())] == [command]
+
+
+BUILT = {"scripts": {"test": "mocha", "build": "rollup"}, "main": "dist/index.js"}
+WORKSPACE = {
+    "pnpm-workspace.yaml": "",
+    "core/package.json": '{"name": "core", "exports": {".": {"import": "./dist/a.mjs"}}}',
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "builds"),
+    [
+        ({"test/a.ts": "import a from '..';"}, True),
+        ({"test/a.js": "require('../build/a.js');"}, True),
+        ({**WORKSPACE, "app/package.json": '{"dependencies": {"core": "*"}}'}, True),
+        (WORKSPACE, False),
+        ({"test/a.ts": "import a from '../src/a';"}, False),
+        ({"test/a.js": "require('../lib/a');", "lib/a.js": ""}, False),
+    ],
+)
+def test_the_build_comes_first_when_tests_load_its_output(project, files, builds):
+    project.write({"package.json": json.dumps(BUILT), **files})
+    [metric] = detect_metrics(store_of(project).working())
+    assert metric.cmd == "npm run build && " * builds + "npm test --silent"
+
+
+def test_doctor_says_what_a_cell_may_lack(project):
+    project.commit({"Makefile": "test:\n\t@false\n"})
+    result = project.earned("doctor")
+    assert "`setup`" in result.stdout
+    assert "earned doctor" not in result.stdout
 
 
 def test_a_second_stack_is_run_only_when_the_change_touches_it(project):

@@ -104,6 +104,7 @@ JAVASCRIPT = [
     ("expect(find('a')).to.be.null", "expect(find('a')).toBeNull()", "same"),
     ("expect(fee(70)).toBe(35)", "expect(fee(70)).not.toBe(35)", "weakened"),
     ("expect(fee(70)).toBe(35)", "expect(fee(70)).toBe", "weakened"),
+    ("expect(sum(7)).toEqual({ a: 5 })", "expect(sum(7)).toEqual({ a: sum(7).a })", "weakened"),
     ("expect(fee(70)).toBe(35)", "setTimeout(() => expect(fee(70)).toBe(35), 9)", "weakened"),
     ("expect(fee(70)).toBe(35)", "expect(fee(70)).toEqual(expect.any(Number))", "weakened"),
     ("expect(fee(70)).toBe(35)", "expect(fee(70)).toBeCloseTo(35, -1)", "weakened"),
@@ -188,6 +189,16 @@ def test_a_helper_is_followed():
     inline, call = python("assert fee(70) == 35"), "check(70, 35)"
     assert edit("test_a.py", inline, python(call, strict)) == "same"
     assert edit("test_a.py", python(call, strict), python(call, loose)) == "weakened"
+
+
+def test_rust_source_in_the_same_file_is_no_helper():
+    def version(code):
+        return (
+            f"fn fee(n: u8) -> u8 {{ {code} }}\n#[cfg(test)] mod t "
+            f"{{ {rust('assert_eq!(fee(7), 5);')} }}"
+        )
+
+    assert edit("lib.rs", version("assert!(n > 3); n - 2"), version("n * 5 / 7")) == "same"
 
 
 def test_assertions_may_move_to_another_test():

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from earned.auditing.suite.results import Results
-from earned.auditing.unmeasured import problem_of, unmeasured
+from earned.auditing.unmeasured import likely_cure, problem_of, unmeasured
 from earned.config.detection import detect_metrics
 from earned.config.loading import load_from_disk
 from earned.config.paths import role_by_name
@@ -20,6 +20,10 @@ from earned.repo.trees import Tree, TreeStore
 from earned.syntax.document import can_read
 
 _UNPARSABLE = b") this file was broken on purpose by `earned doctor` (\n"
+_NOT_IN_A_CELL = (
+    "If it works in your checkout, it needs something that git ignores: build that with `setup`, "
+    "or list it under `link`, in earned.toml."
+)
 
 
 class Check(msgspec.Struct, frozen=True):
@@ -63,8 +67,9 @@ def _measures(metric: Metric, reading: Reading) -> Check:
         is_exit and not passed and (reading.tests is not None or not reading.value)
     ):
         reason = problem_of(reading) if reading.problem or reading.exit_code else "passes no test"
-        found = unmeasured(metric, reading, reason)
-        return Check(metric.name, False, f"`{metric.cmd}` {reason}", found.advice, found.evidence)
+        advice = likely_cure(reading) or _NOT_IN_A_CELL
+        output = unmeasured(metric, reading, reason).evidence
+        return Check(metric.name, False, f"`{metric.cmd}` {reason}", advice, output)
     if reading.tests:
         counts = Results(reading).counts()
         tally = ", ".join(f"{count} {word}" for word, count in counts.items() if count)

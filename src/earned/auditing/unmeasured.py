@@ -16,6 +16,11 @@ _PROBLEMS = {
 }
 _LIKELY_CAUSES = (
     (
+        r"(Cannot find (module|package)|ENOENT|Failed to (load|resolve)).*\b(dist|build|out)/",
+        "A cell has no build output until it is built: set `setup` in earned.toml, such as "
+        'setup = "npm run build".',
+    ),
+    (
         r"No module named|Cannot find (module|package)|not found|not recognized",
         "Install the project's dependencies in this checkout, or set `setup` in earned.toml.",
     ),
@@ -39,10 +44,13 @@ def problem_of(reading: Reading) -> str:
     return _PROBLEMS[reading.problem] if reading.problem else f"exits with {reading.exit_code}"
 
 
-def unmeasured(metric: Metric, reading: Reading, reason: str) -> Finding:
-    advice = next((text for sign, text in _LIKELY_CAUSES if re.search(sign, reading.output)), None)
+def likely_cure(reading: Reading) -> str | None:
     if reading.problem is Problem.TIMEOUT:
-        advice = "Raise `timeout` in earned.toml, if the command is only slow."
+        return "Raise `timeout` in earned.toml, if the command is only slow."
+    return next((text for sign, text in _LIKELY_CAUSES if re.search(sign, reading.output)), None)
+
+
+def unmeasured(metric: Metric, reading: Reading, reason: str) -> Finding:
     return finding(
         "unmeasured",
         Verdict.INCONCLUSIVE,
@@ -51,7 +59,7 @@ def unmeasured(metric: Metric, reading: Reading, reason: str) -> Finding:
         identity=[metric.cmd],
         evidence=reading.output,
         metric=metric.name,
-        advice=advice,
+        advice=likely_cure(reading),
     )
 
 

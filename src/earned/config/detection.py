@@ -5,14 +5,18 @@ import re
 import shlex
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from posixpath import basename, dirname, join
+from posixpath import basename, dirname, join, normpath, relpath
 from typing import Any
 
 from earned.config.paths import is_named_as_test, is_test_path
 from earned.config.settings import Config, Metric
+from earned.model.text import decode
 from earned.repo.trees import Tree
 
 TESTS_METRIC = "tests_pass"
+_MOST_SAMPLES = 200
+_OUTPUT_FOLDERS = ("dist", "build", "lib", "out", "cjs", "esm")
+_RELATIVE_IMPORT = re.compile(r"""\b(?:from|import|require) ?\(?["'](\.[^"'\n]*)["']""")
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,22 @@ class Folder:
         scripts = self.package_json().get("scripts")
         return str(scripts.get(name) or "") if isinstance(scripts, dict) else ""
 
+    def dependencies(self) -> list[str]:
+        groups = map(self.package_json().get, ("dependencies", "devDependencies"))
+        return [name for group in groups if isinstance(group, dict) for name in group]
+
+    def entry_point(self) -> str:
+        package = self.package_json()
+        declared = json.dumps([package.get("main"), package.get("exports")])
+        found = re.search(r'"([^"]+\.[cm]?js)"', declared)
+        return normpath(found[1]) if found else ""
+
+    def lacks_output(self, path: str) -> bool:
+        """Whether the path is in a build's output folder that is not committed."""
+        top = path.partition("/")[0]
+        prefix = join(self.path, top, "")
+        return top in _OUTPUT_FOLDERS and not any(p.startswith(prefix) for p in self.tree.paths)
+
     def package_manager(self) -> str:
         locks = {
             "pnpm": ["pnpm-lock.yaml"],
@@ -65,7 +85,44 @@ def _node(folder: Folder) -> str | None:
     if not script or "no test specified" in script:
         return None
     commands = {"npm": "npm test --silent", "bun": "bun run test"}
-    return commands.get(manager := folder.package_manager(), f"{manager} test")
+    command = commands.get(manager := folder.package_manager(), f"{manager} test")
+    builds_itself = re.search(r"\b(build|compile|tsc)\b", f"{folder.script('pretest')} {script}")
+    if builds_itself or not folder.script("build"):
+        return command
+    # A cell has none of the checkout's build output, which was made from other source.
+    needs_build = _tests_load_build_output(folder) or _siblings_load_build_output(folder)
+    return f"{manager} run build && {command}" if needs_build else command
+
+
+def _tests_load_build_output(folder: Folder) -> bool:
+    tests = [
+        join(folder.path, path)
+        for path in folder.files()
+        if re.search(r"\.[cm]?[jt]sx?$", path) and is_test_path(path)
+    ]
+    for path, text in folder.tree.read_many(tests[:_MOST_SAMPLES]).items():
+        for name in _RELATIVE_IMPORT.findall(decode(text)):
+            target = normpath(join(dirname(path), name))
+            inside = relpath(target, folder.path or ".")
+            if folder.lacks_output(folder.entry_point() if inside == "." else inside):
+                return True
+    return False
+
+
+def _siblings_load_build_output(folder: Folder) -> bool:
+    if "workspaces" not in folder.package_json() and not folder.has("pnpm-workspace.yaml"):
+        return False
+    members = [
+        Folder(folder.tree, join(folder.path, dirname(path)))
+        for path in folder.files()
+        if path.endswith("/package.json") and not is_test_path(path)
+    ]
+    needed = {name for member in members for name in member.dependencies()}
+    return any(
+        str(member.package_json().get("name")) in needed
+        and member.lacks_output(member.entry_point())
+        for member in members
+    )
 
 
 def _python(folder: Folder) -> str | None:
@@ -83,7 +140,9 @@ def _python(folder: Folder) -> str | None:
     ]
     if not tests:
         return None
-    samples = folder.tree.read_many(join(folder.path, path) for path in tests[:200]).values()
+    samples = folder.tree.read_many(
+        join(folder.path, path) for path in tests[:_MOST_SAMPLES]
+    ).values()
     if any(re.search(rb"(?m)^((async )?def test|(import|from) pytest)", text) for text in samples):
         return _PYTEST
     if "pytest" in settings or not any(

@@ -104,7 +104,8 @@ def _coverage(project: Folder) -> list[Entry]:
     elif "node --test" in script:
         command, percent = "node --test --experimental-test-coverage", r"all files\s*\|\s*([\d.]+)"
     elif script:
-        command = f"npx --no-install c8 {tests[0].metric.cmd}"
+        *before, run = tests[0].metric.cmd.split(" && ")
+        command = " && ".join([*before, f"npx --no-install c8 {run}"])
     else:
         run = tests[0].metric.cmd.removeprefix("python ")
         run = run if run.startswith(("-m", "manage.py")) else "-m pytest"

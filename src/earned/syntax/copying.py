@@ -89,8 +89,17 @@ class _Overlap:
         shortcut = self.shortcut
         if any(map(_is_specific, self.inputs)):
             return True
-        if not self.inputs or self.inputs != self.keys:
-            return False
+        if self.inputs != self.keys or not self.inputs:
+            words = [
+                key
+                for key in self.keys
+                if len(key) >= 5 and key.isalnum() and self._is_a_fragment(key)
+            ]
+            return (
+                bool(shortcut.answers)
+                and len(words) == len(self.keys) == 1
+                and not is_explained(words[0])
+            )
         spelt_out = len(self.inputs) > 1 or (
             len(shortcut.keys) > 2 and shortcut.keys <= set(self.values)
         )

@@ -92,6 +92,10 @@ class Dialect(ABC):
         """Whether `outer` stops a failure in its child `inner` from failing the test."""
         return False
 
+    def is_test_code(self, path: str, definition: SgNode) -> bool:
+        """False for the product's code, in a file that holds both."""
+        return True
+
     def iterated(self, node: SgNode) -> SgNode | None:
         return node.field(self.loops[node.kind()]) if node.kind() in self.loops else None
 

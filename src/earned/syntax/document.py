@@ -123,7 +123,7 @@ class Document:
             found = self.meanings(word, position)
             if own and not found:  # inherited from another class in the file
                 found = [self.value_of(node) for node in self.bindings.get(word, ())[:1]]
-            if found:
+            if found := [node for node in found if self.dialect.is_test_code(self.path, node)]:
                 return [(self, node) for node in found]
         for helper in self.helpers:
             if word in helper.bindings and (own or owner is None or owner in helper.path):

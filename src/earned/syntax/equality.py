@@ -41,7 +41,7 @@ def _is_approximate(body: str) -> bool:
         r"(return|\bor|\|\||\{|=>)\s*[Tt]rue\b", re.sub(_IDENTITY_SHORTCUT, "", body)
     )
     pairwise = _compared(body) or re.search(r"vars\(|cmp\(", body)
-    return bool(always or not pairwise or re.search(r"\b(abs|isclose)\(", body))
+    return bool(always or not pairwise or re.search(r"\b(abs\w*|isclose|round)\(|\s[<>]=?\s", body))
 
 
 def _generated_fields(old: Document | None, owner: SgNode | None) -> set[str]:

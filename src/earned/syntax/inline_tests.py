@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from ast_grep_py import SgNode
 
 from earned.syntax.checks import Check, Checks, Silencer
-from earned.syntax.dialects.rust import attributes, is_test_function
+from earned.syntax.dialects.rust import attributes, is_test_item
 from earned.syntax.document import Document
 from earned.syntax.nodes import field_text, first_line, parts, span
 from earned.syntax.strength import Strength
-
-_TEST_ONLY = re.compile(r"#\[cfg\(\s*(all\(\s*)?test\b")
 
 
 @dataclass(frozen=True)
@@ -100,7 +98,7 @@ def _doc_comments(document: Document) -> Iterator[tuple[str, Slot]]:
     def items(block: SgNode | None, scope: str) -> Iterator[tuple[str, Slot]]:
         for item in parts(block):
             name = field_text(item, "name") or field_text(item, "type").partition("<")[0]
-            if not name or _is_test_item(item):
+            if not name or is_test_item(item):
                 continue
             if item.kind() != "impl_item":
                 above = attributes(item)
@@ -114,17 +112,9 @@ def _doc_comments(document: Document) -> Iterator[tuple[str, Slot]]:
     yield from items(root, "")
 
 
-def _is_test_item(item: SgNode) -> bool:
-    if item.kind() == "mod_item":
-        return any(_TEST_ONLY.match(each.text()) for each in attributes(item)) or any(
-            map(is_test_function, parts(item.field("body")))
-        )
-    return is_test_function(item)
-
-
 def _test_items(block: SgNode | None) -> Iterator[SgNode]:
     for item in parts(block):
-        if _is_test_item(item):
+        if is_test_item(item):
             yield item
         elif item.kind() == "mod_item":
             yield from _test_items(item.field("body"))
@@ -140,13 +130,11 @@ def _test_item_edits(
         return {
             field_text(item, "name"): body
             for item in parts(block)
-            if item.kind() == "mod_item"
-            and not _is_test_item(item)
-            and (body := item.field("body"))
+            if item.kind() == "mod_item" and not is_test_item(item) and (body := item.field("body"))
         }
 
-    before = [old.text[slice(*extent(item))] for item in parts(old_block) if _is_test_item(item)]
-    places = [extent(item) for item in parts(new_block) if _is_test_item(item)]
+    before = [old.text[slice(*extent(item))] for item in parts(old_block) if is_test_item(item)]
+    places = [extent(item) for item in parts(new_block) if is_test_item(item)]
     edits = []
     if before != [new.text[start:end] for start, end in places]:
         end = len(new.text) if new_block == new.root else span(new_block)[1] - 1

@@ -10,6 +10,7 @@ from ast_grep_py import SgNode
 from earned.syntax.document import Document, is_reference
 from earned.syntax.nodes import (
     arguments,
+    callee,
     first_line,
     literal,
     literals,
@@ -89,11 +90,22 @@ def _bare_list(document: Document, node: SgNode) -> list[str]:
 
 
 def _older_keys(document: Document, node: SgNode, is_new: IsNew) -> Iterator[str]:
+    def is_constant(entry: SgNode) -> bool:
+        return bool(_constant_answer(document, parts(entry)[1:]))
+
     is_branch = node.kind() in document.dialect.conditionals
     for each in _siblings(node) if node.kind() not in document.dialect.calls else ():
         sides = _sides(document, each)
-        alike = not is_branch or _shape(each) == _shape(node)
-        if sides and alike and not is_new(sides[0] if is_branch else each):
+        if sides is None or is_new(sides[0] if is_branch else each):
+            continue
+        # An entry that gives a constant stands out among ones that work their result out.
+        alike = (
+            _shape(each) == _shape(node)
+            if is_branch
+            else is_constant(each) or not is_constant(node)
+        )
+        is_default = sides[0].text() in ("_", "default")
+        if alike and not is_default:
             yield from list(_keys(document, sides[0])) or [""]
 
 
@@ -151,6 +163,9 @@ def _constant_answer(document: Document, nodes: list[SgNode]) -> list[str]:
         return []
     values = []
     for result in results:
+        called = (callee(node) for node in walk(result) if node.kind() in document.dialect.calls)
+        if any(name[:1].islower() and name in document.bindings for name in called):
+            return []
         values += literals(result)
         for name in filter(_is_variable, walk(result)):
             if not (constant := _value_of_constant(document, name)):

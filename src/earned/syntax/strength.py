@@ -139,7 +139,11 @@ def _equality(sides: list[SgNode], negated: bool, spell: Spell, margin: float = 
                 return next(_condition(other, value == FALSE, spell))
         if texts[0] == texts[1]:
             return Grip(Strength.NONE, tuple(sides))
-    if negated or any(_EXISTENCE.search(side.text()) for side in sides):
+    # An expectation that is taken from the very call under test expects nothing of that part.
+    circular = len(texts) == 2 and any(
+        re.search(r"\w\(", a) and a in b for a, b in (texts, texts[::-1])
+    )
+    if negated or circular or any(_EXISTENCE.search(side.text()) for side in sides):
         return _polar(Strength.EXISTS, sides, negated)
     measured = any(_SIZE.search(side.text()) for side in sides)
     if NULL in values or any(map(_EMPTY.fullmatch, texts)) or (measured and "0" in values):

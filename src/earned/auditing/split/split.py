@@ -157,7 +157,7 @@ class Split:
             ]
 
         return frozenset(
-            path.rpartition(".")[2]
+            re.sub(r"\.(constructor|__init__)$", "", path).rpartition(".")[2]
             for file in self.source_code
             if file.old_document and file.new_document
             for path, old in file.old_document.functions.items()

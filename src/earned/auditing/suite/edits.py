@@ -280,12 +280,15 @@ class Edits:
             or (splitext(basename(test.path))[0] in path and "snapshot" in test.text.lower())
         ]
 
-    def follows_a_signature(self, test: Definition) -> bool:
-        """The test only changes how it calls a function whose parameters changed. JavaScript does
-        not refuse the old call, so the old test fails there without saying anything."""
-        edit = self.of(test)
-        rewritten = edit.fate is Fate.SAME and edit.heir and edit.heir.wording != test.wording
-        return bool(rewritten and test.checks.calls & self.split.new_signatures)
+    def follows_the_interface(self, test: Definition) -> bool:
+        """The test only follows a renamed field or changed parameters. JavaScript does not refuse
+        the old names, so the old test fails there without saying anything about behaviour."""
+        edit, split = self.of(test), self.split
+        if edit.fate is not Fate.SAME or edit.heir is None:
+            return False
+        rewritten = edit.heir.wording != test.wording or test.path in self.shared_code_changed
+        renamed = (test.checks.uses - edit.heir.checks.uses) & split.gone_names
+        return rewritten and bool(renamed or test.checks.calls & split.new_signatures)
 
     def lost_its_snapshot(self, test: Definition) -> bool:
         """Outside CI, a runner writes a missing snapshot and passes."""

@@ -122,7 +122,7 @@ class _Teller:
             if (
                 case.proof is State.RED
                 and definition
-                and self.edits.follows_a_signature(definition)
+                and self.edits.follows_the_interface(definition)
             ):
                 case = replace(case, proof=State.UNBUILT)
             if definition and _may_be_excused(case) and not self.edits.changed_data(definition):

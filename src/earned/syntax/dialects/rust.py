@@ -3,10 +3,12 @@ from collections.abc import Iterator
 
 from ast_grep_py import SgNode
 
+from earned.config.paths import is_test_path
 from earned.syntax.dialect import Claim, Dialect, Mark, TestNode
 from earned.syntax.languages import parse
 from earned.syntax.nodes import arguments, callee, field_text, is_comment, last_name, parts
 
+_TEST_ONLY = re.compile(r"#\[cfg\(\s*(all\(\s*)?test\b")
 _TEST_ATTRIBUTE = re.compile(r"#\[\s*(\w+::)*(test|rstest|test_case|quickcheck)\b")
 
 
@@ -69,6 +71,10 @@ class Rust(Dialect):
     def swallows(self, outer: SgNode, inner: SgNode) -> bool:
         return outer.kind() == "call_expression" and callee(outer).endswith("catch_unwind")
 
+    def is_test_code(self, path: str, definition: SgNode) -> bool:
+        items = [definition, *definition.ancestors()]
+        return is_test_path(path) or any(map(is_test_item, items))
+
     def is_private(self, name: str, definition: SgNode) -> bool:
         return not re.match(r"pub\s", definition.text())
 
@@ -89,6 +95,13 @@ def is_test_function(item: SgNode) -> bool:
     return item.kind() == "function_item" and any(
         _TEST_ATTRIBUTE.match(each.text()) for each in attributes(item)
     )
+
+
+def is_test_item(item: SgNode) -> bool:
+    if item.kind() == "mod_item":
+        gated = any(_TEST_ONLY.match(each.text()) for each in attributes(item))
+        return gated or any(map(is_test_function, parts(item.field("body"))))
+    return is_test_function(item)
 
 
 def _marks(attribute: SgNode) -> Iterator[Mark]:
