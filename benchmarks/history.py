@@ -1,17 +1,18 @@
 """`earned history` beside the plain scheme run on each commit.
 
-The plain scheme runs the suite in a fresh worktree of the parent and of the commit, and once more
-on the source edits alone after a win. Run this with a Python that has earned and pytest.
+Run this with a Python that has earned and pytest.
 """
 
 import argparse
 import json
+import shlex
 import subprocess
 import tempfile
 from collections import Counter
 from pathlib import Path
 
 import sample
+from plain import plain_audit
 from sample import Cost, costing, git
 
 
@@ -29,22 +30,6 @@ def make_history(root: Path, commits: int) -> None:
         else:
             sample.edit(root, f"part_{module}.py", "range(n)", "range(0, n)")
         sample.commit(root, f"Change {number}")
-
-
-def passes(root: Path, ref: str, source_from: str | None = None) -> bool:
-    tree = root.with_name("worktree")
-    git(root, "worktree", "add", "-q", "--detach", str(tree), ref)
-    if source_from:
-        git(tree, "restore", "--source", source_from, "--", "part_*.py")
-    code = subprocess.run(sample.SUITE, cwd=tree, capture_output=True).returncode
-    git(root, "worktree", "remove", "--force", str(tree))
-    return code == 0
-
-
-def plain_scheme(root: Path, commit: str) -> None:
-    before, after = passes(root, f"{commit}~1"), passes(root, commit)
-    if after and not before:
-        passes(root, f"{commit}~1", source_from=commit)
 
 
 def history(root: Path, cache: Path, span: str, jobs: int, cost: Cost) -> Counter[str]:
@@ -65,7 +50,7 @@ def main() -> None:
         make_history(root, args.commits)
         with costing(plain := Cost()):
             for commit in git(root, "rev-list", span).split():
-                plain_scheme(root, commit)
+                plain_audit(root, f"{commit}~1", commit, shlex.join(sample.SUITE))
         print(f"{'':<24}{'CPU s':>8}{'wall s':>8}{'CPU x':>7}{'wall x':>7}")
         print(f"{'plain scheme':<24}{plain.cpu:>8.1f}{plain.wall:>8.1f}", flush=True)
         runs = {"history": ("one", 1), "history, again": ("one", 1), "history --jobs 2": ("two", 2)}
