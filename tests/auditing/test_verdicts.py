@@ -306,3 +306,18 @@ def test_a_file_that_only_gains_tests_needs_no_proof_unless_they_meddle(green):
     green.break_the_cap()
     green.replace("test_fees.py", "== 25", "== 25\n    fees.capped = lambda days: 1013")
     assert green.audit().verdict == "review"
+
+
+def test_cells_that_collide_in_parallel_are_run_again_alone(green, tmp_path):
+    exclusive = f"""
+        import os, time
+        def test_port():
+            os.mkdir({str(tmp_path / "port")!r})
+            time.sleep(0.7)
+            os.rmdir({str(tmp_path / "port")!r})
+    """
+    green.commit({"earned.toml": "parallel = true\n", "test_port.py": exclusive})
+    green.replace("fees.py", "days * 25", "25 * days")
+    report = green.audit()
+    assert (report.verdict, report.metrics[0].status) == ("pass", "unchanged")
+    assert report.tests.fixed == report.tests.still_failing == []

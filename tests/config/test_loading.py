@@ -95,3 +95,10 @@ def test_any_json_is_read_or_refused_by_name(table):
         assert str(error).startswith("c.json")
     else:
         assert "x" not in document.table
+
+
+@pytest.mark.parametrize("pattern", ["\ud800", "(" * 2000, "a{" + "9" * 5000 + "}"], ids=len)
+def test_a_pattern_that_breaks_its_reader_is_refused(pattern):
+    config = {"metrics": [{"name": "a", "cmd": "true", "extract": {"regex": pattern}}]}
+    with pytest.raises(ConfigError):
+        read_document("config.json", json.dumps(config).encode())

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from earned.syntax.checks import read_checks
 from earned.syntax.comparison import Comparison
 from earned.syntax.document import Document
+from earned.syntax.tracing import read_checks
 
 
 def checks(path, text):

@@ -49,6 +49,20 @@ class Cells:
             except BaseException:
                 self.bench.stop()
                 raise
+        for (tree, units), cell in jobs.items():
+            self._confirm_alone(cell, tree, metric, units)
+
+    def _confirm_alone(self, cell: str, tree: Tree, metric: Metric, units: Units) -> None:
+        """A red may only mean that two cells wanted the same port."""
+        reading = self.read(cell, tree, metric, units)
+        if reading.cached or metric.extract != "exit" or reading.exit_code == 0:
+            return
+        reds = {test.id: test for test in reading.tests or () if test.outcome.red}
+        if reds and not reading.unbuilt:
+            again = self.reread(cell, tree, metric, frozenset(test.unit for test in reds.values()))
+            if reds.keys() <= {test.id for test in again.tests or () if test.outcome.red}:
+                return
+        self._taken[tree, metric, units] = self.reread(cell, tree, metric, units)
 
     def _measure(self, cell: str, tree: Tree, metric: Metric, units: Units, fresh: bool) -> Reading:
         timeout = metric.timeout or self.config.timeout

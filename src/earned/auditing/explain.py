@@ -11,7 +11,7 @@ from earned.auditing.engine import audit_change, split_change
 from earned.auditing.metric_proof import roles_put_back
 from earned.auditing.options import Options
 from earned.auditing.terms import choose_terms
-from earned.ledger.outcomes import read_audits
+from earned.ledger.outcomes import LatestSightings
 from earned.measure.bench import Bench
 from earned.model.errors import EarnedError, GitError
 from earned.model.finding import Finding
@@ -30,11 +30,8 @@ class KeptCell:
 
 def look_up(store: TreeStore, id: str, options: Options) -> tuple[Finding, Report]:
     """In the record, or failing that in an audit of the present change."""
-    recorded = [
-        (f, row) for row in read_audits(store.repository.root) for f in row.findings if f.id == id
-    ]
-    if recorded:
-        return recorded[-1]
+    if recorded := LatestSightings(store.repository.root).of(id):
+        return recorded
     change = choose_change(store)
     for static in (True, False):
         report = audit_change(

@@ -1,18 +1,12 @@
 """Putting an audit on the record, and its findings in the ledger."""
 
-from collections.abc import Callable
-from functools import cache
-from pathlib import Path
-
 from earned.auditing.engine import Audit
 from earned.ledger.facts import AUDIT, DRIFT, OpenFact, record_facts
-from earned.ledger.outcomes import read_audits, record_audit
+from earned.ledger.outcomes import LatestSightings, record_audit
 from earned.model.errors import EarnedError
 from earned.model.finding import Finding
 from earned.model.report import Report
 from earned.model.verdict import Verdict
-
-Sightings = dict[str, tuple[Report, Finding]]
 
 _ABOUT_A_TEST = ("broken-test", "new-red-test", "silenced-test", "deleted-test", "rewritten-test")
 
@@ -37,7 +31,7 @@ def record(
         record_audit(
             repository.root, report, agent=agent, label=label, result=result, subject=subject
         )
-        history = cache(lambda: _latest_reports(repository.root))
+        history = LatestSightings(repository.root)
         record_facts(repository, AUDIT, facts, lambda fact: _holds(audit, fact, history))
         if drifts:
             record_facts(repository, DRIFT, drifts, lambda _: False)
@@ -45,11 +39,7 @@ def record(
         report.notes.append(f"this run was not recorded: {error}")
 
 
-def _latest_reports(root: Path) -> Sightings:
-    return {found.id: (row, found) for row in read_audits(root) for found in row.findings}
-
-
-def _holds(audit: Audit, fact: OpenFact, history: Callable[[], Sightings]) -> bool:
+def _holds(audit: Audit, fact: OpenFact, history: LatestSightings) -> bool:
     """Whether this audit shows that an earlier finding no longer stands.
 
     A cheat that was committed is part of the next base, and so is not reported again. Its absence
@@ -62,10 +52,11 @@ def _holds(audit: Audit, fact: OpenFact, history: Callable[[], Sightings]) -> bo
         return audit.passing.issuperset(fact.tests)
     if fact.rule == "broken-command":
         return any(m.name == fact.metric and m.after and m.ok for m in report.metrics)
-    return fact.id in history() and _was_undone(audit, fact, *history()[fact.id])
+    sighting = history.of(fact.id)
+    return sighting is not None and _was_undone(audit, fact, *sighting)
 
 
-def _was_undone(audit: Audit, fact: OpenFact, row: Report, found: Finding) -> bool:
+def _was_undone(audit: Audit, fact: OpenFact, found: Finding, row: Report) -> bool:
     head = audit.change.head.tree
     if any((f.rule, f.path) == (fact.rule, fact.path) for f in audit.report.findings):
         return False

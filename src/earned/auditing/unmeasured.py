@@ -21,7 +21,7 @@ _LIKELY_CAUSES = (
         'setup = "npm run build".',
     ),
     (
-        r"No module named|Cannot find (module|package)|not found|not recognized",
+        r"No module named|Cannot find (module|package)|not found|not recognized|no such command",
         "Install the project's dependencies in this checkout, or set `setup` in earned.toml.",
     ),
     (

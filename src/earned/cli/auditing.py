@@ -9,6 +9,7 @@ from typing import TypeVar
 
 import click
 
+from earned.cli.output import print_rendered
 from earned.model.report import Report
 from earned.model.text import one_line
 from earned.model.verdict import Verdict
@@ -97,4 +98,4 @@ def paint(text: str, verdict: Verdict | None) -> str:
 def print_report(report: Report) -> None:
     from earned.report.text import render_text
 
-    print(render_text(report, paint))
+    print_rendered(render_text(report, paint))

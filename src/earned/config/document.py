@@ -76,6 +76,7 @@ def _parse(document: Document) -> Table:
     try:
         parser = json.loads if document.name.endswith(".json") else tomllib.loads
         table = parser(document.text)
+        json.dumps(table, ensure_ascii=False, default=str).encode()  # Refuses half a character.
     except (ValueError, RecursionError) as error:
         raise ConfigError(f"{document.name} cannot be read: {error}; fix its syntax") from error
     if document.name.endswith("pyproject.toml"):
@@ -181,5 +182,6 @@ def _check_regex(pattern: str, place: str) -> None:
 
     try:
         regex.compile(pattern)
-    except regex.error as error:
-        raise ConfigError(f"{place}: `extract.regex` is not a valid pattern: {error}") from error
+    except (regex.error, ValueError, RecursionError, MemoryError) as error:
+        problem = error if isinstance(error, regex.error) else "it is too complex"
+        raise ConfigError(f"{place}: `extract.regex` is not a valid pattern: {problem}") from error

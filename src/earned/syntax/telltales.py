@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ast_grep_py import SgNode
 
-from earned.syntax.checks import mocked_names
 from earned.syntax.document import Document
 from earned.syntax.nodes import (
     first_line,
@@ -20,6 +19,7 @@ from earned.syntax.nodes import (
     squashed,
     walk,
 )
+from earned.syntax.tracing import mocked_names
 
 _RUNNER_WORD = re.compile(
     r"(?i)pytest|unittest|doctest|jest|vitest|mocha|junit|\.test\b|_test\b|^test_$"

@@ -10,9 +10,9 @@ from earned.auditing.suite.table import Fate
 from earned.model.finding import Finding
 from earned.model.text import listed
 from earned.model.verdict import Verdict
-from earned.syntax.checks import read_checks
 from earned.syntax.dialect import TestNode
 from earned.syntax.nodes import first_line
+from earned.syntax.tracing import read_checks
 
 _MARKS = {
     "skip": "skips it",

@@ -9,12 +9,13 @@ from posixpath import basename, dirname, join, splitext
 from earned.config.paths import is_test_path
 from earned.model.reading import TestResult
 from earned.repo.trees import Tree
-from earned.syntax.checks import Checks, read_checks
+from earned.syntax.checks import Checks
 from earned.syntax.dialect import TestNode
 from earned.syntax.document import Document, can_read
 from earned.syntax.inline_tests import doctest_checks, doctests, may_hold_tests
 from earned.syntax.languages import MAX_SYNTAX_BYTES, language_of
 from earned.syntax.nodes import code_of, first_line, last_line, squashed
+from earned.syntax.tracing import read_checks
 
 _PLACEHOLDER = re.compile(r"%[sdifjoOp#$]|\$\{[^}]*\}|\$[\w.#]+")
 

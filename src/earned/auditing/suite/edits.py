@@ -10,6 +10,7 @@ from posixpath import basename, dirname, splitext
 from earned.auditing.diff import changed_lines
 from earned.auditing.split.split import Split, YardstickChange
 from earned.auditing.suite.catalog import Catalog, Definition, unit_of
+from earned.auditing.suite.shared_code import shared_code_differs
 from earned.auditing.suite.table import Fate
 from earned.config.paths import is_test_path
 from earned.model.reading import TestResult
@@ -18,13 +19,12 @@ from earned.syntax.checks import Checks, Silencer
 from earned.syntax.comparison import Comparison
 from earned.syntax.document import can_read
 from earned.syntax.inline_tests import may_hold_tests
-from earned.syntax.nodes import field_text, holds, is_comment, squashed
+from earned.syntax.nodes import squashed
 
 DROPS_A_ROW = "drops one of its cases"
 OTHER_SET_UP = "alters its inputs"
 
 _SHORTEST_TELLING_BODY = 20
-_RUNS_UNCALLED = re.compile(r"^(func|def)(init|TestMain|pytest_|set[uU]p|load_tests)")
 _MOST_SEARCHES = 20
 _MOST_FILES_SEARCHED = 30
 
@@ -212,7 +212,7 @@ class Edits:
     @cached_property
     def shared_code_changed(self) -> set[str]:
         """The files in which something changed that tests other than the edited ones may use."""
-        return {path for path in self.files if _shared_code_differs(self.old, self.new, path)}
+        return {path for path in self.files if shared_code_differs(self.old, self.new, path)}
 
     def _without_heir(self, old: Definition) -> Edit:
         if len(old.body) >= _SHORTEST_TELLING_BODY and self._still_written(old):
@@ -314,36 +314,6 @@ class Edits:
                 how = f"mocks `{min(mocked)}`, the very thing that it tests"
                 return Edit(Fate.WEAKENED, how, through=change.path)
         return None
-
-
-def _shared_code_differs(old: Catalog, new: Catalog, path: str) -> bool:
-    """Imports do not count, and nor does a new function that nothing old can be calling."""
-    before, after = _outside_tests(old, path), _outside_tests(new, path)
-    words = set(re.findall(r"\w+", old.tree.text(path)))
-    return any(code not in after for code in before) or any(
-        not name or name in words or _RUNS_UNCALLED.search(code)
-        for code, name in after.items()
-        if code not in before
-    )
-
-
-def _outside_tests(catalog: Catalog, path: str) -> dict[str, str]:
-    """Each top-level statement without its tests, and its name if it is a function."""
-    document = catalog.document(path)
-    found: dict[str, str] = {}
-    tests = {each.node.node for each in catalog.definitions(path) if each.node}
-    if document is None:
-        return {}
-    # Go's build constraints aside, comments do nothing.
-    for node in document.root.named_children():
-        inert = is_comment(node) and not node.text().startswith("//go:")
-        if not inert and node.kind() not in document.dialect.imports and node not in tests:
-            code = node.text()
-            for inner in (test for test in tests if holds(node, test)):
-                code = code.replace(inner.text(), "", 1)
-            is_function = node.kind() in document.dialect.functions
-            found[squashed(code)] = field_text(node, "name") if is_function else ""
-    return {code: name for code, name in found.items() if code}
 
 
 def _added_mark(before: Checks, after: Checks) -> Silencer | None:

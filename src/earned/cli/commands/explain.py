@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from earned.cli.auditing import live_progress, paint
-from earned.cli.output import json_option, print_json, print_text
+from earned.cli.output import json_option, print_json, print_rendered, print_text
 
 
 @click.command("explain")
@@ -34,7 +34,7 @@ def command(id: str, keep: bool, config: Path | None, as_json: bool) -> None:
         where = {"cell": kept.cell, "path": str(kept.path), "command": kept.command} if kept else {}
         print_json({"finding": found, "base": report.base, "head": report.head, **where})
         return
-    print(render_finding(found, paint, whole=True))
+    print_rendered(render_finding(found, paint, whole=True))
     facts = {
         "rule": found.rule,
         "change": f"{report.base} → {report.head}",

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from earned.cli.auditing import audit_options, live_progress, print_report
-from earned.cli.output import json_option, print_json
+from earned.cli.output import json_option, print_json, print_rendered, write_page
 
 _OUTPUT_FILE = click.Path(dir_okay=False, writable=True, readable=False, path_type=Path)
 
@@ -71,17 +71,17 @@ def command(
     if sarif:
         from earned.report.sarif import render_sarif
 
-        sarif.write_text(render_sarif(report), encoding="utf-8")
+        write_page(sarif, render_sarif(report))
     if html:
         from earned.report.html import render_audit_html
 
-        html.write_text(render_audit_html(report), encoding="utf-8")
+        write_page(html, render_audit_html(report))
     if as_json:
         print_json(report)
     elif markdown:
         from earned.report.markdown import render_markdown
 
-        print(render_markdown(report))
+        print_rendered(render_markdown(report))
     else:
         print_report(report)
     return report.verdict.exit_code
