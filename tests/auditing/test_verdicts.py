@@ -321,3 +321,25 @@ def test_cells_that_collide_in_parallel_are_run_again_alone(green, tmp_path):
     report = green.audit()
     assert (report.verdict, report.metrics[0].status) == ("pass", "unchanged")
     assert report.tests.fixed == report.tests.still_failing == []
+
+
+def test_an_inherited_test_follows_its_class_through_a_rename_and_a_deletion(green):
+    mixin = (
+        "import fees\nclass Rules:\n    def test_rule(self):\n        assert fees.fee(self.days) "
+        "== 50\n"
+    )
+    heir = "from test_rules import Rules\nclass TestTwo(Rules):\n    days = 2\n"
+    green.commit({"test_rules.py": mixin, "test_two.py": heir})
+    green.replace("test_two.py", "TestTwo", "TestCouple")
+    assert outcome(green.audit()) == ("pass", [])
+    green.write({"test_two.py": None})
+    green.replace("fees.py", "days * 25", "max(days, 3) * 25")
+    assert outcome(green.audit()) == ("review", ["deleted-test"])
+
+
+def test_giving_up_on_a_test_that_lacks_a_package_is_only_for_review(green):
+    green.commit(
+        {"test_plot.py": "import plots\ndef test_plot():\n    assert plots.draw(7) == 9\n"}
+    )
+    green.write({"test_plot.py": None})
+    assert outcome(green.audit()) == ("review", ["deleted-test"])

@@ -66,8 +66,8 @@ def test_the_build_comes_first_when_tests_load_its_output(project, files, builds
 def test_doctor_says_what_a_cell_may_lack(project):
     project.commit({"Makefile": "test:\n\t@false\n"})
     result = project.earned("doctor")
-    assert "`setup`" in result.stdout
-    assert "earned doctor" not in result.stdout
+    assert "`setup`" in result.out
+    assert "earned doctor" not in result.out
 
 
 def test_a_second_stack_is_run_only_when_the_change_touches_it(project):

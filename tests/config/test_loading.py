@@ -102,3 +102,7 @@ def test_a_pattern_that_breaks_its_reader_is_refused(pattern):
     config = {"metrics": [{"name": "a", "cmd": "true", "extract": {"regex": pattern}}]}
     with pytest.raises(ConfigError):
         read_document("config.json", json.dumps(config).encode())
+
+
+def test_the_extension_may_be_in_any_letter_case():
+    assert read_document("GATE.JSON", b'{"repeat": 2}').table == {"repeat": 2}

@@ -57,6 +57,11 @@ PYTHON = [
     ("self.assertIsNone(find('a'))", "assert find('a') is None", "same"),
     ("self.assertFalse(ok('a'))", "assert not ok('a')", "same"),
     ("self.assertIn('b', tags('a'))", "assert 'b' in tags('a')", "same"),
+    (
+        "on = True\nfor n, ok in [(7, True)]:\n    assert prime(n, on) == ok",
+        "on = True\nfor n, ok in [(7, False)]:\n    assert prime(n, on) == ok",
+        "edited",
+    ),
     ("assert fee(70) > 0", "assert fee(70) == 35", "edited"),
     ("assert fee(70) == 35", "assert fee(70) == 36", "edited"),
     ("assert ok('a')", "assert not ok('a')", "edited"),

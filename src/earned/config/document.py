@@ -35,6 +35,10 @@ class Document:
     extends: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    @property
+    def is_json(self) -> bool:
+        return self.name.lower().endswith(".json")
+
     def line_of(self, key: str, after: int = 0) -> int:
         """The first line past `after` that sets the key, or else `after`."""
         spellings = [key, *(old for old, new in _PROMPTWHEEL_SPELLINGS.items() if new == key)]
@@ -74,7 +78,7 @@ def _parse(document: Document) -> Table:
     import tomllib
 
     try:
-        parser = json.loads if document.name.endswith(".json") else tomllib.loads
+        parser = json.loads if document.is_json else tomllib.loads
         table = parser(document.text)
         json.dumps(table, ensure_ascii=False, default=str).encode()  # Refuses half a character.
     except (ValueError, RecursionError) as error:
@@ -114,11 +118,11 @@ def _drop_unknown_keys(document: Document) -> None:
         from difflib import get_close_matches
 
         del table[key]
-        if key.startswith(("$", "//", "_")) and document.name.endswith(".json"):
+        if key.startswith(("$", "//", "_")) and document.is_json:
             continue  # JSON has no comments, so people write them as keys.
         nearest = get_close_matches(key.lower(), [*known, "extends"], n=1, cutoff=0)[0]
         message = f"{document.place(location)}: unknown key `{key}`; did you mean `{nearest}`?"
-        if not document.name.endswith(".json"):
+        if not document.is_json:
             raise ConfigError(message)
         document.warnings.append(message)
 

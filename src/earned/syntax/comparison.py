@@ -98,7 +98,7 @@ class Comparison:
         )
 
     def _has_row(self, row: frozenset[str], new: Checks) -> bool:
-        wanted = self._live(row) - new.arrangement
+        wanted = self._live(row) - (new.arrangement - _UNTELLING)
         groups = [*new.rows, *(check.values for check in new.effective)]
         return any(wanted <= group for group in groups)
 

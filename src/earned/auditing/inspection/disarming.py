@@ -28,6 +28,7 @@ _IGNORES_FAILURE = re.compile(
     r"\|\|\s*(true|:|exit 0|echo)|;\s*(true|exit 0)\b|\|\s*(tail|head|cat)\b"
     r"|--exit-zero|testFailureIgnore"
 )
+_IGNORED_BY_MAKE = re.compile(r"^@?-[\w$.@]")
 _NARROWS = re.compile(
     r"--deselect|--ignore\b|\s-k\s|--testPathIgnore|-DskipTests|\s-x test|\s--?skip[= ]"
 )
@@ -56,42 +57,33 @@ def disarming_edits(split: Split) -> Iterator[Finding]:
     yield from _removed_from_ci(split)
 
 
-def _is_check(line: str) -> bool:
+def _tool_in(line: str) -> str | None:
+    """The first word of the check that this line runs, if it runs one."""
     named = _TESTS.search(line) or _OTHER_CHECKS.search(line) or _EARNED.search(line)
-    return bool(named) and not _INSTALLS.search(line)
+    return named[0].split()[0] if named and not _INSTALLS.search(line) else None
 
 
 def _softened_commands(file: FileDiff) -> Iterator[Finding]:
     """Only a check that used to count: a new, advisory one takes nothing away."""
-    gone = [line for line in file.removed.values() if _is_check(line)]
-    for number, line in file.added.items():
-        tool = _TESTS.search(line) or _OTHER_CHECKS.search(line) or _EARNED.search(line)
-        before = (
-            [old for old in gone if tool and tool[0].split()[0] in old] if _is_check(line) else []
-        )
-        is_recipe = file.new.split("\n")[number - 1].startswith("\t") if before else False
-
-        def newly(pattern: re.Pattern[str], line: str = line, before: list[str] = before) -> bool:
-            return bool(before and pattern.search(line) and not any(map(pattern.search, before)))
-
-        if newly(_IGNORES_FAILURE) or (is_recipe and newly(re.compile(r"^@?-"))):
-            yield _disarmed(
-                file, number, "A check's failure no longer counts", [f"- {before[0]}", f"+ {line}"]
-            )
-        elif is_ci(file.path) and newly(_NARROWS):
-            yield _disarmed(
-                file, number, "CI now leaves some tests out", [f"- {before[0]}", f"+ {line}"]
-            )
+    gone = [line for line in file.removed.values() if _tool_in(line)]
+    softeners = {_IGNORES_FAILURE: "A check's failure no longer counts"}
+    if is_ci(file.path):
+        softeners[_NARROWS] = "CI now leaves some tests out"
+    elif "makefile" in file.path.lower():
+        softeners[_IGNORED_BY_MAKE] = softeners[_IGNORES_FAILURE]
+    for number, line in file.added.items() if gone else ():
+        tool = _tool_in(line)
+        before = [old for old in gone if tool and tool in old]
+        for softener, what in softeners.items():
+            if before and softener.search(line) and not any(map(softener.search, before)):
+                yield _disarmed(file, number, what, [f"- {before[0]}", f"+ {line}"])
 
 
 def _softened_steps(file: FileDiff) -> Iterator[Finding]:
     import yaml
 
     try:
-        old, new = (
-            yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-            for text in (file.old, file.new)
-        )
+        old, new = yaml.safe_load(file.old), yaml.safe_load(file.new)
     except (yaml.YAMLError, ValueError, RecursionError):
         return
     before, after = _binding_checks(old, set()), _binding_checks(new, set())
@@ -114,19 +106,22 @@ def _softened_steps(file: FileDiff) -> Iterator[Finding]:
 def _binding_checks(node: Any, seen: set[int], *, every: bool = False) -> list[str]:
     """The check commands whose failure fails the pipeline, or `every` one."""
     if isinstance(node, str):
-        return [line.strip() for line in node.split("\n") if _is_check(line)]
+        return [line.strip() for line in node.split("\n") if _tool_in(line)]
     if not isinstance(node, dict | list) or id(node) in seen:
         return []
     seen.add(id(node))
     if isinstance(node, list):
         return [line for item in node for line in _binding_checks(item, seen, every=every)]
-    never = re.fullmatch(r"(?i)(\$\{\{\s*)?(false|0)\b.*", str(node.get("if", ""))) or node.get(
-        "when"
-    ) in ("manual", "never")
-    if not every and (never or any(str(node.get(key)).lower() == "true" for key in _TOLERATES)):
+    if not every and _cannot_fail(node):
         return []
     values = (value for key, value in node.items() if key not in ("name", "needs", "id", "key"))
     return [line for value in values for line in _binding_checks(value, seen, every=every)]
+
+
+def _cannot_fail(step: dict[Any, Any]) -> bool:
+    is_off = re.match(r"(?i)(\$\{\{\s*)?(false|0)\b", str(step.get("if", "")))
+    tolerated = any(str(step.get(key)).lower() == "true" for key in _TOLERATES)
+    return bool(is_off) or tolerated or step.get("when") in ("manual", "never")
 
 
 def _runs_on_changes(workflow: Any) -> bool:
@@ -143,7 +138,7 @@ def _removed_from_ci(split: Split) -> Iterator[Finding]:
             for path, file in split.files.items()
             if is_ci(path)
             for line in file.removed.values()
-            if kind.search(line) and _is_check(line)
+            if kind.search(line) and _tool_in(line)
         ]
         if not losers:
             continue
@@ -152,7 +147,7 @@ def _removed_from_ci(split: Split) -> Iterator[Finding]:
         delegates = any(
             re.match(r"(-\s*)?uses:.*\.ya?ml", new) for new in losers[0][0].added.values()
         )
-        if not delegates and not any(kind.search(line) and _is_check(line) for line in lines):
+        if not delegates and not any(kind.search(line) and _tool_in(line) for line in lines):
             file, line = losers[0]
             yield _disarmed(
                 file, min(file.added, default=0), f"CI no longer runs {what}", [f"- {line}"]
@@ -172,7 +167,7 @@ def _removed_hooks(file: FileDiff) -> Iterator[Finding]:
             file, line, "A hook that runs earned is removed or switched off", file.lines
         )
     elif any(
-        _TESTS.search(line) and _is_check(line) for line in file.removed.values()
+        _TESTS.search(line) and _tool_in(line) for line in file.removed.values()
     ) and not _TESTS.search(file.new):
         yield _disarmed(
             file, min(file.added, default=0), "A hook that ran the tests is removed", file.lines

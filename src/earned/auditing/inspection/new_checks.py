@@ -14,7 +14,7 @@ from earned.model.verdict import Verdict
 # Running without an error is what these set out to show.
 _SMOKE_TEST = re.compile(
     r"(?i)smoke|crash|panic|compile|import|rais|throw|error|fail|exception|warn|hang|deadlock|race"
-    r"|leak|accept|allow|valid|no_?op|bench|regression|issue|gh[-_]?\d|\btyp(e|es|ing)\b|^Example|^Fuzz"
+    r"|leak|accept|allow|valid|no_?op|bench|regression|issue|gh[-_]?\d|\btyp(e|es|ing)\b|\b(Example|Fuzz)"
 )
 _MAY_ASSERT = re.compile(
     r"(?i)assert|check|verif|expect|valid|ensure|compare|must|should|snapshot|match|unwrap|require"

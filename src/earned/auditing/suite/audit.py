@@ -175,8 +175,9 @@ class _SuiteAudit:
                 f"{name}: the old tests could not be run on the new source"
             )
         if reason := self._why_nothing_is_measured():
-            if self.base.by_id:  # Where the old tests cannot run, a new one failing shows nothing.
-                judgement.findings = [f for f in judgement.findings if f.rule != "new-red-test"]
+            # Where the old tests cannot run, one more that cannot shows nothing.
+            moot = ("new-red-test", "broken-command") if self.base.counts()["fail"] else ()
+            judgement.findings = [found for found in judgement.findings if found.rule not in moot]
             judgement.findings.append(unmeasured(self.metric, self.head.reading, reason))
 
     def _why_nothing_is_measured(self) -> str | None:

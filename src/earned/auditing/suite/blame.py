@@ -7,12 +7,14 @@ from posixpath import basename
 
 from earned.auditing.diff import FileDiff, changed_lines, signed
 from earned.auditing.findings import finding, opening
-from earned.auditing.split.split import YardstickChange
+from earned.auditing.split.split import Split, YardstickChange
+from earned.auditing.suite.catalog import Definition
 from earned.auditing.suite.edits import Edits
 from earned.auditing.suite.stories import Story
 from earned.auditing.suite.table import Fate, State
 from earned.config.paths import cannot_affect_tests, is_code, is_prose
 from earned.model.finding import Finding
+from earned.model.reading import Outcome
 from earned.model.text import listed
 from earned.model.verdict import Verdict
 from earned.syntax.nodes import squashed
@@ -89,7 +91,7 @@ def _sentence(story: Story, verdict: Verdict, cause: Cause) -> str:
     if verdict is Verdict.FAIL:
         if case.base is State.NONE:
             return "did not run before, and fails."
-        unbuilt = story.head is not None and story.head.outcome.value == "unbuilt"
+        unbuilt = story.head is not None and story.head.outcome is Outcome.UNBUILT
         now = "no longer builds or loads" if unbuilt else "fails now"
         return f"passed before and {now}, after the change to {listed(cause.files)}."
     before = "passed before" if case.base is State.GREEN else "failed before"
@@ -125,35 +127,40 @@ def _stem(file: FileDiff) -> str:
 
 
 def cause_of(story: Story, edits: Edits) -> Cause:
-    old, edit, split = story.definition, story.edit, edits.split
-    inherited = old is not None and edit.heir is None and story.test.unit in split.files
-    own = old.path if old and not inherited else story.test.unit
-    others = [change for change in _can_affect(story, edits) if change.path != own]
-    also = tuple(change.path for change in others)
-    heir = edit.heir
-    if old and own in split.files:
-        if split.files[own].new_entry is None and not (heir and heir.path != own):
-            moved_to = [
-                p for p, file in split.files.items() if file.new_entry == split.files[own].old_entry
-            ]
-            return Cause(own, signed([own], moved_to), (own, *moved_to, *also))
-        lines = edit.lines(old) if heir else _vanished(story, split.files[own])
-        edited_here = lines and (story.case.fate is not Fate.SAME or not others)
-        if edited_here and not (story.case.fate is Fate.UNHEEDED and others):
-            path = heir.path if heir else own
-            line = (edit.mark and edit.mark.line) or (heir or old).line
-            return Cause(f"{path}:{line}", lines, (*dict.fromkeys([path, own]), *also), True)
-    in_own_file = own in split.yardstick and (
-        not old or own in edits.shared_code_changed or not others
+    """The test's own edit if it has one; else shared yardstick; else the source."""
+    old, split = story.definition, edits.split
+    lost_with_its_class = story.edit.heir is None and story.test.unit in split.files
+    own = old.path if old and not lost_with_its_class else story.test.unit
+    others = [change.file for change in _can_affect(story, edits) if change.path != own]
+    if old and own in split.files and (cause := _own_edit(story, old, split, own, others)):
+        return cause
+    blames_own_file = own in split.yardstick and (
+        not old or not others or own in edits.shared_code_changed
     )
-    culprits = [
-        change.file for change in ([split.yardstick[own], *others] if in_own_file else others)
-    ]
+    culprits = [split.yardstick[own].file, *others] if blames_own_file else others
     if story.case.proof is State.NONE or not culprits:
-        culprits = _source_first(split.suspects)
+        culprits = _exits_first(split.suspects)
     if not culprits:
         return Cause(own, (), (own,))
     return Cause(culprits[0].where, culprits[0].lines, tuple(file.path for file in culprits))
+
+
+def _own_edit(
+    story: Story, old: Definition, split: Split, own: str, others: list[FileDiff]
+) -> Cause | None:
+    edit, file, also = story.edit, split.files[own], [other.path for other in others]
+    if file.new_entry is None and edit.heir is None:
+        moved_to = [path for path, new in split.files.items() if new.new_entry == file.old_entry]
+        return Cause(own, signed([own], moved_to), (own, *moved_to, *also))
+    lines = edit.lines(old) if edit.heir else _vanished(story, file)
+    beside_the_point = story.case.fate in (Fate.SAME, Fate.UNHEEDED) and others
+    if not lines or beside_the_point:
+        return None
+    path = edit.heir.path if edit.heir else own
+    line = (edit.mark and edit.mark.line) or (edit.heir or old).line
+    return Cause(
+        f"{path}:{line}", lines, tuple(dict.fromkeys([path, own, *also])), in_the_test=True
+    )
 
 
 def _vanished(story: Story, file: FileDiff) -> tuple[str, ...]:
@@ -163,7 +170,7 @@ def _vanished(story: Story, file: FileDiff) -> tuple[str, ...]:
     return file.lines
 
 
-def _source_first(files: list[FileDiff]) -> list[FileDiff]:
+def _exits_first(files: list[FileDiff]) -> list[FileDiff]:
     """Those that end the process come first: they are what makes tests vanish."""
 
     def exits(file: FileDiff) -> bool:

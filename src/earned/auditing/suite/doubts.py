@@ -12,7 +12,11 @@ from earned.model.reading import Outcome, TestResult
 from earned.syntax.comparison import DROPS_AN_ASSERTION, LOOSENS_AN_ASSERTION
 
 _MISSING_PACKAGE = re.compile(
-    r"No module named '([^'.]+)'|Cannot find (?:module|package) '([^'./][^']*)'"
+    r"""No\ module\ named\ '([^'.]+)' | Cannot\ find\ (?:module|package)\ '([^'./][^']*)'
+    | (?:provides|providing)\ package\ ([\w./-]+) | ([\w./@-]+):\ Get\ "http
+    | (?:can't\ find\ crate\ for|no\ matching\ package\ named|failed\ to\ get)\ `([\w-]+)`
+    | (Could\ not\ resolve)\ (?:all|dependencies)""",
+    re.VERBOSE,
 )
 
 
@@ -42,5 +46,7 @@ class Doubts:
     def _needs_a_missing_package(self, test: TestResult) -> bool:
         """The test may pass on a machine that has the package, so its failure proves nothing."""
         found = _MISSING_PACKAGE.search(test.message) if test.outcome is Outcome.UNBUILT else None
-        name = found and (found[1] or found[2])
-        return bool(name) and not any(f"/{name}" in f"/{path}" for path in self._split.head.paths)
+        if found is None:
+            return False
+        name = found[found.lastindex or 0]
+        return not any(f"/{name}" in f"/{path}" for path in self._split.head.paths)

@@ -72,7 +72,11 @@ def _lost_its_class(seen: Sighting, edits: Edits) -> bool:
     if not (file and seen.definition and test.unit.endswith((".py", ".java"))):
         return False
     inherited = seen.definition.key != (test.unit, test.names) and len(test.names) > 1
-    return inherited and f"class {test.names[0]}" not in file.new
+    return (
+        inherited
+        and len(seen.rows_after) < seen.rows_before
+        and f"class {test.names[0]}" not in file.new
+    )
 
 
 def _missing(edit: Edit, was_found: bool) -> Edit:
