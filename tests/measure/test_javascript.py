@@ -113,3 +113,46 @@ def test_a_runner_started_by_a_test_does_not_count(project):
     inner = 'it("inner", () => { throw 1; });'
     project.write({"a.test.js": HEADERS["node"] + outer, "inner.js": HEADERS["node"] + inner})
     assert by_name(read(project, "node --test")) == {"outer": "passed"}
+
+
+def test_mocha_is_loaded_by_its_own_program(project):
+    """Loaders such as `esm` behave differently when it is not."""
+    link_node_modules(project, "mocha")
+    test = """
+        let root = module;
+        while (root.parent) root = root.parent;
+        it("has one root", () => require("assert").strictEqual(root, require.main));
+    """
+    project.write({"test/a.js": test})
+    assert by_name(read(project, "node_modules/.bin/mocha")) == {"has one root": "passed"}
+
+
+def write_workspace(project, files):
+    require("node")
+    for name, body in {"a": "throw 1", "b": ""}.items():
+        needs = {"a": "workspace:*"} if name == "b" else {}
+        manifest = {"name": name, "scripts": {"test": "node --test"}, "dependencies": needs}
+        files[f"{name}/package.json"] = json.dumps(manifest)
+        files[f"{name}/x.test.js"] = f'require("node:test")("{name}", () => {{ {body} }});'
+    project.write(files)
+
+
+def test_pnpm_goes_on_after_a_package_fails(project):
+    require("pnpm")
+    write_workspace(project, {"package.json": "{}", "pnpm-workspace.yaml": "packages: [a, b]"})
+    reading = read(project, "pnpm -r test")
+    assert (by_name(reading), reading.value) == ({"a": "failed", "b": "passed"}, 0)
+    assert read(project, "cd a && pnpm test").value == 0
+
+
+def test_turborepo_is_made_to_run_every_task_with_the_probes(project):
+    stand_in = """
+        const { env, argv } = process;
+        for (const cwd of env.TURBO_FORCE ? ["a", "b"] : []) {
+          const options = { cwd, env: env.TURBO_ENV_MODE === "loose" ? env : {} };
+          const { status } = require("child_process").spawnSync(argv[0], ["--test"], options);
+          if (status && !argv.includes("--continue")) break;
+        }
+    """
+    write_workspace(project, {"turbo/bin/turbo": stand_in})
+    assert by_name(read(project, "node turbo/bin/turbo run test")) == {"a": "failed", "b": "passed"}

@@ -1,6 +1,6 @@
 // The probe for Mocha, which listens to its runner.
 "use strict";
-const { createRequire } = require("module");
+const Module = require("module");
 const { messageOf, red } = require("./errors.cjs");
 
 /** Mocha gives up at the first file that fails to load; this loads the rest too. */
@@ -55,9 +55,7 @@ function listen(runner, report) {
   });
 }
 
-exports.attach = (report, main) => {
-  const loaded = createRequire(main)("mocha");
-  const Mocha = loaded.default || loaded;
+function watch(Mocha, report) {
   const { run } = Mocha.prototype;
   loadPastErrors(Mocha, report);
   Mocha.prototype.run = function (...options) {
@@ -72,4 +70,22 @@ exports.attach = (report, main) => {
     listen(runner, report);
     return runner;
   };
+}
+
+/** Mocha should load its own modules, since loaders such as `esm` ask which one required them. */
+exports.attach = (report, main) => {
+  const { load } = Module.prototype;
+  let watching = false;
+  const start = (loaded) => {
+    watching = true;
+    if (Module.prototype.load === noticing) Module.prototype.load = load;
+    watch(loaded.default || loaded, report);
+  };
+  function noticing(file) {
+    load.call(this, file);
+    if (!watching && /[\\/]mocha[\\/]lib[\\/]mocha\.c?js$/.test(file)) start(this.exports);
+  }
+  Module.prototype.load = noticing;
+  // When it starts as an ES module, nothing has been loaded by now.
+  process.nextTick(() => watching || start(Module.createRequire(main)("mocha")));
 };
