@@ -180,6 +180,25 @@ def test_a_workspace_sibling_is_the_cells_and_installs_do_no_harm(project, tmp_p
     assert read(project, "test -e node_modules", link_node_modules=False).value == 0
 
 
+@pytest.mark.parametrize(
+    "edit", ["echo new > {}", "sed -i.bak s/old/new/ {}", "echo new | tee ./{}", "cp new.js {}"]
+)
+def test_a_command_that_edits_a_node_package_edits_a_copy(project, edit):
+    file = "node_modules/extra/index.js"
+    project.write({".gitignore": "node_modules/", file: "old\n", "new.js": "new\n"})
+    assert printed(project, f"{edit.format(file)} && cat {file}").endswith("new")
+    assert (project.path / file).read_text() == "old\n"
+    assert read(project, f"cat {file} > out && test -L node_modules/extra").value == 1
+
+
+def test_every_cell_has_the_checkouts_latest_tag(project):
+    two_versions(project)
+    assert read(project, "git describe").value == 0
+    shell(project, "git tag release/1.5 HEAD~1")
+    for ref in ("HEAD~1", "HEAD"):
+        assert printed(project, "git describe --dirty", ref=ref) == "release/1.5"
+
+
 def test_generated_files_are_copied_and_secrets_only_when_linked(project):
     borrowed = ["shop.egg-info/PKG-INFO", "shop/_version.py", "shop/fast.so"]
     withheld = [".env", "shop/local_settings.py", "conftest.py", "shop/ui.js", "dist/shop.py"]

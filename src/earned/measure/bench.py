@@ -197,7 +197,7 @@ class Bench:
 
     def _check_fit(self, tree: Tree, loans: list[Loan]) -> None:
         mismatches = [
-            f"{path} differs between cells, but all used the checkout's installed packages; "
+            f"a cell's {path} is not the checkout's, but it used the checkout's packages; "
             "set `setup` to install each cell's own"
             for path in self._lender.other_lock_files(tree, loans)
         ] + [

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from earned.model.errors import GitError
 from earned.model.finding import digest
-from earned.repo.files import remove
+from earned.repo.files import remove, write_atomically
 from earned.repo.git import Git
 from earned.repo.trees import SUBMODULE_MODE
 
@@ -70,13 +70,17 @@ class Checkout:
         self._git.run("add", "--update")
         return self._git.text("write-tree")
 
-    def publish(self, oid: str, ignored: Iterable[str] = ()) -> None:
-        """Give the folder a new `.git` whose only commit is the tree."""
+    def publish(self, oid: str, ignored: Iterable[str] = (), tag: str | None = None) -> None:
+        """Give the folder a new `.git` whose only commit is the tree, with the tag on it."""
         public = self.path / ".git"
         remove(public)
         _create_git_dir(public, [self._git_dir / "objects"], oid)
         commit = self._git.text("commit-tree", "--no-gpg-sign", "-m", "cell", oid)
         (public / "refs/heads/main").write_text(f"{commit}\n")
+        if tag:
+            header = f"object {commit}\ntype commit\ntag {tag}\ntagger earned <> 0 +0000\n\n"
+            annotated = self._git.text("mktag", stdin=os.fsencode(header))
+            write_atomically(public / "refs/tags" / tag, f"{annotated}\n".encode())
         (public / "info/exclude").write_bytes(os.fsencode("".join(f"/{p}\n" for p in ignored)))
         shutil.copy2(self._git_dir / "index", public / "index")
 

@@ -17,7 +17,12 @@ from earned.repo.repository import Repository
 from earned.repo.trees import STATE_PATHS, Tree
 
 _PYTHON_COMMAND = re.compile(r"\b(python|pytest|pip|uv|poetry)")
-_EDITS_PACKAGES = re.compile(r"\b(npm|yarn) rebuild|patch-package|prisma generate")
+_EDITS_PACKAGES = re.compile(
+    r"""\b(p?npm|yarn)[ ]rebuild | patch-package | prisma[ ]generate
+      | (\b(sed[ ]+-i|perl[ ]+-\w*i|(cp|mv|rm|rimraf|ln|tee|touch|patch)[ ])[^;&|\n]* | >[^\w;&|]*)
+        node_modules/[\w@]""",
+    re.VERBOSE,
+)
 _NATIVE_SOURCES = (".c", ".cc", ".cpp", ".h", ".hpp", ".pyx", ".pxd", ".rs", ".f90", ".zig")
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH", "MYPYPATH")
 # Each would let cells share build output with one another or with the checkout.

@@ -1,6 +1,7 @@
 """The user's repository, which is only ever read."""
 
 import os
+from functools import cached_property
 from pathlib import Path
 
 from earned.model.errors import EarnedError, GitError, NoRepositoryError
@@ -60,6 +61,11 @@ class Repository:
     def branch(self) -> str | None:
         """None on a detached head."""
         return self.git.maybe("symbolic-ref", "--quiet", "--short", "HEAD")
+
+    @cached_property
+    def latest_tag(self) -> str | None:
+        """The one from which `git describe` and the tools that use it make a version."""
+        return self.git.maybe("describe", "--tags", "--abbrev=0")
 
     @property
     def shallow(self) -> bool:

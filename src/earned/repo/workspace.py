@@ -41,7 +41,7 @@ class Workspace:
     """Only its holder may call anything but `tree` and `last_used`; see `WorkspacePool`."""
 
     def __init__(self, store: TreeStore, folder: Path) -> None:
-        repository = store.repository
+        repository = self._repository = store.repository
         self.folder = folder
         self.cell = folder / "cell" / (repository.root.name or "root")
         objects = [store.objects, repository.common_dir / "objects"]
@@ -122,7 +122,8 @@ class Workspace:
         self.absent_submodules = self._checkout.fill_submodules(tree.oid)
         if not set_up:
             state.loans = {loan.path: self._lend(loan, state) for loan in loans if self._fits(loan)}
-        self._checkout.publish(tree.oid, [path for path in state.loans if path[:3] != "../"])
+        lent = [path for path in state.loans if path[:3] != "../"]
+        self._checkout.publish(tree.oid, lent, self._repository.latest_tag)
         state.tree, state.set_up = tree.oid, set_up
         state.switched_at = now if changed else state.switched_at
         self._save(state)
