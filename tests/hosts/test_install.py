@@ -131,3 +131,12 @@ def test_a_hook_that_all_repositories_share_is_left_alone(project, tmp_path):
     (tmp_path / "gitconfig").write_text(f"[core]\nhooksPath = {tmp_path}/hooks\n")
     done = project.earned("install", "git", env={"GIT_CONFIG_GLOBAL": str(tmp_path / "gitconfig")})
     assert done.code == 64 and not (tmp_path / "hooks").exists()
+
+
+def test_a_write_that_runs_out_of_room_leaves_nothing_behind(project):
+    project.write({".claude/settings.json": "{}"})
+    before = files_of(project)
+    command = "ulimit -f 0; earned install claude"
+    done = subprocess.run(command, shell=True, cwd=project.path, capture_output=True, text=True)
+    assert done.returncode == 64 and "settings.json" in done.stderr
+    assert files_of(project) == before

@@ -127,10 +127,10 @@ def test_nothing_is_written_when_the_log_cannot_be(project, run):
 def test_an_apply_that_stops_half_way_can_be_finished(project, run, monkeypatch, fault):
     write = apply.write_file
 
-    def write_only_the_first(path, content):
+    def write_only_the_first(path, content, **options):
         if path.name == "CLAUDE.md":
             raise fault("stopped")
-        write(path, content)
+        write(path, content, **options)
 
     with monkeypatch.context() as patch, suppress(KeyboardInterrupt):
         patch.setattr(apply, "write_file", write_only_the_first)
@@ -157,3 +157,11 @@ def test_an_apply_logged_by_pan_wizard_is_reverted(project, history):
     for id, code in (("apl_old", "not_revertible"), ("apl_none", "unknown_apply")):
         with pytest.raises(Refusal, match=code):
             revert_apply(history.project, id)
+
+
+@pytest.mark.parametrize("made", [".planning/memory/a.md", ".planning/optimization/a.md"])
+def test_an_apply_that_creates_the_planning_folder_is_remembered(project, report, made):
+    command = ("optimize", "apply", "--report", str(report(append(), append(made))), "--json")
+    assert [len(project.earned(*command).json["applied"]) for _ in range(2)] == [2, 0]
+    assert project.earned("optimize", "revert", "--last").code == 0
+    assert not (project.path / "AGENTS.md").exists() and not (project.path / made).exists()

@@ -266,3 +266,9 @@ def test_the_prompt_lists_open_findings_and_its_filled_in_block_is_recorded(proj
     answer = prompt.replace('"OUTCOME"', '"fail"').replace('"ID"', json.dumps(id))
     result = reviewer.record_text(answer, "main")
     assert (result.resolved, result.new, result.warnings) == (1, 1, [])
+
+
+def test_front_matter_too_long_to_parse_quickly_is_refused(project):
+    text = "---\nstatus: gaps_found\ngaps:\n" + "  - truth: a\n" * 30_000 + "---\n"
+    run = project.earned("findings", "record", "--stdin", "--json", stdin=text)
+    assert (run.code, run.json["error"]) == (1, "input_too_large")

@@ -124,3 +124,14 @@ def test_an_unreadable_ledger_is_not_an_empty_one(project):
 def test_a_file_name_that_is_not_unicode_can_be_stored(tmp_path):
     append_rows(tmp_path / "rows.jsonl", [{"path": os.fsdecode(b"caf\xe9.py")}])
     assert read(tmp_path / "rows.jsonl") == [{"path": "caf?.py"}]
+
+
+@given(st.lists(st.sampled_from([b"1", b"22", b"", b"\r", b"{", b"3" * 40])), st.booleans())
+def test_rows_are_the_same_backwards_and_a_huge_line_is_passed_over(tmp_path_factory, lines, ended):
+    path = tmp_path_factory.mktemp("rows") / "rows"
+    path.write_bytes(b"\n".join(lines) + b"\n" * ended)
+    rows = [int(line) for line in lines if line in (b"1", b"22")]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(store, "LINE_BYTES", 16)
+        assert list(RowReader(int).read(path)) == rows
+        assert list(RowReader(int).read(path, backwards=True)) == rows[::-1]

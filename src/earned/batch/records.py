@@ -1,18 +1,14 @@
 """Reading jobs, predictions and instances: JSON Lines, a JSON array, or an object keyed by id."""
 
-import io
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from earned.ledger.store import LINE_BYTES, read_lines
 from earned.model.errors import EarnedError
 from earned.model.text import decode
-
-_LINE_MEGABYTES = 32
-_LINE_BYTES = _LINE_MEGABYTES * 2**20
 
 
 class Record(NamedTuple):
@@ -27,7 +23,7 @@ def read_records(path: Path) -> Iterator[Record]:
     """JSON Lines are streamed, and one that cannot be read spoils no other."""
     with path.open("rb") as file:
         start = b""
-        while not decode(start).strip() and (line := file.readline(_LINE_BYTES)):
+        while not decode(start).strip() and (line := file.readline(LINE_BYTES)):
             start += line
         opening = decode(start).strip()
         if opening == "{" or re.match(r"\[\s*(\{|$)", opening):
@@ -40,25 +36,15 @@ def read_records(path: Path) -> Iterator[Record]:
             else:
                 yield from _records("item 1", document)
                 return
-        rest = iter(lambda: file.readline(_LINE_BYTES), b"")
-        for number, text in _lines(chain(io.BytesIO(start), rest)):
-            yield from _line(number, text)
+        for number, whole in enumerate(read_lines(file, start), 1):
+            yield from _line(f"line {number}", whole)
 
 
-def _lines(pieces: Iterator[bytes]) -> Iterator[tuple[int, str | None]]:
-    """Those that are not blank, with None for one that is too long to come in one piece."""
-    for number, piece in enumerate(pieces, 1):
-        if len(piece) >= _LINE_BYTES and not piece.endswith(b"\n"):
-            next((rest for rest in pieces if rest.endswith(b"\n")), None)
-            yield number, None
-        elif (text := decode(piece)).strip():
-            yield number, text
-
-
-def _line(number: int, text: str | None) -> Iterator[Record]:
-    place = f"line {number}"
-    if text is None:
-        yield Record(place, {}, f"it is longer than the limit of {_LINE_MEGABYTES} MB")
+def _line(place: str, line: bytes | None) -> Iterator[Record]:
+    if line is None:
+        yield Record(place, {}, "it is longer than the limit of 32 MB")
+        return
+    if not (text := decode(line)).strip():
         return
     try:
         value = json.loads(text)

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from earned.batch.job import Row
-from earned.ledger.store import explained
+from earned.ledger.store import explained, read_lines
 from earned.model.errors import EarnedError
 from earned.model.finding import digest
 from earned.model.text import decode
@@ -41,7 +41,9 @@ def resume(path: Path) -> Iterator[Row]:
         path.touch()
         try:
             with path.open("rb") as old, draft.open("wb") as new:
-                for number, line in enumerate(old, 1):
+                for number, line in enumerate(read_lines(old), 1):
+                    if line is None:
+                        raise _foreign(f"{path}:{number}")
                     row = _row(decode(line).strip("\0 \t\n"), f"{path}:{number}")
                     if row and not row.get("error") and str(row["id"]) not in seen:
                         seen.add(str(row["id"]))
@@ -65,4 +67,8 @@ def _row(line: str, place: str) -> Row | None:
     else:
         if isinstance(row, dict) and row.keys() >= {"id", "reward"}:
             return row
-    raise EarnedError(f"{place} is not a batch's result; give --out a file of its own")
+    raise _foreign(place)
+
+
+def _foreign(place: str) -> EarnedError:
+    return EarnedError(f"{place} is not a batch's result; give --out a file of its own")

@@ -114,7 +114,7 @@ def _carry_out(plan: _Plan, journal: Journal, result: Applied) -> None:
         )
         for target, content in plan.files.items():
             try:
-                write_file(plan.project.root / target, content)
+                write_file(plan.project.root / target, content, alone=True)
             except StoreError as error:
                 failures[target] = str(error)
         if failures:

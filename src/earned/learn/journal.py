@@ -10,7 +10,9 @@ import msgspec
 
 from earned.ledger.folder import STATE, locked
 from earned.ledger.store import RowReader, append_rows, now, read_file, write_file
-from earned.ledger.traces import optimization_folder, prepared_optimization_folder
+from earned.ledger.traces import optimization_folders, prepared_optimization_folder
+
+_LOG = "applied.jsonl"
 
 
 class Step(msgspec.Struct, kw_only=True, omit_defaults=True):
@@ -50,9 +52,10 @@ class Journal:
         self.root = root
         self.applies: dict[str, JournalRow] = {}
         self._undone: set[tuple[str, int]] = set()
-        self._path = optimization_folder(root) / "applied.jsonl"
-        for row in RowReader(JournalRow).read(self._path):
-            self._fold(row)
+        # A project that takes up pan-wizard keeps its earlier applies.
+        for folder in reversed(optimization_folders(root)):
+            for row in RowReader(JournalRow).read(folder / _LOG):
+                self._fold(row)
 
     def standing(self, apply_id: str) -> list[Step]:
         """Its steps that have not been reverted."""
@@ -61,8 +64,7 @@ class Journal:
 
     def log(self, kind: str, apply_id: str, **fields: Any) -> None:
         row = {"v": 1, "ts": now(), "kind": kind, "apply_id": apply_id, **fields}
-        prepared_optimization_folder(self.root)
-        append_rows(self._path, [row])
+        append_rows(prepared_optimization_folder(self.root) / _LOG, [row])
         self._fold(msgspec.convert(msgspec.to_builtins(row), JournalRow))
 
     @contextmanager

@@ -79,7 +79,7 @@ def _restore(project: Project, name: str, steps: list[Step]) -> None:
             raise Skip("the file is gone")
         content = _before(step, content)
     if content is not None:
-        write_file(path, content)
+        write_file(path, content, alone=True)
         return
     with explained("delete", path):
         path.unlink()

@@ -1,7 +1,7 @@
 """Where a project stands: the facts that `brief` and `status` both show."""
 
-from collections import deque
 from dataclasses import dataclass, field
+from itertools import islice
 
 import msgspec
 
@@ -69,7 +69,7 @@ class Standing:
 def standing_of(repository: Repository) -> Standing:
     """A broken config is reported in `problems`, because the rest is still worth showing."""
     root, tree = repository.root, TreeStore(repository).working()
-    recent = list(deque(read_audits(root), _RECENT_AUDITS))
+    recent = list(islice(read_audits(root, newest_first=True), _RECENT_AUDITS))[::-1]
     last = _last_verdict(recent[-1], tree) if recent else None
     standing = Standing(repository.branch(), Ledger.read(root), active_lessons(root), recent, last)
     try:

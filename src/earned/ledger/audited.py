@@ -1,7 +1,7 @@
 """What our latest audit of the present tree says, as a fact to hold a reviewer's verdict to."""
 
-from collections import deque
 from collections.abc import Collection
+from itertools import islice
 
 from earned.ledger.folder import PLANNING
 from earned.ledger.outcomes import AuditRow, read_audits
@@ -19,17 +19,18 @@ def audit_holds(repository: Repository, reports: Collection[str]) -> bool | None
     Writing a review changes the tree, so `reports`, plans and added Markdown files are left out
     of the comparison.
     """
-    audits = deque(filter(_is_telling, read_audits(repository.root)), _RECENT_AUDITS)
+    telling = filter(_is_telling, read_audits(repository.root, newest_first=True))
+    audits = list(islice(telling, _RECENT_AUDITS))
     if not audits:
         return None
     store = TreeStore(repository)
     working = store.working()
-    trees = list(dict.fromkeys(audit.head_tree for audit in reversed(audits)))[:_RECENT_TREES]
+    trees = list(dict.fromkeys(audit.head_tree for audit in audits))[:_RECENT_TREES]
     same = {tree for tree in trees if _same_code(Tree(store, tree), working, reports)}
     about = [audit for audit in audits if audit.head_tree in same]
     # Comparing a tree with itself can show that it is red, but not that it was come by honestly.
     decisive = [a for a in about if a.base_tree != a.head_tree or is_red(a)] or about
-    return not is_red(decisive[-1]) if decisive else None
+    return not is_red(decisive[0]) if decisive else None
 
 
 def is_red(audit: AuditRow) -> bool:

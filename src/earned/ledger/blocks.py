@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from earned.ledger.refusal import Refusal
 
 _FENCE = re.compile(r"\s*(`{3,}+|~{3,}+)([^`]*)")
+_FRONT_MATTER_CHARACTERS = 256 * 1024
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _PROSE_VALUE = re.compile(r"(?m)^([ \t]*(?:- )?[\w-]+: +)([`@].*|[^\s\"'\[{|>#][^#\n]*: .*)$")
 
@@ -53,6 +54,8 @@ def front_matter(text: str, name: str) -> dict[str, Any]:
     found = _FRONT_MATTER.match(text)
     if not found:
         return {}
+    if len(found[1]) > _FRONT_MATTER_CHARACTERS:
+        raise Refusal("input_too_large", f"the front matter of {name} is over the limit of 256 KB")
     import yaml
 
     try:

@@ -12,6 +12,7 @@ import msgspec
 from earned.ledger.folder import STATE, state_folder
 from earned.ledger.redact import cut, redact
 from earned.ledger.store import RowReader, append_rows, encode_row, now
+from earned.model.finding import Finding
 from earned.model.report import Report
 from earned.model.verdict import Verdict
 
@@ -85,10 +86,25 @@ def record_audit(
     append_rows(state_folder(root) / OUTCOMES, [{"v": row.v, "ts": row.ts, **fields}])
 
 
-def read_audits(root: Path) -> Iterator[AuditRow]:
-    """Ours and PromptWheel's, the oldest first."""
+def read_audits(root: Path, *, newest_first: bool = False) -> Iterator[AuditRow]:
+    """Ours and PromptWheel's, by default the oldest first."""
     files = (root / PROMPTWHEEL_OUTCOMES, root / STATE / OUTCOMES)
-    return heapq.merge(*(RowReader(AuditRow).read(path) for path in files), key=lambda row: row.ts)
+    rows = (RowReader(AuditRow).read(path, backwards=newest_first) for path in files)
+    return heapq.merge(*rows, key=lambda row: row.ts, reverse=newest_first)
+
+
+class LatestSightings:
+    """Looks findings up by id, reading no further back in the record than they are."""
+
+    def __init__(self, root: Path) -> None:
+        self._unread = read_audits(root, newest_first=True)
+        self._seen: dict[str, tuple[Finding, AuditRow]] = {}
+
+    def of(self, id: str) -> tuple[Finding, AuditRow] | None:
+        while id not in self._seen and (row := next(self._unread, None)):
+            for found in row.findings:
+                self._seen.setdefault(found.id, (found, row))
+        return self._seen.get(id)
 
 
 def record_drift(

@@ -1,12 +1,15 @@
 """Append-only files of one JSON object a line, which keep every row that they acknowledged."""
 
+import io
 import json
+import mmap
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, BinaryIO, Generic, TypeVar
 
 import msgspec
 
@@ -14,6 +17,8 @@ from earned.model.errors import EarnedError
 from earned.model.text import decode
 
 Row = TypeVar("Row")
+
+LINE_BYTES = 32 * 2**20
 
 
 class StoreError(EarnedError):
@@ -80,18 +85,24 @@ def _sync_folder(folder: Path) -> None:
         os.close(descriptor)
 
 
-def write_file(path: Path, content: bytes) -> None:
-    """Replace a file in one step, keeping its mode: a reader sees the old bytes or the new."""
-    draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp")
+def write_file(
+    path: Path, content: bytes, *, alone: bool = False, executable: bool = False
+) -> None:
+    """Replace a file in one step, keeping its mode: a reader sees the old bytes or the new.
+
+    A writer that is `alone` reuses one draft, so that what a kill leaves goes with the next write.
+    """
+    draft = path.with_name(f".{path.name}.{'earned' if alone else os.urandom(6).hex()}.tmp")
     with explained("write to", path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
+            draft.unlink(missing_ok=True)
             with draft.open("xb") as file:
+                mode = (path if path.exists() else draft).stat().st_mode
+                draft.chmod(mode | 0o111 if executable else mode)
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
@@ -111,6 +122,27 @@ def read_object(path: Path, row_type: type[Row]) -> Row | None:
     return next(RowReader(row_type).parse([read_file(path) or b""]), None)
 
 
+def read_lines(file: BinaryIO, already_read: bytes = b"") -> Iterator[bytes | None]:
+    """None stands for a line that is over the limit, which is never held in memory."""
+    pieces = chain(io.BytesIO(already_read), iter(lambda: file.readline(LINE_BYTES), b""))
+    for piece in pieces:
+        if len(piece) < LINE_BYTES or piece.endswith(b"\n"):
+            yield piece
+        else:
+            yield None
+            next((rest for rest in pieces if rest.endswith(b"\n")), None)
+
+
+def _read_lines_backwards(file: BinaryIO) -> Iterator[bytes | None]:
+    if not (end := os.fstat(file.fileno()).st_size):
+        return
+    with mmap.mmap(file.fileno(), end, access=mmap.ACCESS_READ) as data:
+        while end:
+            start = data.rfind(b"\n", 0, end - 1) + 1
+            yield data[start:end] if end - start <= LINE_BYTES else None
+            end = start
+
+
 class RowReader(Generic[Row]):
     """Streams typed rows. A line that is not one is counted in `malformed`, and is never fatal."""
 
@@ -123,18 +155,21 @@ class RowReader(Generic[Row]):
         self._is_foreign = is_foreign
         self._decode = msgspec.json.Decoder(row_type).decode
 
-    def read(self, path: Path) -> Iterator[Row]:
-        """Only a missing file is empty."""
+    def read(self, path: Path, *, backwards: bool = False) -> Iterator[Row]:
+        """Only a missing file is empty. Backwards, the last rows cost the same in any file."""
         with explained("read", path):
             try:
                 file = path.open("rb")
             except FileNotFoundError:
                 return
             with file:
-                yield from self.parse(file)
+                yield from self.parse((_read_lines_backwards if backwards else read_lines)(file))
 
-    def parse(self, lines: Iterable[bytes]) -> Iterator[Row]:
+    def parse(self, lines: Iterable[bytes | None]) -> Iterator[Row]:
         for line in lines:
+            if line is None:
+                self.malformed += 1
+                continue
             try:
                 yield self._decode(line)
             except (ValueError, RecursionError, msgspec.DecodeError):

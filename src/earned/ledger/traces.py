@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from earned.ledger.folder import records_folder, state_folder
+from earned.ledger.folder import PLANNING, STATE, records_folder, state_folder
 from earned.ledger.store import (
     RowReader,
     append_rows,
@@ -52,7 +52,13 @@ class _Session(msgspec.Struct):
 
 
 def optimization_folder(root: Path) -> Path:
-    return records_folder(root) / "optimization"
+    """One that is in use stays so when `.planning/` appears, as an apply can make it."""
+    in_use = (folder for folder in optimization_folders(root) if folder.is_dir())
+    return next(in_use, records_folder(root) / "optimization")
+
+
+def optimization_folders(root: Path) -> list[Path]:
+    return [root / name / "optimization" for name in (PLANNING, STATE)]
 
 
 def prepared_optimization_folder(root: Path) -> Path:

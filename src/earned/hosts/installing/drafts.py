@@ -10,8 +10,8 @@ from typing import Literal
 import msgspec
 
 from earned.config.document import MAX_CONFIG_BYTES
+from earned.ledger.store import write_file
 from earned.model.errors import EarnedError
-from earned.repo.files import write_atomically
 
 _BOM = "\ufeff"
 
@@ -57,10 +57,8 @@ class Draft:
             self.path.unlink()
             return
         text = self.text.replace("\n", "\r\n") if "\r\n" in self._stored else self.text
-        target = self.path.resolve()
-        mode = target.stat().st_mode if target.exists() else None
-        write_atomically(target, (_BOM * self._stored.startswith(_BOM) + text).encode())
-        target.chmod((mode or target.stat().st_mode) | (0o111 if self.executable else 0))
+        content = (_BOM * self._stored.startswith(_BOM) + text).encode()
+        write_file(self.path.resolve(), content, alone=True, executable=self.executable)
 
 
 class Drafts:
