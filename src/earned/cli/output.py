@@ -1,6 +1,8 @@
 """What every command shares for printing."""
 
+import re
 import sys
+from pathlib import Path
 
 import click
 import msgspec
@@ -10,19 +12,34 @@ from earned.model.text import for_terminal
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
+# A CI runner obeys `::error::` at the start of a line, however indented, and `##[error]` anywhere.
+_LOG_COMMAND = re.compile(r"(?m)^[^\S\n]*:(?=:)|##(?=(?:vso)?\[)")
+
 
 def print_json(payload: object) -> None:
     """Print a mapping or a struct as the command's one object, led by the contract version."""
     import json
 
     # The standard encoder escapes file names that are not valid Unicode; msgspec refuses them.
-    print(json.dumps({"contract": CONTRACT, **msgspec.to_builtins(payload)}, indent=2))
+    text = json.dumps({"contract": CONTRACT, **msgspec.to_builtins(payload)}, indent=2)
+    print(_LOG_COMMAND.sub(r"#\\u0023", text))
 
 
 def print_text(text: str) -> None:
     """Print text that may quote users' files or output."""
-    print(for_terminal(text))
+    print_rendered(for_terminal(text))
+
+
+def print_rendered(text: str, *, err: bool = False) -> None:
+    """Print text whose only control characters are our own colours."""
+    print(_LOG_COMMAND.sub(r"\g<0> ", text), file=sys.stderr if err else sys.stdout)
 
 
 def warn(text: str) -> None:
-    print(f"earned: {for_terminal(text)}", file=sys.stderr)
+    print_rendered(f"earned: {for_terminal(text)}", err=True)
+
+
+def write_page(path: Path, text: str) -> None:
+    """In place, since the user may name a link or a device such as /dev/stdout."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8", errors="backslashreplace")

@@ -7,7 +7,6 @@ import json
 import os
 import time
 from contextlib import suppress
-from pathlib import Path
 from typing import BinaryIO
 
 from earned.hosts.adapters import HOSTS
@@ -103,6 +102,8 @@ def _find_session(host: Host, payload: Payload) -> Session:
         raise EarnedError("the hook's payload names no session")
 
     def session_in(place: str) -> Session:
+        if not os.path.isdir(place):
+            raise EarnedError(f"the hook's payload names a folder that does not exist: {place}")
         return Session.named(Repository.find(place), host.name, id)
 
     here = None
@@ -115,6 +116,4 @@ def _find_session(host: Host, payload: Payload) -> Session:
         in_a_worktree = here and here.repository.common_dir == home.repository.common_dir
         if home.folder.exists() and not in_a_worktree:
             return home
-    if not Path(folder).is_dir():
-        raise EarnedError(f"the hook's payload names a folder that does not exist: {folder}")
     return here or session_in(folder)

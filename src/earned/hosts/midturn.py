@@ -11,6 +11,7 @@ from earned.hosts.policy import blocks_allowed, standing
 from earned.hosts.sessions.baseline import baseline, remember_start, start_anew
 from earned.hosts.sessions.session import Job, Session
 from earned.hosts.sessions.worker import run_job, warm_up
+from earned.model.errors import EarnedError
 from earned.model.finding import Finding
 from earned.model.verdict import Verdict
 
@@ -61,9 +62,11 @@ def _warm_up(session: Session, event: Event) -> None:
 def _check_edit(session: Session, event: Event) -> str:
     session.wake()
     host, root = HOSTS[event.host], session.repository.root
-    files = [
-        Path(host.folder(event.payload), name).resolve() for name in host.edited(event.payload)
-    ]
+    try:
+        folder = Path(host.folder(event.payload))
+        files = [(folder / name).resolve() for name in host.edited(event.payload)]
+    except ValueError as error:
+        raise EarnedError("the hook's payload names a path that no file can have") from error
     paths = {file.relative_to(root).as_posix() for file in files if file.is_relative_to(root)}
     if not paths:
         return ""

@@ -57,4 +57,5 @@ def _evidence(entry: Entry, page: str | None, paint: Paint) -> list[str]:
 
 def _rerun(report: Report) -> str:
     """The command that shows one commit's audit in full."""
-    return f"earned run --base {report.base} --head {report.head}{' --static' * report.static}"
+    base = report.base or f"{report.head}~1"
+    return f"earned run --base {base} --head {report.head}{' --static' * report.static}"

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from earned.cli.auditing import audit_options, paint
-from earned.cli.output import json_option, print_json, warn
+from earned.cli.output import json_option, print_json, print_rendered, warn, write_page
 from earned.cli.progress_bar import progress_bar
 
 
@@ -61,7 +61,7 @@ def command(
     from earned.batch.history import audit_history, record_history
     from earned.batch.local import LocalPool
     from earned.config.loading import load_from_disk
-    from earned.ledger.store import StoreError, write_file
+    from earned.ledger.store import StoreError
     from earned.model.verdict import Verdict, worst
     from earned.repo.repository import Repository
     from earned.report.entries import by_author, by_verdict
@@ -92,7 +92,7 @@ def command(
         from earned.report.html.record import read_debts
 
         title, debts = f"{repository.root.name} {span}", read_debts(repository.root)
-        write_file(html, render_history_html(title, entries, debts).encode())
+        write_page(html, render_history_html(title, entries, debts))
     page = html.resolve().as_uri() if html else None
     if as_json:
         print_json(
@@ -105,5 +105,5 @@ def command(
             }
         )
     else:
-        print(render_history(span, entries, page, paint))
+        print_rendered(render_history(span, entries, page, paint))
     return verdict.exit_code

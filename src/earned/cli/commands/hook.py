@@ -3,7 +3,7 @@ import sys
 
 import click
 
-from earned.cli.output import json_option, print_json
+from earned.cli.output import json_option, print_json, print_rendered
 from earned.hosts.adapters import GIT, HOSTS
 from earned.hosts.events import Moment
 
@@ -32,7 +32,7 @@ def command(host: str, event: str | None, as_json: bool) -> int:
         print(json.dumps(line))
     # Cursor's answers have no field for the person, and some hosts show theirs only on a screen.
     if told:
-        print(told, file=sys.stderr)
+        print_rendered(told, err=True)
     return 0
 
 
@@ -43,5 +43,5 @@ def _check_commit(as_json: bool) -> int:
     if as_json:
         print_json(check._asdict())
     elif check.text:
-        print(check.text, file=sys.stderr)
+        print_rendered(check.text, err=True)
     return int(not check.passed)

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from earned.cli.output import json_option, print_json, print_text
+from earned.cli.output import json_option, print_json, print_text, write_page
 
 
 @click.command("report")
@@ -34,14 +34,13 @@ def command(html: Path | None, last: int, as_json: bool) -> None:
     """
     from earned.ledger.folder import state_folder
     from earned.ledger.project import Project
-    from earned.ledger.store import write_file
     from earned.report.html import render_record_html
     from earned.report.html.record import read_record
 
     root = Project.find().root
     record = read_record(root, last)
     path = (html or state_folder(root) / "report.html").absolute()
-    write_file(path, render_record_html(record).encode())
+    write_page(path, render_record_html(record))
     counts = {
         "changes": len(record.entries),
         "open": len(record.debts.open),
