@@ -273,3 +273,16 @@ def test_after_a_kill_a_person_can_keep_the_work(game, running):
     mine = game.commit()
     assert [game.improve("true").code for _ in range(2)] == [64, 3]
     assert game.git("rev-parse", "HEAD") == mine
+
+
+def test_a_run_killed_half_way_through_an_undo_can_still_be_got_back(game):
+    # The filter runs when the undo writes score.txt back, by which time new.txt is gone.
+    game.write({".git/info/attributes": "score.txt filter=kill\n"})
+    kill = "test -e new.txt || kill -9 $(cat .git/improve.pid); cat"
+    configure = f"echo $PPID > .git/improve.pid; git config filter.kill.smudge '{kill}'"
+    assert game.improve(f"{game.LOSE}; echo work > new.txt; {configure}").code == -signal.SIGKILL
+    game.git("config", "--remove-section", "filter.kill")
+    assert game.improve("true", "--recover").json["result"] == "plateau"
+    game.assert_undone()
+    game.git("cherry-pick", "-m", "1", *game.attempts())
+    assert game.read("new.txt") == "work\n"

@@ -22,7 +22,7 @@ def settle_killed_run(repository: Repository, journal: Journal, undo: bool) -> l
         pending.group, pending.reported = None, True
         journal.write(repository)
         raise EarnedError(
-            f"an earlier run was killed, and what came after {start.commit[:7]} was never audited. "
+            f"an earlier run was cut short, and what came after {start.commit[:7]} is unsettled. "
             f"Add --recover to put it all in {work.shelf.ref} and go back to that commit; "
             "or commit or stash it yourself, and run this again"
         )

@@ -43,8 +43,14 @@ class Shelf:
         return f"git cherry-pick {'-m 1 ' if self.history else ''}{self.ref}"
 
     def put(self, tree: Tree, commits: Iterable[str] = ()) -> None:
-        """Whatever was here stays reachable, unless the new tree only adds files to it."""
+        """Lay the tree's changes over those that are here, which a half-done undo no longer has.
+
+        A file's earlier version stays reachable.
+        """
         earlier = self.commit
+        if earlier:
+            edits = self._store.of(self._start).changes_to(tree)
+            tree = self._store.of(earlier).edited({each.path: each.new for each in edits})
         changes = self._store.of(earlier or self._start).changes_to(tree)
         history = self.history
         new = [commit for commit in commits if commit not in history]

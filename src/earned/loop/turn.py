@@ -100,7 +100,13 @@ class Attempt:
     def _settle(self, keep: bool) -> None:
         with _uninterrupted():
             if not keep:
-                self._work.undo()
+                try:
+                    self._work.undo()
+                except (EarnedError, OSError) as error:
+                    raise EarnedError(
+                        f"the attempt is not fully undone: {error}. Nothing is lost: put that "
+                        "right, then run this again with --recover"
+                    ) from error
             self._journal.pending = None
             self._journal.write(self._repository)
 

@@ -78,7 +78,7 @@ class Work:
         return None
 
     def undo(self) -> None:
-        tree = shelved = self.gather()
+        tree = self.gather()
         self._undo_submodules()
         self._stage(self.start.commit)
         for _ in range(_MOST_UNDO_ROUNDS):
@@ -88,11 +88,9 @@ class Work:
             self._restore_files(tree)
             # The old ignore rules may show files that the attempt's rules hid.
             tree = self.snapshot()
-            shelved = shelved.edited({each.path: each.new for each in self.base.changes_to(tree)})
-            self.shelf.put(shelved)
+            self.shelf.put(tree)
         raise EarnedError(
-            "files keep changing, so the attempt is not fully undone; stop what is writing to "
-            f"them, then use --recover. The work so far is in {self.shelf.ref}"
+            f"something keeps changing the files, and the work so far is in {self.shelf.ref}"
         )
 
     def _stage(self, revision: str) -> None:
@@ -161,7 +159,7 @@ class Work:
             )
             before, now = versions.pop(blob, b""), read_file(self._root / path)
             if now is None or (now in versions.values() and not now.startswith(before)):
-                write_file(self._root / path, before)
+                write_file(self._root / path, before, alone=True)
 
     def _set_aside(self, path: str) -> None:
         """For what no commit can hold."""
@@ -173,8 +171,8 @@ class Work:
     def _break_stale_locks(self) -> None:
         """A git that was killed along with the attempt leaves its lock. An editor's soon goes."""
         locks = [self.repository.git_dir / name for name in ("index.lock", "HEAD.lock")]
-        if self.start.branch:
-            locks.append(self.repository.common_dir / f"{self.start.branch}.lock")
+        refs = filter(None, (self.start.branch, self.shelf.ref))
+        locks += [self.repository.common_dir / f"{ref}.lock" for ref in refs]
         deadline = time.monotonic() + _LOCK_PATIENCE_SECONDS
         while any(map(Path.exists, locks)) and time.monotonic() < deadline:
             time.sleep(0.05)
