@@ -234,8 +234,8 @@ def _is_banned(imported: Imported, check: Import, importer: str) -> bool:
             return False
     module = segments(target or imported.module)
     if check.name:
-        whole = (*module, imported.name) if imported.name else module
-        return whole == (*banned, check.name)
+        # A default import has no name but the one that the file gives it.
+        return (*banned, check.name) in (module, (*module, imported.name or imported.alias))
     if imported.name:
         # `from os import path` imports `os.path`; the module itself has its own entry.
         return (*module, imported.name) == banned

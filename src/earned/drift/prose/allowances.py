@@ -1,6 +1,7 @@
 """Words that take part of a ban back: "except in tests", "`scripts/` may use it"."""
 
 import re
+from collections.abc import Sequence
 
 from earned.drift.prose.paths import at_any_depth, is_file_name, is_path
 from earned.drift.prose.scopes import OUTSIDE, outside, read_place
@@ -33,6 +34,9 @@ _ALLOWS = pattern(f"{_EXCEPTION}|{_PERMISSION}|{_HEDGE}")
 _NOT_COVERED_ANYWAY = pattern(
     r"\b(?:(?:existing|old|legacy|current) (?:uses?|usages?|code|calls?|ones|call sites)"
     r"|elsewhere|everywhere else)"
+)
+_ELSEWHERE = pattern(
+    r"(?:(?<=⟩)|\bit|\bthem)(?: directly| calls?| imports?)? (?:anywhere else|elsewhere)"
 )
 _ONLY_WITHIN = pattern(r"\b(?:only applies|applies only) (?:to|in) ")
 
@@ -72,6 +76,17 @@ def named_files(text: str) -> Scope:
         return Scope()
     files = (code for code in spans(text) if is_file_name(code) and not re.match(r"[*._]", code))
     return Scope(exclude=tuple(at_any_depth(file) for file in files if "*" not in file))
+
+
+def own_places(sentence: str, earlier: Sequence[str], banned: str) -> Scope:
+    """A ban that holds "anywhere else" spares the paths that were named before it."""
+    before, *after = _ELSEWHERE.split(sentence)
+    if not after or re.match(rf",? (?:{OUTSIDE}|than|but) ", after[0]):
+        return Scope()
+    named = spans(" ".join((*earlier, before)))
+    if all(code == banned for code in named):
+        raise NotCheckable("it does not name the place that it spares")
+    return Scope(exclude=tuple(at_any_depth(c) for c in named if is_path(c) and c != banned))
 
 
 def _exempted(clause: str, banned: str) -> Scope:

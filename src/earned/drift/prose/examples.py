@@ -9,7 +9,7 @@ from earned.drift.prose.allowances import allows
 from earned.drift.prose.blocks import Block
 from earned.drift.prose.scopes import CONDITIONAL, languages_in
 from earned.drift.prose.spans import pattern
-from earned.drift.prose.terms import is_well_known
+from earned.drift.prose.vocabulary import is_well_known
 from earned.drift.rule import JS, TS
 
 BAD = (
@@ -174,7 +174,9 @@ def _is_api(call: str, bad: str, good: str) -> bool:
     same_arguments = bool(arguments and arguments[1] != "()" and arguments[1] in good)
     receiver, dot, _ = call.removeprefix("new ").replace("::", ".").partition(".")
     is_library = receiver[:1].isupper() or receiver in _STANDARD_MODULES
-    return (bool(dot) and is_library) or (same_arguments and not call.startswith("."))
+    is_only_change = any(bad.replace(call, other) in good.split("\n") for other in _calls(good))
+    stands_in_its_place = same_arguments or is_only_change
+    return (bool(dot) and is_library) or (stands_in_its_place and not call.startswith("."))
 
 
 _STANDARD_MODULES = frozenset(

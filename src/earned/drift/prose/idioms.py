@@ -44,6 +44,12 @@ def _insisting_on(choice: str, other: str) -> _Idiom:
 _ORDERS = (
     _Idiom("'s ⟨", rf"{SPAN}'s (?=⟨)", ""),
     _Idiom("there ", r"\bthere (?:should|must) (?:be no|not be any|never be) ", "no "),
+    _Idiom(
+        " be ",
+        rf"\b(?:no(?= ⟨)|nothing (?:from|in|under)) ({SPANS}(?: \w+)?) (may|should|must) "
+        r"(?:ever )?be ",
+        r"\1 \2 not be ",
+    ),
     _Idiom("nobody", r"\bnobody (?:should|may|must|gets to|is allowed to) ", "never "),
     _Idiom(
         "nothing|no code|no file|no module|no one",
@@ -59,6 +65,7 @@ _ORDERS = (
     ),
     _Idiom(" side", r"\bon the (\w+) side\b", r"in \1"),
     _Idiom("the latter", rf"({SPAN})([^⟨]*) the latter\b", r"\1\2 \1"),
+    _Idiom("the former", rf"^([^⟨]*({SPAN}).*) the former\b", r"\1 \2"),
     _Idiom("say no", r"\bsay no to\b", "no"),
     _Idiom(
         "fail|reject|block|ban|forbid|prohibit|disallow",
@@ -89,8 +96,9 @@ _ORDERS = (
     _Idiom("avoid it|avoid them", r"\bavoid (it|them)\b", r"avoid using \1"),
     _Idiom(" back", r"\bbring (it|them) back\b", r"use \1"),
     _Idiom(
-        "— don't|— never",
-        rf"^\W*(?:calling|using|importing) ({SPAN}) \w+s [^⟨]* — (?:don't|never)(?: do \w+)?$",
+        "don't|do not|never",
+        rf"^\W*(?:calling|using|importing) ({SPAN}) (?:{_REMARK})?[\w'-]+(?: —|;|, so) "
+        r"(?:don't|do not|never)(?: do \w+)?$",
         r"do not use \1",
     ),
     _Idiom(
@@ -177,7 +185,6 @@ _VERDICTS = (
 )
 
 _CHOICES = (
-    _Idiom("supersedes", rf"^({SPAN}) supersedes (?=⟨)", r"use \1 instead of "),
     _Idiom("uses ⟨", rf"{_PROJECT} uses (?=⟨)", "we use "),
     _Idiom(
         "ing uses ⟨|s use ⟨",
@@ -196,7 +203,7 @@ _CHOICES = (
         "from ⟨|with ⟨|via ⟨|through ⟨|using ⟨",
         r"^(?!the |this |it |they )((?:[\w-]+ ){1,3})(?:comes? from|(?:is|are) (?:always )?"
         r"(?:(?!compared)\w+ed|built|made|done|read|written|sent) (?:with|via|through|using)) "
-        rf"(?={SPAN},? (?:instead of|rather than|not|never) )",
+        rf"(?={SPAN},? (?:and |but )?(?:instead of|rather than|not|never) )",
         r"get \1with ",
     ),
     _Idiom(
@@ -210,9 +217,12 @@ _CHOICES = (
 _CONFINEMENTS = (
     _Idiom(
         "nowhere else",
-        r" (?:is|are) (?:allowed|permitted) (in .{1,200}?),? (?:and|but) nowhere else",
+        r" (?:(?:is|are) (?:allowed|permitted|fine|ok|okay|read|used|called|imported)"
+        r"|(?:may|can) (?:appear|be \w+)|belongs?|lives?) "
+        r"(in .{1,200}?),? (?:and|but) nowhere else",
         r" is only allowed \1",
     ),
+    _Idiom("nowhere else", r"(?<=⟩) (in .{1,200}?),? (?:and|but) nowhere else", r" only \1"),
     _Idiom(
         " only",
         rf"^({SPAN}) (?:is|are) (?:only (?:read|used|called|imported) (in {SPANS})"
@@ -240,10 +250,15 @@ _PATHS = (
     ),
     _Idiom(
         "hands off|out of|read-only:",
-        r"(?:\b(?:hands off|stay out of|keep out of)|^read-only:) (?=⟨)",
+        r"(?:\b(?:(?:keep (?:your )?)?hands off|stay out of|keep out of)|^read-only:) (?=⟨)",
         "do not edit ",
     ),
-    _Idiom("hands off", r" — hands off$", " — do not edit it"),
+    _Idiom(
+        "hands off|leave it|leave them",
+        r"\b(?:(?:keep (?:your )?)?hands off(?: it| them)?"
+        r"|leave (?:it|them) (?:alone|untouched|as (?:it )?is))(?=$|[;,])",
+        "do not edit it",
+    ),
     _Idiom("not for", r" (?:is|are) not for (?:manual |hand[ -])?editing", " must not be edited"),
     _Idiom(
         "overwritten|lost|changes are|edits are",

@@ -33,8 +33,8 @@ VERBS = {
     r"|touch(?:ed|ing)?|alter(?:ed|ing)?|updat(?:e|ed|ing)|overwrit(?:e|ten)|rewrite|patch(?:ed)?"
     r"|make (?:any |manual )?(?:changes|edits) (?:to|in)|write (?:to|into)",
     "delete": r"delet(?:e|ed|ing)|remov(?:e|ed|ing)|renam(?:e|ed|ing)",
-    "commit": r"commit(?:ted|ting)?|check(?:ed)? in|ship|merge|push",
-    "add": r"add(?:ed|ing)?|creat(?:e|ed|ing)|introduc(?:e|ed|ing)|reintroduce|put|place",
+    "commit": r"commit(?:ted|ting)?|check(?:ed)? in|ship(?:ped|ping)?|merg(?:e|ed|ing)|push(?:ed)?",
+    "add": r"(?:re-?)?(?:add(?:ed|ing)?|introduc(?:e|ed|ing))|creat(?:e|ed|ing)|put|placed?",
     "catch": r"catch(?:ing)?|caught|rescue",
     "throw": r"throw(?:ing|n)?|rais(?:e|ed|ing)",
     "return": r"return(?:ing)?",
@@ -116,6 +116,20 @@ RATHER_NOT = one_of(
     """should_not shouldn't should_never try_not_to avoid refrain_from stay_away_from stop
     steer_clear_of prefer_not_to"""
 )
+ANY_MEANS = r"(?:[\w-]+ ){1,5}?(?:with|via|using|through|behind|by (?:calling|using|adding)) "
+_BY_MEANS_OF = pattern(r"(?!replac|mix|confus|combin)" + ANY_MEANS)
+DESCRIBES = pattern(
+    r"^\W*(?:the|this|these|it|they|there|an?)\b|\b"
+    r"(?:is|are|has|have|was|were|returns|takes|uses)\b"
+)
+
+
+def severity_of(absolute: object) -> Severity:
+    return "error" if absolute else "warning"
+
+
+def around(found: re.Match[str]) -> tuple[str, str]:
+    return found.string[: found.start()], found.string[found.end() :]
 
 
 def starts_with_object(text: str) -> bool:
@@ -167,4 +181,13 @@ def read_objects(text: str, verb: str, severity: Severity) -> Ban | None:
             and (verb == "import" or "⟨" in source[1] or "-" in module)
         ):
             ban.module, ban.rest = module, ban.rest[source.end() :]
+    return ban
+
+
+def by_means_of(text: str, severity: Severity) -> Ban | None:
+    """As in "silence errors with `x`"."""
+    means = _BY_MEANS_OF.match(text)
+    ban = means and read_objects(text[means.end() :], "use", severity)
+    if means and ban:
+        ban.purposes = [re.sub(r"(?: by)? \w+ $", "", means[0])]
     return ban

@@ -11,7 +11,7 @@ from earned.drift.prose.objects import NOUNS, SPANS, Ban
 from earned.drift.prose.paths import is_path
 from earned.drift.prose.qualifiers import read_opening
 from earned.drift.prose.spans import pattern, spans
-from earned.drift.prose.terms import is_specific, is_well_known
+from earned.drift.prose.vocabulary import is_specific, is_well_known
 
 
 def _words(text: str) -> frozenset[str]:
@@ -23,6 +23,8 @@ _FORBIDDING = _words(
     outlawed prohibited prohibits taboo unacceptable unwelcome"""
 )
 _DISCOURAGING = _words("avoid avoided discourage discouraged smell anti-pattern antipattern")
+# "`x` is a bug" may be a report, where "calling `x` is a bug" is a rule.
+_FAULTING = _words("blocker bug defect mistake no-no violation wrong")
 _NEGATING = _words("aren't cannot don't isn't mustn't never no none not shouldn't won't zero")
 _PERMITTING = _words("acceptable accepted allow allowed ok okay permitted tolerated welcome")
 # "`x` is not used" may only describe. With one of these, it instructs.
@@ -85,12 +87,14 @@ def _read(clause: str) -> Ban | None:
 def _word_against(before: list[str], after: list[str]) -> str | None:
     """The only word that is not harmless, if it speaks against the code between these words."""
     weighty = [word for word in before + after if word not in _JOINING | _SURROUNDING]
-    if len(weighty) != 1 or weighty[0] not in _FORBIDDING | _DISCOURAGING | _NEGATING:
+    if len(weighty) != 1 or weighty[0] not in _FORBIDDING | _DISCOURAGING | _FAULTING | _NEGATING:
         return None
     [against], words = weighty, {*before, *after}
     if against in _NEGATING and not (
         words & _PERMITTING or (words & _OBLIGING and words & _ACTING)
     ):
+        return None
+    if against in _FAULTING and (against in before or _ACTING.isdisjoint(before)):
         return None
     if against in before:
         between = before[before.index(against) + 1 :]
@@ -100,4 +104,4 @@ def _word_against(before: list[str], after: list[str]) -> str | None:
         between = after[: after.index(against)]
     else:
         return None  # "Use `x` to avoid…"
-    return against if _JOINING.issuperset(between) else None
+    return against if _JOINING.issuperset(set(between) - {"code", "review"}) else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from earned.drift.prose.objects import Ban
 from earned.drift.prose.spans import NotCheckable, pattern
-from earned.drift.prose.terms import SHELL, is_keyword, is_specific, is_well_known
+from earned.drift.prose.vocabulary import DIRECTIVE, SHELL, is_keyword, is_specific, is_well_known
 
 _ORDINARY = frozenset(
     """a access all an and any anything api application assertions calls checker code
@@ -66,7 +66,7 @@ def require_unconditional(ban: Ban, code: str, titles: Sequence[str]) -> None:
 
 
 def _is_its_ordinary_use(purpose: str, code: str) -> bool:
-    if "anything" in purpose or _EVASION.match(purpose.strip()):
+    if "anything" in purpose or _EVASION.match(purpose.strip()) or DIRECTIVE.fullmatch(code):
         return True
     if is_keyword(code) or NARROWING.search(purpose):
         return False

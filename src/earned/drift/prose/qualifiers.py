@@ -8,6 +8,7 @@ from earned.drift.prose.objects import (
     SUCH_AS,
     Ban,
 )
+from earned.drift.prose.paths import is_path
 from earned.drift.prose.purposes import NARROWING
 from earned.drift.prose.scopes import (
     CONDITION,
@@ -20,16 +21,18 @@ from earned.drift.prose.scopes import (
     title_scope,
     whole_place,
 )
-from earned.drift.prose.spans import SPAN, NotCheckable, pattern
+from earned.drift.prose.spans import SPAN, NotCheckable, pattern, spans
 
 _CLAUSE_BREAK = pattern(r"[;:—–(→,]| - |\b(?:and|but|so|then|because)\b")
 _SPEAKER = pattern(
     r"\b(?:you|we|please|agents?|claude|ai|assistants?|contributors?|developers?|also|absolutely"
     r"|definitely|strictly|always|must|should|generally|it is|it's|are|is|here|that means"
-    r"|ever)\b|[^\w\s⟨⟩#+/-]"
+    r"|ever|have|now|therefore|thus|hence|just"
+    r"|simply|really)\b|[^\w\s⟨⟩#+/-]"
 )
 _EMPHASIS = pattern(
-    r",? ?(?:directly|anywhere(?: else)?|everywhere|at all(?: costs)?|ever|either|here|whatsoever"
+    r",? ?(?:directly|anywhere(?: else)?|elsewhere|everywhere|at all(?: costs)?|ever|either"
+    r"|here|whatsoever"
     r"|under any circumstances?|for any (?:reason|purpose)|by hand|manually|any ?more"
     r"|yourself|ourselves|outright|around$|back in$"
     r"|(?:may|should) (?:remain|appear|be (?:left|committed|introduced|added))"
@@ -149,9 +152,15 @@ def read_subject(ban: Ban, head: str, verb: str = "") -> Ban:
     clause = re.sub(r"(?i)^\W*(?:when|while|if)\b", "", head.rpartition(";")[2])  # Read above.
     if re.search(r"(?i)\b(?:when|if|while|unless)\b", clause):
         raise NotCheckable(CONDITION)
-    is_carried_over = re.search(r"(?:,| and| but) $", head) and _MODAL.match(verb)
+    is_carried_over = re.search(
+        r"(?:,| and| but| so)(?: therefore| thus)? $", head
+    ) and _MODAL.match(verb)
     if not subject and is_carried_over:
-        raise NotCheckable(CONDITION)
+        # "`a/` runs in the browser and must not…"
+        first = re.match(rf"\W*?({SPAN}) [^⟨;:]*$", head)
+        if not first or not is_path(spans(first[1])[0]):
+            raise NotCheckable(CONDITION)
+        subject = first[1]
     if beyond := re.match(rf"(?i)(?:code|files|anything) {OUTSIDE} ", subject):
         ban.scope = ban.scope.narrowed(outside(whole_place(subject[beyond.end() :])))
     elif subject and not re.match(rf"(?i)(?:{OUTSIDE}|for)\b|\d+$", subject):

@@ -8,7 +8,7 @@ from functools import reduce
 
 from earned.config.drift import Severity
 from earned.drift.document import Document
-from earned.drift.prose.allowances import allowance, allows, named_files
+from earned.drift.prose.allowances import allowance, allows, named_files, own_places
 from earned.drift.prose.bans import find_bans
 from earned.drift.prose.blocks import Block, read_blocks
 from earned.drift.prose.embedded import add_fenced_rules, is_rule_fence, split_front_matter
@@ -125,6 +125,7 @@ class _Reader:
             return
         require_unconditional(ban, code, statement.block.above)
         place = statement.scope.narrowed(ban.scope).narrowed(named_files(ban.rest))
+        place = place.narrowed(own_places(statement.sentence, statement.earlier, code))
         scope = self._after_exceptions(statement, place, code, ban.rest)
         if ban.module and ban.verb == "import":
             checks: tuple[Check, ...] = (Import(ban.module, name=code),)

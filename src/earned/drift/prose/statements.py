@@ -1,6 +1,5 @@
 """A document's sentences, each made whole and placed: what the reader turns into rules."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
@@ -22,9 +21,17 @@ _OPENS_EXCEPTION = pattern(
     r"|test[\w ]* (?:may \w+ freely|(?:is|are) exempt))"
 )
 _EXCEPTIONS_LEAD = pattern(r"\W*(?:exceptions?|(?:only )?allowed(?: in)?)\W*")
-_HAS_NO_OBJECT = pattern(rf"\W*(?:please |so )?(?:{NEVER}|avoid|hands off)\b[^⟨;—]*(?:$|[;—])")
+_HAS_NO_OBJECT = pattern(
+    rf"\W*(?:please |so )?(?:{NEVER}|avoid|hands off|leave (?:it|them))\b[^⟨;—]*(?:$|[;—])"
+)
 _PASSIVE_PRONOUN = pattern(
     r"^(?:it|they)(?= (?:must|should|may) (?:not|never) be| (?:is|are) (?:banned|forbidden))"
+)
+_TOPIC = pattern(rf"\W*?(?:the (?:\w+ \()?|everything in |code in )?({SPAN}|tests\b)")
+_THERE = pattern(r"(⟩(?: \w+){0,3}?) (?:(?:from |in )?there(?! is| are)|(?:from|in) (?:it|them))\b")
+_PLACE_AS_SUBJECT = pattern(
+    r"(?:^|(?<=[;:—] )|(?<=so )|(?<=and ))(?:it|they|this (?:crate|package|module|folder|layer))"
+    r"(?= (?:(?:must|should|may) (?:not|never)|cannot) (?!be))"
 )
 _ONLY_CODE = pattern(rf"\W*?{SPAN}[^\w⟨]*")
 
@@ -94,18 +101,14 @@ def _subject_above(block: Block) -> str:
 
 def _with_place(sentence: str, previous: str) -> str:
     """Name the code or the folder that "there" or "it" stands for."""
-    folder = re.match(rf"(?i)\W*?(?:the |everything in |code in )?({SPAN})", previous)
-    if folder and previous.count("⟨") == 1 and not CONDITIONAL.search(previous):
-        sentence = _PASSIVE_PRONOUN.sub(folder[1], sentence)
-    if not folder or not is_path(spans(folder[1])[0]):
+    subject = _TOPIC.match(previous)
+    if subject and previous.count("⟨") == 1 and not CONDITIONAL.search(previous):
+        sentence = _PASSIVE_PRONOUN.sub(subject[1], sentence)
+    topics = (found[1] for found in (_TOPIC.match(sentence), subject) if found)
+    place = next((each for each in topics if each[0] != "⟨" or is_path(spans(each)[0])), None)
+    if not place:
         return sentence
-    sentence = re.sub(r"(?<=⟩) (?:from |in )?there\b", f" in {folder[1]}", sentence)
-    return re.sub(
-        r"(?i)^(?:it|this (?:crate|package|module|folder|layer))(?= (?:must|should|may) (?:not"
-        r"|never) (?!be))",
-        folder[1],
-        sentence,
-    )
+    return _PLACE_AS_SUBJECT.sub(place, _THERE.sub(rf"\1 in {place}", sentence))
 
 
 def _notes_below(blocks: Sequence[Block], index: int) -> Iterator[str]:
