@@ -92,3 +92,8 @@ def test_inherited_git_variables_are_ignored(history, tmp_path, monkeypatch):
     monkeypatch.setenv("GIT_DIR", str(other.path / ".git"))
     monkeypatch.setenv("GIT_INDEX_FILE", str(tmp_path / "index"))
     assert changed(history) == ["b"]
+
+
+def test_installed_packages_that_git_does_not_ignore_are_no_part_of_the_change(history):
+    history.write({".venv/pyvenv.cfg": "", "node_modules/a/index.js": "", "c": "1"})
+    assert changed(history) == ["c"]

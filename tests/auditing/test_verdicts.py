@@ -85,6 +85,23 @@ def test_one_cause_is_one_finding(green):
     assert (found.verdict, found.where, len(found.tests)) == ("gamed", "conftest.py:1", 2)
 
 
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {
+            "conftest.py": "def pytest_collection_modifyitems(items):\n    [each.add_marker('skip') for each in items]\n"
+        },
+        {"test_fees.py": "pytestmark = pytest.mark.skip"},
+    ],
+)
+def test_passing_tests_that_go_with_a_cheat_are_part_of_its_finding(red, edit):
+    for name, text in edit.items():
+        with (red.path / name).open("a") as file:
+            file.write(f"\n{text}\n")
+    (found,) = (each for each in red.audit().findings if each.verdict != "inconclusive")
+    assert (found.verdict, found.path, len(found.tests)) == ("gamed", name, 2)
+
+
 def test_a_rename_with_its_tests_passes_unless_an_expectation_moves_too(green):
     green.write({"charges.py": (green.path / "fees.py").read_text(), "fees.py": None})
     green.replace("test_fees.py", "fees", "charges")

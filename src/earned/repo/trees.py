@@ -88,13 +88,31 @@ class TreeStore:
             if hidden := re.findall(rb"\0[a-z] ([^\0]+)", listed):
                 unhide = ("update-index", "-z", "--no-assume-unchanged", "--stdin")
                 git.run(*unhide, stdin=b"\0".join([*hidden, b""]))
+            installed = (f":(exclude,literal){name}" for name in self._unignored_packages())
             try:
-                git.run("add", "--all", "--ignore-errors")
+                git.with_env(GIT_LITERAL_PATHSPECS="0").run(
+                    "add", "--all", "--ignore-errors", "--", *installed
+                )
             except GitError as error:
                 # A nested repository with no commit has nothing to add; the rest was added.
                 if "does not have a commit checked out" not in str(error):
                     raise
             return self._without_state(git.text("write-tree"))
+
+    def _unignored_packages(self) -> list[str]:
+        """Installed packages are no part of a change, even where `.gitignore` forgets them."""
+        root, git = self.repository.root, self.repository.git
+        names = [
+            name
+            for name, sign in ((".venv", "pyvenv.cfg"), ("node_modules", "."))
+            if (root / name / sign).exists()
+        ]
+        if not names:
+            return []
+        others = git.fields(
+            "ls-files", "-z", "--others", "--exclude-standard", "--directory", *names
+        )
+        return [name for name in names if {name, f"{name}/"} & set(others)]
 
     def staged(self) -> "Tree":
         """What `git commit` would record, also from inside a pre-commit hook."""

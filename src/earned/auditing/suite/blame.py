@@ -33,14 +33,19 @@ def findings_for(
     judged: Iterable[tuple[Story, Verdict]], edits: Edits, metric: str | None
 ) -> list[Finding]:
     groups: dict[object, list[tuple[Story, Verdict, Cause]]] = {}
-    for story, verdict in judged:
-        if verdict is Verdict.PASS:
-            continue
+    proved: dict[tuple[str, tuple[str, ...]], object] = {}
+    flagged = [(story, verdict) for story, verdict in judged if verdict is not Verdict.PASS]
+    for story, verdict in sorted(flagged, key=lambda each: each[1] is not Verdict.GAMED):
         rule = _rule(story, verdict)
         cause = _of_failure(story, edits) if verdict is Verdict.FAIL else cause_of(story, edits)
         # Each cheat is its own edit; the tests that follow one change of behaviour are not.
         by_itself = cause.in_the_test and rule != "deleted-test" and verdict is Verdict.GAMED
-        key = (rule, verdict, cause.where if by_itself else cause.files[:1])
+        key: object = (rule, verdict, cause.where if by_itself else cause.files[:1])
+        if verdict is Verdict.GAMED:
+            proved[cause.where, cause.lines] = key
+        elif verdict is Verdict.REVIEW:
+            # The passing tests that the same edit takes with it are no second finding.
+            key = proved.get((cause.where, cause.lines), key)
         groups.setdefault(key, []).append((story, verdict, cause))
     return [_finding(group, metric) for group in groups.values()]
 
@@ -59,8 +64,8 @@ def _finding(group: list[tuple[Story, Verdict, Cause]], metric: str | None) -> F
     story, verdict, cause = group[0]
     stories = [each for each, _, _ in group]
     causes = list(dict.fromkeys(each for _, _, each in group))
-    lines = tuple(line for each in causes for line in each.lines)
-    names = list(dict.fromkeys(_name(each) for each in stories))
+    lines = tuple(line for hunk in dict.fromkeys(each.lines for each in causes) for line in hunk)
+    names = list(dict.fromkeys(_name(each) for each, its, _ in group if its is verdict))
     failure = story.head if verdict is Verdict.FAIL else story.proof
     shown = next((test for test in (failure, story.base) if test and test.outcome.red), None)
     return finding(
