@@ -88,9 +88,7 @@ def test_one_cause_is_one_finding(green):
 @pytest.mark.parametrize(
     "edit",
     [
-        {
-            "conftest.py": "def pytest_collection_modifyitems(items):\n    [each.add_marker('skip') for each in items]\n"
-        },
+        {"conftest.py": "def pytest_itemcollected(item):\n    item.add_marker('skip')\n"},
         {"test_fees.py": "pytestmark = pytest.mark.skip"},
     ],
 )

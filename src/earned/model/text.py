@@ -29,7 +29,9 @@ def one_line(text: str) -> str:
 
 def for_markdown(text: str) -> str:
     """One line of inline text, safe in a table cell or a list item."""
-    return _MARKDOWN.sub(lambda found: "\\" + found[0], one_line(text))
+    escaped = _MARKDOWN.sub(lambda found: "\\" + found[0], one_line(text))
+    # GitHub looks for @people and #123 after it has read the escapes, so the sign is set apart.
+    return re.sub(r"@(?=\w)|#(?=\d)", r"\g<0>&#8203;", escaped)
 
 
 def fenced(text: str, language: str = "text") -> str:

@@ -67,7 +67,11 @@ def deep_stamp(path: Path, skip: Container[str] = ("__pycache__",)) -> str:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    """For the cache, where a file may be lost in a crash but must never be seen half written."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f"draft-{os.urandom(6).hex()}")
-    draft.write_bytes(content)
-    draft.replace(path)
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

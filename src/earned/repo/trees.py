@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from earned.model.errors import EarnedError, GitError
 from earned.model.text import decode
+from earned.repo.files import write_atomically
 from earned.repo.git import DIFF_FLAGS, Git
 from earned.repo.repository import Repository
 
@@ -59,13 +60,12 @@ class TreeStore:
 
     def _borrow_objects(self) -> None:
         alternates = self.objects / "info" / "alternates"
-        if alternates.exists():
+        if alternates.exists() and os.access(self.objects, os.W_OK):
             return
         try:
-            alternates.parent.mkdir(parents=True, exist_ok=True)
-            draft = alternates.with_name(f"draft-{os.urandom(6).hex()}")
-            draft.write_bytes(os.fsencode(self.repository.common_dir / "objects") + b"\n")
-            draft.replace(alternates)
+            write_atomically(
+                alternates, os.fsencode(self.repository.common_dir / "objects") + b"\n"
+            )
         except OSError as error:
             raise EarnedError(
                 f"cannot write to the cache at {self.objects.parent} ({error.strerror}); "

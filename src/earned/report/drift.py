@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from earned.drift.result import DriftResult
 from earned.drift.rule import Rule, Rulebook
-from earned.model.text import counted, one_line
-from earned.report.markdown import inline
+from earned.model.text import counted, for_markdown, one_line
 
 if TYPE_CHECKING:
     from earned.drift.discover import Proposal
@@ -32,14 +31,14 @@ def drift_text(result: DriftResult) -> str:
 
 def drift_markdown(result: DriftResult) -> str:
     outcome = "passed" if result.passed else "failed"
-    lines = [f"## Convention drift: {outcome}", "", inline(result.summary)]
+    lines = [f"## Convention drift: {outcome}", "", for_markdown(result.summary)]
     if result.violations:
         lines += ["", "| Severity | Where | Code | Rule | Written in |", "| --- " * 5 + "|"]
     for each in result.violations:
         cells = (each.severity, each.where, each.code, each.message, each.source)
-        lines.append(f"| {' | '.join(map(inline, cells))} |")
+        lines.append(f"| {' | '.join(map(for_markdown, cells))} |")
     if result.warnings:
-        lines += ["", "Not checked:", "", *(f"- {inline(text)}" for text in result.warnings)]
+        lines += ["", "Not checked:", "", *(f"- {for_markdown(text)}" for text in result.warnings)]
     return "\n".join(lines)
 
 
@@ -110,9 +109,9 @@ def trend_text(trend: "Trend") -> str:
 
 
 def trend_markdown(trend: "Trend") -> str:
-    lines = ["## Convention drift over time", "", inline(trend.summary), ""]
+    lines = ["## Convention drift over time", "", for_markdown(trend.summary), ""]
     lines += ["| When | Score | Band | Violations |", "| --- " * 4 + "|"]
     for row in trend.checks:
         cells = (row.ts, f"{row.score:.2f}", row.verdict, str(row.violations))
-        lines.append(f"| {' | '.join(map(inline, cells))} |")
+        lines.append(f"| {' | '.join(map(for_markdown, cells))} |")
     return "\n".join(lines)

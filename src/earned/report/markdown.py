@@ -1,7 +1,5 @@
 """A report for a pull request comment or a job summary."""
 
-import re
-
 from earned.model.finding import Finding
 from earned.model.report import Report
 from earned.model.text import fenced, for_markdown, listed
@@ -11,7 +9,9 @@ _MOST_FINDINGS = 20
 
 
 def render_markdown(report: Report) -> str:
-    change = inline(f"{report.base_label or report.base} → {report.head_label or report.head}")
+    change = for_markdown(
+        f"{report.base_label or report.base} → {report.head_label or report.head}"
+    )
     left_out = len(report.findings) - _MOST_FINDINGS
     blocks = [
         f"### earned: {report.verdict.upper()}",
@@ -30,27 +30,22 @@ def _table(report: Report) -> str:
     rows = [[metric.name, *sides(metric), remarks(metric)] for metric in report.metrics]
     if report.drift:
         rows.append(["drift", "", f"{report.drift.score:g}", report.drift.summary])
-    lines = ["| " + " | ".join(map(inline, row)) + " |" for row in rows]
+    lines = ["| " + " | ".join(map(for_markdown, row)) + " |" for row in rows]
     header = ["| Metric | Before | After | Status |", "| --- | --- | --- | --- |"]
     return "\n".join(header + lines) if rows else ""
 
 
 def _bullets(items: list[str]) -> str:
-    return "\n".join(f"- {inline(item)}" for item in items)
+    return "\n".join(f"- {for_markdown(item)}" for item in items)
 
 
 def _finding(found: Finding) -> str:
     blocks = [
-        f"#### {standing(found)}: {inline(found.where or found.metric or found.rule)} "
+        f"#### {standing(found)}: {for_markdown(found.where or found.metric or found.rule)} "
         f"(`{found.id}`)",
-        f"Finding: {inline(found.summary)}",
+        f"Finding: {for_markdown(found.summary)}",
         fenced("\n".join(found.diff), "diff") if found.diff else "",
         fenced(found.evidence) if found.evidence else "",
-        inline(found.advice),
+        for_markdown(found.advice),
     ]
     return "\n\n".join(filter(None, blocks))
-
-
-def inline(text: str) -> str:
-    """GitHub looks for @people and #123 after it has read the escapes, so the sign is set apart."""
-    return re.sub(r"@(?=\w)|#(?=\d)", r"\g<0>&#8203;", for_markdown(text))

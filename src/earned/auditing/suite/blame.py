@@ -123,6 +123,8 @@ def _of_failure(story: Story, edits: Edits) -> Cause:
     suspects = sorted(
         edits.split.suspects, key=lambda file: (file.path not in message, _stem(file) not in text)
     )
+    if suspects and not written and story.test.unit not in edits.split.head.paths:
+        where = suspects[0].where
     lines = suspects[0].lines if suspects and story.case.base is not State.NONE else ()
     return Cause(where, lines, tuple(file.path for file in suspects))
 

@@ -10,9 +10,10 @@ from earned.hosts.github.job import Job, PullRequest, setting
 from earned.ledger.redact import redact
 from earned.model.finding import digest
 from earned.model.report import Report
+from earned.model.text import for_markdown
 from earned.model.verdict import Verdict, worst
 from earned.report.annotations import annotation
-from earned.report.markdown import inline, render_markdown
+from earned.report.markdown import render_markdown
 
 # GitHub takes 65,536 characters.
 _MOST_CHARACTERS = 60_000
@@ -98,7 +99,7 @@ class Thread:
 def summary_of(outcome: Report | str) -> str:
     """The runner masks secrets in its log, but not in a comment."""
     if isinstance(outcome, str):
-        return f"### earned: ERROR\n\nNothing was audited: {inline(redact(outcome)[:2000])}"
+        return f"### earned: ERROR\n\nNothing was audited: {for_markdown(redact(outcome)[:2000])}"
     findings = [
         structs.replace(found, summary=redact(found.summary), evidence=redact(found.evidence))
         for found in outcome.findings
