@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from earned.drift.prose.objects import DESCRIBES, starts_with_verb
 from earned.drift.prose.paths import at_any_depth, is_file_name, is_path
 from earned.drift.prose.scopes import OUTSIDE, outside, read_place
 from earned.drift.prose.spans import SPAN, NotCheckable, pattern, spans
@@ -24,13 +25,22 @@ _HEDGE = (
     r"\b(?:(?:is|are) (?:an? )?(?:legitimate|justified)|may \w+ freely"
     r"|test(?:s| code| files) (?:can|may)(?! not| never| also)|save for"
     r"|(?<=⟩ )is the (?:one|only) (?:place|caller))\b|"
-    r"\b(?:(?:does not|doesn't|do not|don't) (?:apply|matter)|no longer (?:applies|holds)"
-    r"|(?:was|been|is) (?:lifted|relaxed)|applies only|only (?:use (?:it|them)|applies|matters)"
+    r"\b(?:(?:does not|doesn't|do not|don't) (?:apply|matter|count)|ignore this"
+    r"|no longer (?:applies|holds)"
+    r"|(?:was|been|is) (?:lifted|relaxed)|only (?:use (?:it|them)|matters)"
+    r"|(?:sometimes|occasionally) (?:it is |it's )?(?:unavoidable|necessary|needed)"
+    r"|go ahead|feel free(?: to)?(?= in| there| use (?:it|them)|$)"
+    r"|(?<!not )(?<!n't )(?<!never )use (?:it|them) there"
+    r"|not (?:enforced|covered|checked) (?:in|for) tests"
     r"|(?:if|when|where)(?:ever)? (?:possible|practical|feasible|you (?:can|(?:really )?(?:must"
     r"|need (?:it|to|one)\b|have to)))"
     r"|(?:use|using) (?:it|them) (?:only|sparingly)|last resort)\b"
 )
-_ALLOWS = pattern(f"{_EXCEPTION}|{_PERMISSION}|{_HEDGE}")
+_ONLY_WITHIN = pattern(
+    rf"\b(?:only (?:applies|covers)|(?:applies|covers)(?: only|(?=(?: \w+)? {SPAN} only)))"
+    r"(?: to| in)? "
+)
+_ALLOWS = pattern(f"{_EXCEPTION}|{_PERMISSION}|{_HEDGE}|{_ONLY_WITHIN.pattern}")
 _NOT_COVERED_ANYWAY = pattern(
     r"\b(?:(?:existing|old|legacy|current) (?:uses?|usages?|code|calls?|ones|call sites)"
     r"|elsewhere|everywhere else)"
@@ -38,7 +48,17 @@ _NOT_COVERED_ANYWAY = pattern(
 _ELSEWHERE = pattern(
     r"(?:(?<=⟩)|\bit|\bthem)(?: directly| calls?| imports?)? (?:anywhere else|elsewhere)"
 )
-_ONLY_WITHIN = pattern(r"\b(?:only applies|applies only) (?:to|in) ")
+_SIDE_PLACES = {
+    "scripts": "scripts/",
+    "build script": "build.*",
+    "examples": "examples/",
+    "migrations": "migrations/",
+    "benchmarks": "bench*/",
+}
+_PRESSES = pattern(
+    r"\b(?:even|includ\w+|especially|also|too|either|most|all|every\w*|must (?:stay|remain|not)"
+    r"|(?<!not )(?<!n't )(?:appl(?:y|ies)|cover(?:s|ed)|holds|enforced))\b"
+)
 
 
 def allows(text: str) -> bool:
@@ -48,7 +68,7 @@ def allows(text: str) -> bool:
 def _is_about_other_code(clause: str, banned: str) -> bool:
     """As in "`b` is fine" or "you may use `b`", said after a ban on `a`."""
     subject = re.match(rf"(?i)\W*?(?:but |the |plain |a |you (?:may|can) use )?({SPAN})", clause)
-    if not subject or is_path(spans(subject[1])[0]):
+    if not subject or is_path(spans(subject[1])[0]) or re.search(r"exception\W*$|exempt", clause):
         return False
     return _bare(banned) not in map(_bare, spans(clause))
 
@@ -61,21 +81,35 @@ def allowance(text: str, banned: str) -> Scope:
     """What is left of a ban after these words. One that names no place leaves it to judgement."""
     left = Scope()
     for clause in re.split(r";", text):
-        if not allows(clause) or _is_about_other_code(clause, banned):
+        may_do_it = _bare(banned) in re.findall(r"\b(?:may|can) (?:still )?(\w+)", clause)
+        if not (allows(clause) or may_do_it) or _is_about_other_code(clause, banned):
             continue
         if found := _ONLY_WITHIN.search(clause):
-            left = left.narrowed(read_place(clause[found.end() :])[0])
+            left = left.narrowed(read_place(clause[found.end() :].removesuffix(" only"))[0])
         elif not _NOT_COVERED_ANYWAY.search(clause):
             left = left.narrowed(_exempted(clause, banned))
     return left
 
 
-def named_files(text: str) -> Scope:
-    """A file named after a ban on code holds the replacement, or has its own need of the code."""
-    if re.search(r"(?i)\b(?:even|including|especially|also|too)\b", text):
-        return Scope()
-    files = (code for code in spans(text) if is_file_name(code) and not re.match(r"[*._]", code))
-    return Scope(exclude=tuple(at_any_depth(file) for file in files if "*" not in file))
+def named_places(rest: str, later: Sequence[str], banned: str, scope: Scope) -> Scope:
+    """A path named after a ban on code holds the replacement, or has its own need of the code.
+
+    Exceptions are worded in too many ways to list, so any remark about a path is taken for one,
+    unless it presses the ban or gives an order.
+    """
+    paths = [] if _PRESSES.search(rest) else list(filter(is_file_name, spans(rest)))
+    for remark in filter(_is_mere_remark, (rest, *later)):
+        codes = [code for code in spans(remark) if _bare(code) != _bare(banned)]
+        paths += codes if all(map(is_path, codes)) else []
+    globs = (at_any_depth(path) for path in paths if not re.match(r"[*_@]|\.\w+$", path))
+    own = {glob for group in scope.globs for glob in group}
+    return Scope(exclude=tuple(glob for glob in dict.fromkeys(globs) if glob not in own))
+
+
+def _is_mere_remark(text: str) -> bool:
+    is_order = starts_with_verb(re.sub(r"^[^\w⟨]+", "", text)) and not DESCRIBES.search(text)
+    has_words = bool(re.search(r"\w", re.sub(SPAN, "", text)))
+    return has_words and not is_order and not _PRESSES.search(text)
 
 
 def own_places(sentence: str, earlier: Sequence[str], banned: str) -> Scope:
@@ -93,9 +127,7 @@ def _exempted(clause: str, banned: str) -> Scope:
     if found := re.search(rf"(?i)\b{OUTSIDE} ", clause):
         return outside(read_place(clause[found.end() :])[0])
     paths = [at_any_depth(code) for code in spans(clause) if is_path(code) and code != banned]
-    paths += [
-        f"{word}s/" for word in re.findall(r"\b(script|example|migration)s\b", clause.lower())
-    ]
+    paths += [glob for words, glob in _SIDE_PLACES.items() if words in clause.lower()]
     tests = re.search(r"(?i)\b(?:tests?|specs?)\b", clause)
     if (not paths and not tests) or re.search(r"(?i)\b(?:when|if)\b", clause):
         raise NotCheckable("it has an exception that takes judgement")

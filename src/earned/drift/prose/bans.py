@@ -12,7 +12,6 @@ from earned.drift.prose.choices import (
     read_succeeds,
     read_swapped,
 )
-from earned.drift.prose.idioms import in_plain_words
 from earned.drift.prose.negations import (
     NEGATED_NOUN,
     NEGATED_VERB,
@@ -23,6 +22,7 @@ from earned.drift.prose.objects import (
     Ban,
 )
 from earned.drift.prose.plain import plain_bans
+from earned.drift.prose.rewording import in_plain_words
 from earned.drift.prose.spans import NotCheckable, pattern
 from earned.drift.prose.verdicts import ONLY, PASSIVE, read_only, read_passive
 

@@ -22,7 +22,7 @@ from earned.drift.prose.scopes import (
     CONDITIONAL,
 )
 from earned.drift.prose.spans import SPAN, NotCheckable, pattern, spans
-from earned.drift.prose.vocabulary import is_specific, is_well_known
+from earned.drift.prose.vocabulary import is_api, is_specific
 
 REPLACED = pattern(
     r"(?:\b(?:instead of|rather than|in place of|in preference to|as opposed to|in favou?r of|over)"
@@ -46,6 +46,7 @@ _ANY_ORDER = pattern(
     r"(?P<verb>[a-z]+)(?<![^s]s)(?<!ed) (?!(?:respond|replie|fail|exit|start|end|work|ship|run)s )"
     r"(?:(?:[\w-]+ ){0,4}(?:with|via|through|using) )?(?:the )?⟨"
 )
+_EARLIER_PAIRS = pattern(rf".*(?:instead of|rather than) .*(?:, and|⟩,(?= {SPAN} $)) (?={SPAN})")
 SWAPPED = pattern(r"\b(?:replace|swap|(?:migrat\w+|mov\w+|switch\w*) (?:away from|from|off)) ")
 SUCCEEDS = pattern(r"(?<=⟩) (?:now )?(?:replaces|supersedes|has replaced|is the replacement for) ")
 _ABOUT_WORDS = pattern(
@@ -68,7 +69,7 @@ def read_replaced(found: re.Match[str]) -> Ban | None:
         return _replaced_first(ban, head)
     verb = next(reversed(list(_RECOMMENDS.finditer(head))), None)
     start, word = (verb.start("verb"), verb["verb"].lower()) if verb else (0, "")
-    if not verb and (order := _ANY_ORDER.search(head)) and all(map(_is_api, ban.codes)):
+    if not verb and (order := _ANY_ORDER.search(head)) and all(map(is_api, ban.codes)):
         start, word = order.start("verb"), order["verb"].lower()
     if not _is_advice(head, start, word, link):
         return None
@@ -79,17 +80,16 @@ def read_replaced(found: re.Match[str]) -> Ban | None:
     if taken and link.endswith(" from "):
         ban.verb, ban.module, ban.codes = "import", ban.codes[0], spans(taken[1])
     read_opening(ban, head[:start] if word else head)
-    read_advice(ban, re.sub(rf".*(?:instead of|rather than) .*, and (?={SPAN})", "", head[start:]))
+    read_advice(ban, _EARLIER_PAIRS.sub("", head[start:]))
     return read_tail(ban)
-
-
-def _is_api(code: str) -> bool:
-    return bool(re.search(r"\w(?:\.|::)\w|\)$", code)) or is_well_known(code)
 
 
 def _replaced_first(ban: Ban, head: str) -> Ban | None:
     """As in "instead of `a`, use `b`"."""
-    if not re.search(r"(?i)\b(?:used?|prefer|call|write|import)\b", ban.rest):
+    if not (
+        _RECOMMENDS.match(ban.rest)
+        or re.search(r"(?i)\b(?:used?|prefer|call|write|import)\b", ban.rest)
+    ):
         return None
     if CONDITIONAL.search(ban.rest):
         raise NotCheckable(CONDITION)
@@ -107,6 +107,7 @@ def _is_advice(head: str, start: int, verb: str, link: str) -> bool:
     if re.search(r"(?i)\b(?:is|are|be) preferred|(?:should|must) be used", head):
         return True
     if not verb and not link.startswith("in favo"):
+        head = _EARLIER_PAIRS.sub("", head)
         choice = re.sub(r"(?i)^(?:[^:]*: )?[^\w⟨]*(?:always |only )?| only$", "", head.strip())
         is_terse = choice and (choice == list_at(choice) or re.fullmatch(r"\w+ \w+", choice))
         return bool(is_terse) and not DESCRIBES.search(head)
@@ -133,4 +134,4 @@ def read_succeeds(found: re.Match[str]) -> Ban | None:
     ban = read_objects(tail, "use", "warning")
     if not ban or not re.fullmatch(rf"(?i)\W*?(?:the )?{SPANS}", head):
         return None
-    return read_tail(ban) if all(is_specific(c) or _is_api(c) for c in ban.codes) else None
+    return read_tail(ban) if all(is_specific(c) or is_api(c) for c in ban.codes) else None

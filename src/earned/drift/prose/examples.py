@@ -176,7 +176,8 @@ def _is_api(call: str, bad: str, good: str) -> bool:
     is_library = receiver[:1].isupper() or receiver in _STANDARD_MODULES
     is_only_change = any(bad.replace(call, other) in good.split("\n") for other in _calls(good))
     stands_in_its_place = same_arguments or is_only_change
-    return (bool(dot) and is_library) or (stands_in_its_place and not call.startswith("."))
+    is_named = bool(dot) or call in ("new Date", "new Buffer", "new Random", "new Thread")
+    return (is_named and is_library) or (stands_in_its_place and not call.startswith("."))
 
 
 _STANDARD_MODULES = frozenset(

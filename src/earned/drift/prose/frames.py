@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from earned.drift.prose.examples import label_of
 from earned.drift.prose.objects import NEVER, VERBS, starts_with_object, starts_with_verb
+from earned.drift.prose.paths import is_path
 from earned.drift.prose.scopes import CONDITION, INSIDE, OUTSIDE, outside, read_place
-from earned.drift.prose.spans import SPAN, NotCheckable, pattern
+from earned.drift.prose.spans import SPAN, NotCheckable, pattern, spans
 from earned.drift.rule import Scope
 
 _FORBIDS = pattern(
@@ -27,7 +28,11 @@ _INVITES = pattern(
     r"|approved|correct|utilities|options|solutions?)\b"
 )
 _LISTED_ORDERS = pattern(r"\W*(?:never|do not|don't)(?: do)?: ")
-_ABOUT_FILES = pattern(r"protected|read-only|hands off|off[ -]limits")
+_LEADS_A_LIST = pattern(
+    r"\b(?:following|these)\b|^\W*(?:off[ -]limits|(?:block|deny) ?list)$"
+    rf"|^(?:\w+ ){{1,2}}\({NEVER} \w+\)$"
+)
+_ABOUT_FILES = pattern(r"protected|read-only|hands off")
 _LEAD_VERB = pattern(rf"\b(?:{'|'.join(VERBS.values())}|run|execute|mock|commands?)\b")
 _BAD_COLUMN = pattern(
     r"❌|🚫|\b(?:(?:must|may|should) (?:not|never)|don't|do not|never|avoid|bad|wrong|banned"
@@ -93,7 +98,8 @@ def _frame(title: str, found: re.Match[str]) -> Frame | None:
     for place in re.finditer(rf"(?i)\b(?:({OUTSIDE})|in|inside|within|under) ", title):
         named, _ = read_place(title[place.end() :])
         scope = scope.narrowed(outside(named) if place[1] else named)
-    word = verb[0].lower() if verb else "edit" if _ABOUT_FILES.search(title) else "use"
+    implied = "edit" if _ABOUT_FILES.search(title) else "" if "limits" in title.lower() else "use"
+    word = verb[0].lower() if verb else implied
     order = "never" if found["order"] or found["absolute"] else "should not"
     stands_alone = not re.search(r"\w", after + before) and not _NOUN_TITLE.match(found[0])
     takes_verbs = bool(found["order"]) or stands_alone or found[0].lower().startswith("should")
@@ -114,7 +120,7 @@ def completed(item: str, frame: Frame | None) -> str:
     """The item as a sentence that says what its frame, or its own mark, means."""
     text = re.sub(r"^[^\w⟨]+", "", item)
     lead, _, listed = item.partition(": ")
-    if re.search(r"(?i)\b(?:following|these)\b", lead) and listed.startswith("⟨"):
+    if _LEADS_A_LIST.search(lead) and listed.startswith("⟨"):
         frame, text = frame_of([lead]), listed
         if frame and frame.scope != Scope():
             raise NotCheckable(CONDITION)
@@ -134,7 +140,11 @@ def completed(item: str, frame: Frame | None) -> str:
             if re.match(r"(?i)use .* instead\b", text) and text.count("⟨") < 2
             else f"{frame.order} {text}"
         )
-    return f"{frame.order} {frame.verb} {text}" if starts_with_object(text) else item
+    if not starts_with_object(text):
+        return item
+    # What is off limits is a path not to edit, or code not to use.
+    verb = frame.verb or ("edit" if is_path(spans(text)[0]) else "use")
+    return f"{frame.order} {verb} {text}"
 
 
 def _is_bad_column(title: str) -> bool:

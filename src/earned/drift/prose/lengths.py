@@ -14,17 +14,19 @@ from earned.drift.rule import (
 
 _LIMIT = pattern(
     r"(?P<bound>under|below|(?:less|fewer|shorter) than|<|at most|within|up to|max(?:imum)?(?: of)?"
-    r"|(?:more|longer|larger) than|exceeds?|over|past|beyond|≤|<=|limit(?:ed)?(?: is| of| to)?:?"
+    r"|(?:more|longer|larger) than|exceeds?|over|pas[st]|beyond|≤|<="
+    r"|limit(?:ed)?(?: is| of| to)?:?"
     r"|(?:size|length)(?: is)?:?|capped at|to) ?~?(?P<limit>\d[\d,]*) (?:lines|loc)\b"
-    r"(?: of code| long)?(?: or (?:less|fewer))?"
-    r"|(?P<first>\d[\d,]*)[ -]lines? (?:max(?:imum)?|limit|cap|or (?:less|fewer)|per file)"
+    r"(?: of code| long)?(?: or (?:less|fewer)| at most| max(?:imum)?)?"
+    r"|(?P<first>\d[\d,]*)[ -]lines? (?:max(?:imum)?|limit|cap|or (?:less|fewer)|per file"
+    r"|at most|is the (?:limit|maximum)(?: for)?)"
 )
 _LENGTH_WORDS = pattern(
     r"\b(?:keep|stays?|be|must|should|may|not|never|no|do|don't|let|grow|each|per|single|small"
     r"|short"
     r"|max(?:imum)?|file|modules?|size|length|is|are|hard|limit|split|avoid|create|have|kept"
     r"|has|focused"
-    r"|that|grows?|longer|individual|remain|go|get|cannot|target|aim for|limited|to|soft)\b"
+    r"|that|grows?|longer|individual|remain|go|get|cannot|target|aim for|limited|to|soft|one)\b"
     r"|[^\w\s⟨⟩#+]"
 )
 

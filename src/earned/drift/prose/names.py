@@ -20,7 +20,8 @@ from earned.drift.rule import (
 _LOWER_WITH = r"lower_?case,?[ -](?:letters |names |words )?(?:with|and|separated by)[ -]"
 _STYLES = {
     rf"snake[_ -]?case|{_LOWER_WITH}underscores": "snake_case",
-    rf"kebab[_ -]?case|dash-case|{_LOWER_WITH}(?:hyphens|dashes)": "kebab-case",
+    rf"kebab[_ -]?case|dash-case|{_LOWER_WITH}(?:hyphens|dashes)"
+    r"|lower-?case,? (?:and )?(?:hyphenated|(?:hyphen|dash)-separated)": "kebab-case",
     r"pascal[_ -]?case|upper ?camel ?case|capwords|(?-i:CamelCase)": "PascalCase",
     r"(?:lower ?)?camel[_ -]?case": "camelCase",
 }
@@ -96,7 +97,8 @@ def _place(words: str, style: str) -> Scope:
 
 
 _TEST_NAMES = pattern(
-    r"\W*(?:name )?(?:all |unit |new |python |go |typescript )*test files?:? (?:(?:must|should"
+    r"\W*(?:name )?(?:all |unit |new |python |go |typescript )*test (?:file|module)s?:? "
+    r"(?:(?:must|should"
     r"|are|be|always|named|use"
     rf"|follow|match|ends?|in|with|the|pattern) )*({SPAN})(?: suffix| pattern)?"
 )

@@ -29,10 +29,12 @@ from earned.drift.prose.scopes import (
     CONDITIONAL,
 )
 from earned.drift.prose.spans import NotCheckable, mark, pattern, spans
+from earned.drift.prose.vocabulary import is_well_known
 
 _ENVIRONMENT = r"(?:process|os|window|document)\.\w+|\w+Storage"
 NEGATED_VERB = pattern(
     rf"\b(?:(?P<absolute>{NEVER})|{RATHER_NOT}),?:? {ADVERBS}"
+    r"(?P<other>[a-z-]+(?:, [a-z-]+){0,3},? or )??"  # As in "never install or import".
     rf"(?:(?P<verb>{VERB})(?:{OR}{ADVERBS}{VERB}){{0,3}}(?: directly| manually)?\b"
     rf"|(?={MEANS})|(?(absolute)(?={ANY_MEANS})|(?!)))"
 )
@@ -52,7 +54,7 @@ def read_negated_verb(found: re.Match[str]) -> Ban | None:
     ban = read_objects(tail, verb, severity) if found["verb"] else None
     if ban and found["verb"].lower() == "touch" and re.fullmatch(_ENVIRONMENT, ban.codes[0]):
         ban.verb = "use"
-    if not ban and found["verb"]:
+    if not ban and found["verb"] and not found["other"]:
         ban = _about_its_subject(head, tail, verb, severity)
         if ban:
             return read_tail(ban)
@@ -86,7 +88,8 @@ def _about_its_subject(head: str, tail: str, verb: str, severity: Severity) -> B
     others = [code for code in named if code not in codes and not is_path(code)]
     if others and "deprecated" not in head and not is_path(codes[0]):
         raise NotCheckable("it is unclear which code is meant")
-    return Ban(verb, codes, severity, rest=tail[pronoun.end() :], words=head)
+    words = head if is_path(codes[0]) else head[: subject.end()]
+    return Ban(verb, codes, severity, rest=tail[pronoun.end() :], words=words)
 
 
 def _with_bare_module(text: str) -> str:
@@ -113,9 +116,16 @@ def read_negated_noun(found: re.Match[str]) -> Ban | None:
         ban = by_means_of(tail, "error")
     if not ban or (found[0].lower() == "never " and REPLACED.search(head + found[0])):
         return None
+    if found[0].lower() == "never " and " (⟨" in ban.words and any(map(_may_be_advice, ban.codes)):
+        raise NotCheckable("it is unclear which code is meant")
     clause = re.split(r";|:| [—–-] ", head)[-1]
     if found[0].lower() in ("no ", "zero ") and (
         DESCRIBES.search(clause) or clause.endswith("but ")
     ):
         raise NotCheckable("it is not an instruction")
     return read_subject(ban, head)
+
+
+def _may_be_advice(code: str) -> bool:
+    """In "never skip auth (`check_user`)", the project's own helper is what to call."""
+    return bool(re.fullmatch(r"\w+(\(\))?", code)) and not (is_well_known(code) or is_path(code))

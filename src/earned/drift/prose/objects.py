@@ -31,7 +31,8 @@ VERBS = {
     r"|depend(?:ing)? (?:up)?on|(?:add(?:ing)?|take) a dependency on|pull in|bring (?:in|back)",
     "edit": r"(?:hand[ -])?edit(?:ed|ing|s)?(?: to)?|modif(?:y|ied|ying)|chang(?:e|ed|ing)"
     r"|touch(?:ed|ing)?|alter(?:ed|ing)?|updat(?:e|ed|ing)|overwrit(?:e|ten)|rewrite|patch(?:ed)?"
-    r"|make (?:any |manual )?(?:changes|edits) (?:to|in)|write (?:to|into)",
+    r"|make (?:any |manual )?(?:changes|edits) (?:to|in(?:side)?|under|within)"
+    r"|write (?:to|into)",
     "delete": r"delet(?:e|ed|ing)|remov(?:e|ed|ing)|renam(?:e|ed|ing)",
     "commit": r"commit(?:ted|ting)?|check(?:ed)? in|ship(?:ped|ping)?|merg(?:e|ed|ing)|push(?:ed)?",
     "add": r"(?:re-?)?(?:add(?:ed|ing)?|introduc(?:e|ed|ing))|creat(?:e|ed|ing)|put|placed?",
@@ -46,7 +47,7 @@ VERBS = {
     r"|reach(?:ing)? for|resort to|fall back (?:to|on)|includ(?:e|ing)|declar(?:e|ing)|pass"
     r"|set|assign to|employ|apply|annotate with|decorate with"
     r"|reach into|make (?:any )?use of|adopt|opt for|go (?:back to|for)|lean on|turn to|spawn"
-    r"|emit|rely upon"
+    r"|emit|rely upon|make (?:any |direct )*calls to"
     r"|referenc(?:e|ing)|sprinkle|insert|cast(?:ing)?(?: (?:values |anything )?(?:to|as|with))?",
 }
 VERB = f"(?:{'|'.join(VERBS.values())})"
@@ -57,16 +58,24 @@ MEANS = one_of(
     serializ handl start open send sleep paus delay convert signal report terminat
     mark"""
 )
-ADVERBS = r"(?:(?:ever|directly|manually|actually|also|strictly)\b,? )*"
+ADVERBS = (
+    r"(?:(?:ever|directly|manually|actually|also|strictly|for any reason"
+    r"|under any circumstances?)\b,? )*"
+)
+KINDS_OF_FILE = (
+    "(?:migration|snapshot|fixture|stub|binding|asset|artifact|translation|workflow"
+    "|ci.config(?:uration)?)s?"
+)
 _ADJECTIVES = one_of(
-    r"""the a an any all raw bare plain native direct built-?in global deprecated legacy old
+    rf"""the a an any all raw bare plain native direct built-?in global deprecated legacy old
     older explicit stdlib standard(?:_library)?(?:'s)? \w+'s stray leftover debug
     generic new either more calls?_to uses?_of usages?_of instances_of
     (?:anything|classes|types|functions|symbols)_from
     imports?_(?:of|from|into) references?_to vanilla unsafe insecure python typescript
     ts javascript java go rust node react c-style existing committed manual anything
     everything files? code contents? generated auto-?generated vendored
-    (?:anything|everything|files?|code|contents?|migrations?)_(?:of|in|to|under|inside|within|matching)
+    (?:anything|everything|files?|code|contents?)_(?:of|in|to|under|inside|within|matching)
+    {KINDS_OF_FILE}_(?:of|in|to|under|inside|within|matching)
     files_ending_(?:in|with) files?_(?:called|named) module package library migrations?
     directory folder function method macro keyword type ad-hoc blanket barrel deep
     (?:generated|vendored|compiled|built|translated)_\w+_(?:in|under|inside)"""
@@ -105,6 +114,7 @@ _MISUSE = (
 _BEFORE_LIST = (
     pattern(r" ?:? ?(?P<kind>)"),
     pattern(rf" ?:? ?(?P<kind>{PROSE})(?:{SUCH_AS}| \()"),
+    pattern(r" (?P<kind>)(?:the |any )?(?:generated|vendored) (?:files|code|folders): "),
     pattern(rf" ?:? ?(?P<kind>)(?:{PROSE}, )*{PROSE},? or "),
 )
 NEVER = one_of(

@@ -3,14 +3,14 @@
 import re
 
 _EXTENSIONS = """
-    c cc cfg cjs cpp cs css csv d dart ex exs gen go gradle graphql h hpp html ini ipynb java js
+    c cc cfg cjs cpp cs css csv dart ex exs gen go gradle graphql h hpp html ini ipynb java js
     json jsonc jsx key kt kts lock lockb lua md mdc mdx mjs mod pem php plist po prisma properties
     proto py pyc pyi rb resx rs rst sass scala scss sh snap sql sum svelte svg swift tf tfstate toml
     ts tsx txt vue xml yaml yml""".split()
 _FILE = re.compile(rf"[\w.*{{}},-]*\.(?:{'|'.join(_EXTENSIONS)}|\{{[\w,]+\}})")
 _BARE_FILES = re.compile(
     r"\.env[\w.*-]*|\.(DS_Store|\w+ignore|\w+rc|git\w+|idea|vscode|venv)|node_modules|__\w+__"
-    r"|Makefile|Dockerfile|LICENSE|CODEOWNERS|CHANGELOG"
+    r"|Makefile|Dockerfile|LICENSE|NOTICE|AUTHORS|CODEOWNERS|CHANGELOG"
 )
 
 

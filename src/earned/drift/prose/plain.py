@@ -11,7 +11,7 @@ from earned.drift.prose.objects import NOUNS, SPANS, Ban
 from earned.drift.prose.paths import is_path
 from earned.drift.prose.qualifiers import read_opening
 from earned.drift.prose.spans import pattern, spans
-from earned.drift.prose.vocabulary import is_specific, is_well_known
+from earned.drift.prose.vocabulary import construct_of, is_specific, is_well_known
 
 
 def _words(text: str) -> frozenset[str]:
@@ -47,7 +47,7 @@ _SURROUNDING = _words(
 )
 _JOINING = _FILLING | _ACTING | _PERMITTING | _OBLIGING
 _CODE = pattern(rf"({SPANS})(?: (?!calls|usage|import){NOUNS}\b)?")
-_CLAUSE_END = pattern(r"; |,? so (?!that)|(?:,| [—–-]) (?=use |because |prefer )|$")
+_CLAUSE_END = pattern(r"; |,? so (?!that)|(?:,| [—–-]) (?=use |because |prefer )| (?=because )|$")
 # The code is then who acts, or where, or what is recommended.
 _NOT_THE_OBJECT = pattern(
     r"\b(?:in|by|(?<!calls )(?<!changes )(?<!edits )to)(?: the)? ⟨|\"|\bused to\b"
@@ -72,7 +72,7 @@ def _read(clause: str) -> Ban | None:
         return None
     before, after = (re.findall(r"[\w'-]*\w|[,:—–(]", part.lower()) for part in parts[::2])
     words, codes = {*before, *after}, spans(parts[1])
-    if not (against := _word_against(before, after)):
+    if not (against := _word_against(before, after, codes)):
         return None
     if words & _EDITING:
         verb, is_clear = "edit", all(map(is_path, codes))
@@ -84,15 +84,16 @@ def _read(clause: str) -> Ban | None:
     return Ban(verb, codes, "warning" if is_mild else "error", words=clause) if is_clear else None
 
 
-def _word_against(before: list[str], after: list[str]) -> str | None:
+def _word_against(before: list[str], after: list[str], codes: list[str]) -> str | None:
     """The only word that is not harmless, if it speaks against the code between these words."""
     weighty = [word for word in before + after if word not in _JOINING | _SURROUNDING]
     if len(weighty) != 1 or weighty[0] not in _FORBIDDING | _DISCOURAGING | _FAULTING | _NEGATING:
         return None
     [against], words = weighty, {*before, *after}
-    if against in _NEGATING and not (
-        words & _PERMITTING or (words & _OBLIGING and words & _ACTING)
-    ):
+    # What is said of the language's own features is no report on the project's code.
+    is_feature = all(map(construct_of, codes)) and "used" in after
+    instructs = is_feature or (words & _OBLIGING and words & _ACTING)
+    if against in _NEGATING and not (words & _PERMITTING or instructs):
         return None
     if against in _FAULTING and (against in before or _ACTING.isdisjoint(before)):
         return None

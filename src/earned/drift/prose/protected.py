@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from earned.drift.prose.objects import Ban
+from earned.drift.prose.objects import KINDS_OF_FILE, Ban
 from earned.drift.prose.paths import at_any_depth, glob_of, is_file_name, is_path
 from earned.drift.prose.spans import NotCheckable, pattern
 from earned.drift.rule import (
@@ -46,7 +46,8 @@ def protection(ban: Ban, code: str, sources: Sequence[str]) -> Protected | None:
         edits = ("added",)
     else:
         return None
-    if ban.purposes or (ban.is_example and edits == ("added",) and "/" in code):
+    is_one_kind = ban.is_example or re.search(rf"\b{KINDS_OF_FILE} ", words)
+    if ban.purposes or (is_one_kind and edits == ("added",) and "/" in code):
         raise NotCheckable("it holds only for some changes to the path")
     made_from = [at_any_depth(other) for other in sources if is_path(other)]
     if _LOCK_FILE.search(code):

@@ -8,7 +8,7 @@ from functools import reduce
 
 from earned.config.drift import Severity
 from earned.drift.document import Document
-from earned.drift.prose.allowances import allowance, allows, named_files, own_places
+from earned.drift.prose.allowances import allowance, allows, named_places, own_places
 from earned.drift.prose.bans import find_bans
 from earned.drift.prose.blocks import Block, read_blocks
 from earned.drift.prose.embedded import add_fenced_rules, is_rule_fence, split_front_matter
@@ -104,7 +104,7 @@ class _Reader:
     def _after_exceptions(self, statement: Statement, scope: Scope, code: str, rest: str) -> Scope:
         notes = (
             rest,
-            *(note for note in statement.later if not _HAS_OWN_BAN.match(note)),
+            *_remarks(statement),
             *self.allowances[statement.block.section][:MOST_NOTES],
             *self.allowances[name_of(code)][:MOST_NOTES],
         )
@@ -124,7 +124,8 @@ class _Reader:
             self._add(_protection_name(code), (protected,), scope, *where)
             return
         require_unconditional(ban, code, statement.block.above)
-        place = statement.scope.narrowed(ban.scope).narrowed(named_files(ban.rest))
+        place = statement.scope.narrowed(ban.scope)
+        place = place.narrowed(named_places(ban.rest, _remarks(statement), code, place))
         place = place.narrowed(own_places(statement.sentence, statement.earlier, code))
         scope = self._after_exceptions(statement, place, code, ban.rest)
         if ban.module and ban.verb == "import":
@@ -189,6 +190,10 @@ class _Reader:
 
     def _leave(self, quote: str, line: int, reason: str) -> None:
         self.document.unchecked.append(Unchecked(_shortened(quote), f"{self.path}:{line}", reason))
+
+
+def _remarks(statement: Statement) -> list[str]:
+    return [note for note in statement.later if not _HAS_OWN_BAN.match(note)]
 
 
 def _protection_name(path: str) -> str:

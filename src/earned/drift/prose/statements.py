@@ -18,7 +18,10 @@ _MAX_TITLE = 600
 _OPENS_EXCEPTION = pattern(
     r"\W*(?:(?:the )?(?:only |one |sole )?exceptions?(?::| is| are)"
     r"(?! *(?:never|always|use|raise|throw|catch|do)\b)|(?:except|however|but)\b"
-    r"|test[\w ]* (?:may \w+ freely|(?:is|are) exempt))"
+    r"|test[\w ]* (?:may \w+ freely|(?:is|are) exempt)"
+    r"|.{0,200}\b(?:(?:from|to) (?:this|that)\b(?! \w)|(?:this|that|previous) (?:rule|ban)"
+    r"|(?:(?:is|are) allowed to|may|can)\.?$|ignore this|rule above"
+    r"|(?:this|that) (?:does not|doesn't) apply))"
 )
 _EXCEPTIONS_LEAD = pattern(r"\W*(?:exceptions?|(?:only )?allowed(?: in)?)\W*")
 _HAS_NO_OBJECT = pattern(
@@ -83,7 +86,7 @@ def statements(blocks: Sequence[Block], index: int) -> Iterator[Statement]:
             quote = "; ".join(f"{title}: {text}" for title, text in block.cells if text)
         elif sentence != original and frame:
             quote = f"{block.above[-1].rstrip(':')}: {quote}"
-        previous = said[n - 1] if n else _subject_above(block)
+        previous = _antecedent(said[:n]) if n else _subject_above(block)
         if "⟨" in previous and _HAS_NO_OBJECT.match(sentence):
             # "Do not edit it" needs the sentence that says what "it" is.
             sentence, quote = f"{previous} — {sentence}", f"{unmarked(previous)}. {quote}"
@@ -91,6 +94,12 @@ def statements(blocks: Sequence[Block], index: int) -> Iterator[Statement]:
         later = [*said[n + 1 : n + MOST_NOTES], *notes]
         earlier = said[max(0, n - MOST_NOTES) : n]
         yield Statement(sentence, quote, block.line + offset, block, scope, earlier, later)
+
+
+def _antecedent(earlier: Sequence[str]) -> str:
+    """The sentence before, or past one that names no code, a sentence about generated files."""
+    is_interrupted = len(earlier) > 1 and "⟨" not in earlier[-1] and "generated" in earlier[-2]
+    return earlier[-2 if is_interrupted else -1]
 
 
 def _subject_above(block: Block) -> str:

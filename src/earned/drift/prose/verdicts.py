@@ -18,20 +18,26 @@ from earned.drift.prose.scopes import (
     outside,
     read_place,
 )
-from earned.drift.prose.spans import pattern
+from earned.drift.prose.spans import one_of, pattern
 
+_FIRMLY = one_of(
+    """now also all both therefore strictly strongly highly completely entirely totally absolutely
+    explicitly expressly officially"""
+)
 PASSIVE = pattern(
-    r"(?: (?:is|are|remains?|has been|have been)(?: now| strictly| also| completely| all| both)*"
+    rf"(?: (?:is|are|remains?|has been|have been)(?: {_FIRMLY})*"
     r"|:| [—–-]) (?:(?P<absolute>forbidden|banned|prohibited|disallowed|outlawed|off[ -]limits"
     r"|a no-(?:go|no)"
     r"|(?:not|never|no longer) (?:allowed|permitted|tolerated|wanted|accepted|acceptable"
-    r"|ok(?:ay)?|used"
+    r"|ok(?:ay)?|an option|used"
     r"(?= here| anywhere| in this))|rejected (?:by|in)(?: code)? \w+"
     r"|(?P<frozen>(?<![:—–-] )read-only|frozen|immutable))|discouraged|deprecated|to be avoided"
     r"|frowned upon)\b"
-    r"| (?P<contracted>isn't|aren't) (?:allowed|permitted|accepted|acceptable|tolerated|ok)"
+    r"| (?P<contracted>isn't|aren't) (?:allowed|permitted|accepted|acceptable|tolerated|ok"
+    r"|an option)"
     rf"| (?:(?P<must>must|may|shall)|should) (?:not|never) (?:be {ADVERBS})(?P<verb>{VERB})\b"
-    r"| (?P<appear>must|may|should) (?:not|never) appear| (?:should|must) be avoided"
+    r"| (?P<appear>must|may|should) (?:not|never) (?:appear|(?:show|end|turn) up)"
+    r"| (?:should|must) be avoided"
 )
 ONLY = (
     pattern(

@@ -78,6 +78,11 @@ def is_specific(code: str) -> bool:
     return bool(re.search(r"\w(\.|::|_|/|-)\w|[a-z][A-Z]", code)) and not is_keyword(code)
 
 
+def is_api(code: str) -> bool:
+    """Whether it is plainly a call or a library's name, where a bare word could be anything."""
+    return bool(re.search(r"\w(?:\.|::)\w|\)$", code)) or is_well_known(code)
+
+
 def is_keyword(code: str) -> bool:
     return code in KEYWORDS
 
