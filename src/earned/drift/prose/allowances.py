@@ -18,7 +18,8 @@ _EXCEPTION = (
 _PERMISSION = (
     r"(?:\b(?:is|are|it's|that's|they're|stays?|remains?) (?:still |also |only |perfectly )?"
     r"|(?:^|[(;,—] ?)(?:only )?)(?:fine|ok|okay|allowed|acceptable|permitted|tolerated)\b"
-    r"|\bmay(?: still| freely)?(?: (?:use|call|import|do|keep|be used|read|edit)\b|$|\))"
+    r"|\bmay(?: still| freely)?(?: (?:use|call|import|do|keep|be used|read|edit"
+    r"|panic|print|exit|sleep|unwrap)\b|$|\))"
     r"|\b(?:can|free to) (?:still )?(?:use|call|be used)\b|⟩(?: \w+)? still (?:do|does|needs?)\b"
 )
 _HEDGE = (
@@ -31,7 +32,9 @@ _HEDGE = (
     r"|(?:sometimes|occasionally) (?:it is |it's )?(?:unavoidable|necessary|needed)"
     r"|go ahead|feel free(?: to)?(?= in| there| use (?:it|them)|$)"
     r"|(?<!not )(?<!n't )(?<!never )use (?:it|them) there"
-    r"|not (?:enforced|covered|checked) (?:in|for) tests"
+    r"|(?:but not|not (?:enforced|covered|checked)) (?:in|for) tests|tests aside|gets? a pass"
+    r"|(?:is|are)(?: not|n't) (?:subject to|bound by) (?:this|it)"
+    r"|(?<=[^s]s )(?:still )?(?:need|require) (?:it|them)(?=$|\))"
     r"|(?:if|when|where)(?:ever)? (?:possible|practical|feasible|you (?:can|(?:really )?(?:must"
     r"|need (?:it|to|one)\b|have to)))"
     r"|(?:use|using) (?:it|them) (?:only|sparingly)|last resort)\b"
@@ -65,6 +68,11 @@ def allows(text: str) -> bool:
     return bool(_ALLOWS.search(text))
 
 
+def permitted_verbs(text: str) -> list[str]:
+    """In "`cli/` may panic", the verb names the code."""
+    return re.findall(r"\b(?:may|can) (?:still )?(\w+)", text)
+
+
 def _is_about_other_code(clause: str, banned: str) -> bool:
     """As in "`b` is fine" or "you may use `b`", said after a ban on `a`."""
     subject = re.match(rf"(?i)\W*?(?:but |the |plain |a |you (?:may|can) use )?({SPAN})", clause)
@@ -81,7 +89,7 @@ def allowance(text: str, banned: str) -> Scope:
     """What is left of a ban after these words. One that names no place leaves it to judgement."""
     left = Scope()
     for clause in re.split(r";", text):
-        may_do_it = _bare(banned) in re.findall(r"\b(?:may|can) (?:still )?(\w+)", clause)
+        may_do_it = _bare(banned) in permitted_verbs(clause)
         if not (allows(clause) or may_do_it) or _is_about_other_code(clause, banned):
             continue
         if found := _ONLY_WITHIN.search(clause):

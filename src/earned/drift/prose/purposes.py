@@ -36,7 +36,7 @@ _ABOUT_COMMANDS = pattern(
 )
 # Under such a heading, the ban is on one use of something that has others.
 _TOPICS = (
-    (pattern(r"\basync"), pattern(r"sleep|^requests|^open\b")),
+    (pattern(r"\basync"), pattern(r"sleep|^requests|^open\b|[a-z_]sync\b")),
     (pattern(r"password|token|secret|crypto"), pattern(r"sha\d|md5|rand|hashlib")),
     (pattern(r"money|currenc|pric|amount"), pattern(r"^(?:float\d*|double|number|f64)$")),
 )

@@ -8,7 +8,13 @@ from functools import reduce
 
 from earned.config.drift import Severity
 from earned.drift.document import Document
-from earned.drift.prose.allowances import allowance, allows, named_places, own_places
+from earned.drift.prose.allowances import (
+    allowance,
+    allows,
+    named_places,
+    own_places,
+    permitted_verbs,
+)
 from earned.drift.prose.bans import find_bans
 from earned.drift.prose.blocks import Block, read_blocks
 from earned.drift.prose.embedded import add_fenced_rules, is_rule_fence, split_front_matter
@@ -16,7 +22,7 @@ from earned.drift.prose.examples import shown_rules
 from earned.drift.prose.lengths import length
 from earned.drift.prose.names import naming, naming_of_tests
 from earned.drift.prose.objects import NEVER, Ban
-from earned.drift.prose.paths import at_any_depth
+from earned.drift.prose.paths import at_any_depth, is_file_name
 from earned.drift.prose.protected import marked_in_tree, protection
 from earned.drift.prose.purposes import require_unconditional
 from earned.drift.prose.spans import SPAN, NotCheckable, mark, marked, pattern, sentences, spans
@@ -76,7 +82,7 @@ class _Reader:
             if block.kind == "paragraph" and _ABOUT_SECTION.search(sentence):
                 self.allowances[block.section].append(sentence)
             elif not _NEGATES.search(sentence) and not any(find_bans(sentence)):
-                for name in map(name_of, spans(sentence)):
+                for name in map(name_of, (*spans(sentence), *permitted_verbs(sentence))):
                     self.allowances[name].append(sentence)
                     self.document.permits.append(name)
 
@@ -119,7 +125,8 @@ class _Reader:
         )
         if protected := protection(ban, code, instead if is_built else ()):
             # The path says where the rule holds, whatever the headings above it are about.
-            place = Scope(globs=ban.scope.globs, exclude=ban.scope.exclude)
+            kept = [path for path in instead if path.startswith(code) and is_file_name(path)]
+            place = Scope(globs=ban.scope.globs, exclude=(*ban.scope.exclude, *kept))
             scope = self._after_exceptions(statement, place, code, ban.rest)
             self._add(_protection_name(code), (protected,), scope, *where)
             return

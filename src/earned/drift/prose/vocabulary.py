@@ -11,12 +11,13 @@ SHELL = "it is about a command, not about code"
 UNCLEAR = "what it bans is not a construct that can be searched for"
 
 _COMMANDS = frozenset(
-    """amend apt awk bash black brew build bun bundle bunx cargo cat cd checkout cherry-pick
-    chmod cmake commit conda cp curl deno deploy dev docker dotnet echo eslint find
-    flake8 gh git go gradle gradlew grep head isort just kill kubectl ls main make
-    master merge mvn mv mypy node npm npx pip pip3 pipenv pipx pnpm poetry prettier push
-    pyright python python3 rails rake rebase reset rg rm ruff sed serve sh squash stash
-    sudo tail terraform tox tsc uv uvx wget yarn""".split()
+    """amend apt asdf awk bash black brew build bun bundle bunx cargo cat cd checkout cherry-pick
+    chmod clean cmake commit conda cp curl deno deploy dev docker dotnet echo eslint find flake8
+    fnm gh git go gofmt gofumpt goimports gradle gradlew grep hatch head helm isort just kill
+    kubectl lerna ls main make master merge mise mv mvn mypy nextest node npm npx nvm nx pdm pip
+    pip3 pipenv pipx pnpm podman poetry prettier push pyenv pyright python python3 rails rake
+    rebase reset rg rm ruff sed serve sh squash stash sudo tail terraform tox tsc turbo uv uvx
+    virtualenv wget yarn""".split()
 )
 # Called on an object, these are someone else's methods: `model.eval()`, `job.print()`.
 GLOBALS = frozenset(
@@ -69,6 +70,8 @@ DIRECTIVE = re.compile(
 def is_command(code: str) -> bool:
     program, _, arguments = code.partition(" ")
     if re.match(r"--?[a-z]|\./|/[a-z-]+$|\$ ", code) or re.search(r" --?[a-z]", code):
+        return True
+    if re.fullmatch(r"[a-z-]+", program) and arguments in ("run", "test", "install", "build"):
         return True
     return program in _COMMANDS and not re.search(r"[({]", arguments)
 
