@@ -37,10 +37,8 @@ def _only_gains_tests(edits: Edits, path: str) -> bool:
         return False
     # A new test can still act on the old ones, through what it leaves behind.
     meddles = any(_MEDDLING.search(line) for line in file.added.values())
-    kept = all(
-        old.wording in {new.wording for new in edits.new.at(old.key)}
-        for old in edits.old.definitions(path)
-    )
+    heirs = ((old, edits.of(old).heir) for old in edits.old.definitions(path))
+    kept = all(heir and (heir.key, heir.wording) == (old.key, old.wording) for old, heir in heirs)
     before, after = _imports(file.old), _imports(file.new)
     old_words = set(re.findall(r"\w+", file.old)) - {"import", "from", "use", "as"}
     shadows = any(name in old_words and name not in origin for name, origin in after - before)
