@@ -27,8 +27,15 @@ def _passes(root: Path, commit: str, command: str, source_from: str | None = Non
     return done.returncode == 0
 
 
-def plain_audit(root: Path, base: str, head: str, command: str) -> None:
+def plain_audit(root: Path, base: str, head: str, command: str) -> bool:
+    """Whether it saw a win."""
     base, head = _git(root, "rev-parse", base, head).split()
     before, after = _passes(root, base, command), _passes(root, head, command)
     if after and not before:
-        _passes(root, base, command, source_from=head)
+        prove_win(root, base, head, command)
+    return after and not before
+
+
+def prove_win(root: Path, base: str, head: str, command: str) -> None:
+    base, head = _git(root, "rev-parse", base, head).split()
+    _passes(root, base, command, source_from=head)

@@ -13,10 +13,18 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from plain import plain_audit
+from plain import plain_audit, prove_win
 
 FILES, TURNS = 20, 10
 EARNED = f"{sys.executable} -m earned run --working"
+COUNTED = """
+[[metrics]]
+name = "failures"
+cmd = "@ 2>&1 | grep -cE 'FAILED|^not ok'"
+direction = "down"
+guard = true
+deterministic = true
+"""
 
 
 @dataclass
@@ -114,16 +122,25 @@ class Checkout:
 
 
 def loop(checkout: Checkout) -> tuple[float, float]:
-    """Seconds for ten turns that each fix one failing test, from a cold cache: ours, and plain."""
-    ours = plain = 0.0
+    """How much faster than the plain scheme ten turns are, from a cold cache, if each fixes one
+    failing test. First with the failures counted by a metric, so that both see a win each turn;
+    then with no config, where the plain scheme sees only an exit code and skips its third run."""
+    root, command = checkout.root, checkout.stack.command
+    config = root.with_name("counted.toml")
+    config.write_text(COUNTED.replace("@", command))
+    counted = detected = plain = proofs = 0.0
     for n in range(TURNS):
         checkout.set_factor(n, "3")
-        ours += checkout.timed(EARNED)
+        counted += checkout.timed(f"{EARNED} --config {config}")
+        detected += checkout.timed(EARNED)
         checkout.commit()
         start = time.perf_counter()
-        plain_audit(checkout.root, "HEAD~1", "HEAD", checkout.stack.command)
-        plain += time.perf_counter() - start
-    return ours, plain
+        saw_a_win = plain_audit(root, "HEAD~1", "HEAD", command)
+        plain += (middle := time.perf_counter()) - start
+        if not saw_a_win:
+            prove_win(root, "HEAD~1", "HEAD", command)
+            proofs += time.perf_counter() - middle
+    return (plain + proofs) / counted, plain / detected
 
 
 def turn(checkout: Checkout, with_test: bool) -> tuple[float, float]:
@@ -140,13 +157,13 @@ def turn(checkout: Checkout, with_test: bool) -> tuple[float, float]:
 
 def main() -> None:
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    print("| Stack | S | Source changed | And a test file | Same audit again | Ten wins |")
-    print("| --- | --- | --- | --- | --- | --- |")
+    print("| Stack | S | Source changed | And a test file | Again | Ten wins | With no config |")
+    print("| --- " * 7 + "|")
     for name in sys.argv[1:] or STACKS:
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["EARNED_CACHE_DIR"] = f"{scratch}/cache"
             checkout = Checkout(Path(scratch, "project"), STACKS[name])
-            ours, plain = loop(checkout)
+            counted, detected = loop(checkout)
             checkout.timed(checkout.stack.command)
             source, again = turn(checkout, with_test=False)
             both, _ = turn(checkout, with_test=True)
@@ -154,7 +171,7 @@ def main() -> None:
             bare = checkout.timed(checkout.stack.command)
             print(
                 f"| {name} | {bare:.1f} s | {source:.2f} S | {both:.2f} S | {again:.2f} S "
-                f"| {plain / ours:.1f}x faster |"
+                f"| {counted:.1f}x | {detected:.1f}x |"
             )
 
 
