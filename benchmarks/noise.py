@@ -5,12 +5,26 @@ Run it with the Python that has earned installed: `python benchmarks/noise.py`.
 
 import itertools
 import math
+import os
 import random
+import tempfile
+from pathlib import Path
 from statistics import mean
 
+from sample import commit, git
+
+import earned
 from earned.measure.noise import compare
 
 UNCHANGED_TRIALS, SHIFTED_TRIALS = 20_000, 4_000
+AUDITS = 10
+TIMED = """
+[[metrics]]
+name = "seconds"
+cmd = "python -Sc 'import timeit, work; print(timeit.timeit(int, number=work.STEPS))'"
+direction = "down"
+guard = true
+"""
 
 
 def normal(rng: random.Random):
@@ -41,6 +55,23 @@ def trials(kind, shift: float, count: int):
         yield compare(noise, lambda noise=noise: noise() + shift)
 
 
+def timed_command() -> None:
+    """Whole audits of a command that times itself: unchanged code, then a fifth more work."""
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["EARNED_CACHE_DIR"] = f"{scratch}/cache"
+        (root := Path(scratch, "project")).mkdir()
+        (root / "earned.toml").write_text(TIMED)
+        (root / "work.py").write_text("STEPS = 1_000_000\n")
+        git(root, "init", "-qb", "main")
+        commit(root, "Start")
+        for name, steps in (("unchanged", "1000000"), ("a fifth more work", "1200000")):
+            (root / "work.py").write_text(f"STEPS = {steps}\n")
+            reports = [earned.audit(root, record=False) for _ in range(AUDITS)]
+            failed = sum(report.verdict == "fail" for report in reports)
+            samples = mean(report.metrics[0].samples for report in reports)
+            print(f"{name}: {failed} of {AUDITS} audits fail, with {samples:.1f} runs a side")
+
+
 def main() -> None:
     print("| Noise | False alarms | Runs a side | 2σ caught | Runs a side |")
     print("| --- | --- | --- | --- | --- |")
@@ -55,6 +86,7 @@ def main() -> None:
                 f"{mean(n for _, n in results):.1f}",
             ]
         print(f"| {kind.__name__} | {' | '.join(cells)} |")
+    timed_command()
 
 
 if __name__ == "__main__":
