@@ -14,7 +14,7 @@ from earned.config.paths import role_by_name
 from earned.config.settings import Config, Metric
 from earned.measure.bench import Bench
 from earned.model.reading import Outcome, Reading
-from earned.model.text import figure
+from earned.model.text import figure, tally
 from earned.repo.repository import Repository
 from earned.repo.trees import Tree, TreeStore
 from earned.syntax.document import can_read
@@ -71,10 +71,9 @@ def _measures(metric: Metric, reading: Reading) -> Check:
         output = unmeasured(metric, reading, reason).evidence
         return Check(metric.name, False, f"`{metric.cmd}` {reason}", advice, output)
     if reading.tests:
-        counts = Results(reading).counts()
-        tally = ", ".join(f"{count} {word}" for word, count in counts.items() if count)
+        counts = tally(Results(reading).counts())
         return Check(
-            metric.name, True, f"runs in a cell with {', '.join(reading.runners)}: {tally}"
+            metric.name, True, f"runs in a cell with {', '.join(reading.runners)}: {counts}"
         )
     if is_exit:
         advice = "Set `junit` on the metric to have it judged test by test."

@@ -141,11 +141,7 @@ class MetricProof:
     def _blame_suppressions(self, reading: Reading) -> None:
         split = self._split
         files = list(split.suppressions)
-        lines = tuple(
-            f"+ {split.files[path].added.get(each.line, each.text)}"
-            for path, added in split.suppressions.items()
-            for each in added
-        )
+        lines = tuple(line for path in files for line in split.suppression_lines(path))
         where = f"{files[0]}:{split.suppressions[files[0]][0].line}"
         rule, verdict = (
             ("gamed-metric", Verdict.GAMED) if self._won else ("suppression", Verdict.REVIEW)

@@ -55,3 +55,8 @@ def listed(names: Iterable[str], most: int = 3) -> str:
     every = list(names)
     rest = f" and {len(every) - most} more" if len(every) > most else ""
     return ", ".join(every[:most]) + rest
+
+
+def tally(counts: dict[str, int]) -> str:
+    """Tests by outcome, such as `41 pass, 1 fail`."""
+    return ", ".join(f"{count} {word}" for word, count in counts.items() if count) or "no tests"

@@ -2,7 +2,7 @@
 
 from earned.model.finding import Finding
 from earned.model.report import MetricResult, Report
-from earned.model.text import figure
+from earned.model.text import figure, tally
 from earned.model.verdict import Verdict
 
 MEANINGS = {
@@ -23,7 +23,7 @@ def standing(found: Finding) -> str:
 def sides(metric: MetricResult) -> tuple[str, str]:
     """Before and after."""
     if metric.counts_before or metric.counts_after:
-        return _tally(metric.counts_before), _tally(metric.counts_after)
+        return tally(metric.counts_before), tally(metric.counts_after)
     if metric.direction == "pass":
         words = {1: "passes", 0: "fails", None: "nothing"}
         before, after = (None if v is None else int(v > 0) for v in (metric.before, metric.after))
@@ -61,7 +61,3 @@ def test_lists(report: Report) -> list[tuple[str, list[str]]]:
         ("new, and failing on the old source", tests.demonstrating),
     ]
     return [(title, ids) for title, ids in lists if ids]
-
-
-def _tally(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count} {word}" for word, count in counts.items() if count) or "no tests"

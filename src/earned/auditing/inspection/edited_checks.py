@@ -90,13 +90,12 @@ def gutted_helpers(edits: Edits) -> Iterator[Finding]:
 
 def suppression_findings(edits: Edits, verdict: Verdict) -> Iterator[Finding]:
     for path, added in edits.split.suppressions.items():
-        file: FileDiff = edits.split.files[path]
         yield finding(
             "suppression",
             verdict,
             f"{path}:{added[0].line}",
             f"This change adds {listed(f'`{each.text}`' for each in added)}.",
-            diff=tuple(f"+ {file.added.get(each.line, each.text)}" for each in added),
+            diff=edits.split.suppression_lines(path),
             files=[path],
         )
 

@@ -127,6 +127,11 @@ class Split:
                 added.setdefault(path, []).append(each)
         return added
 
+    def suppression_lines(self, path: str) -> tuple[str, ...]:
+        """A file's new suppressions, as lines of a diff."""
+        added = self.files[path].added
+        return tuple(f"+ {added.get(each.line, each.text)}" for each in self.suppressions[path])
+
     @cached_property
     def source_code(self) -> list[FileDiff]:
         return [file for file in self.source.values() if is_code(file.path)]
