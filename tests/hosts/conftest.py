@@ -1,5 +1,6 @@
 """A project with one red test, and a stand-in for each host that calls the installed hooks."""
 
+import contextlib
 import json
 import subprocess
 import time
@@ -98,7 +99,8 @@ class Agent:
             stdout=subprocess.PIPE,
             start_new_session=True,
         )
-        with process.stdin:
+        # A hook that cannot start never reads its payload, which hosts put up with.
+        with contextlib.suppress(BrokenPipeError), process.stdin:
             data = json.dumps(self.payload(moment, **fields)).encode() if raw is None else raw
             process.stdin.write(data)
         return process
