@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from earned.learn import apply
 from earned.learn.revert import revert_apply
 from earned.ledger.refusal import Refusal
-from earned.ledger.store import StoreError
+from earned.model.errors import StoreError
 
 LOG = ".earned/optimization/applied.jsonl"
 

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from earned.ledger import store
 from earned.ledger.fold import Ledger
-from earned.ledger.store import RowReader, StoreError, append_rows
+from earned.ledger.store import RowReader, append_rows
+from earned.model.errors import StoreError
 
 
 def python(code, *args, **options):

@@ -9,8 +9,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from earned.batch.job import Row
-from earned.ledger.store import explained, read_lines
-from earned.model.errors import EarnedError
+from earned.ledger.store import read_lines
+from earned.model.errors import EarnedError, explained
 from earned.model.finding import digest
 from earned.model.text import decode
 from earned.repo.repository import cache_root

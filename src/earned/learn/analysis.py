@@ -16,8 +16,9 @@ from earned.ledger import traces
 from earned.ledger.outcomes import drift_history, read_audits
 from earned.ledger.redact import storable
 from earned.ledger.refusal import Refusal
-from earned.ledger.store import encode_row, write_file
+from earned.ledger.store import encode_row
 from earned.ledger.traces import Event
+from earned.repo.files import write_file
 
 _TOP = 5
 _MOST_KEPT = 50

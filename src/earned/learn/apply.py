@@ -16,8 +16,10 @@ from earned.ledger.inputs import read_report_file
 from earned.ledger.project import Project
 from earned.ledger.redact import storable
 from earned.ledger.refusal import Refusal
-from earned.ledger.store import RowReader, StoreError, read_file, write_file
+from earned.ledger.store import RowReader, read_file
 from earned.ledger.traces import optimization_folder
+from earned.model.errors import StoreError
+from earned.repo.files import write_file
 
 _HEADING = re.compile(r"(?im)^#{1,6} +Auto-Apply Actions\b")
 _MOST_ACTIONS = 1000

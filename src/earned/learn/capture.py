@@ -14,10 +14,11 @@ from earned.learn.transcripts import ToolCall, read_tool_parts, read_transcript
 from earned.ledger.blocks import fields_of, text_of
 from earned.ledger.folder import PLANNING, locked, state_folder
 from earned.ledger.redact import redact, storable
-from earned.ledger.store import encode_row, read_object, write_file
+from earned.ledger.store import encode_row, read_object
 from earned.ledger.traces import KEEP_SECONDS, SAFE_ID, Event, log_events
 from earned.model.finding import digest
 from earned.model.text import uncoloured
+from earned.repo.files import write_file
 
 _MOST_EVENTS = 10
 _MESSAGE_LIMIT = 160

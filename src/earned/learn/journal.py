@@ -9,8 +9,9 @@ from typing import Any
 import msgspec
 
 from earned.ledger.folder import STATE, locked
-from earned.ledger.store import RowReader, append_rows, now, read_file, write_file
+from earned.ledger.store import RowReader, append_rows, now, read_file
 from earned.ledger.traces import optimization_folders, prepared_optimization_folder
+from earned.repo.files import write_file
 
 _LOG = "applied.jsonl"
 

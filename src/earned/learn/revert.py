@@ -9,7 +9,9 @@ from earned.learn.actions import Edit, Skip, inside
 from earned.learn.journal import Journal, Step, open_journal, sha256
 from earned.ledger.project import Project
 from earned.ledger.refusal import Refusal
-from earned.ledger.store import StoreError, explained, read_file, write_file
+from earned.ledger.store import read_file
+from earned.model.errors import StoreError, explained
+from earned.repo.files import write_file
 
 _CHANGED = "the file has changed since the apply"
 

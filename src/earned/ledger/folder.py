@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from earned.ledger.store import StoreError, explained, read_file, write_file
+from earned.ledger.store import read_file
+from earned.model.errors import StoreError, explained
+from earned.repo.files import write_file
 
 STATE = ".earned"
 PLANNING = ".planning"

@@ -17,10 +17,12 @@ from earned.ledger.reconcile import Changes, Rematch, reconcile
 from earned.ledger.redact import redact, storable
 from earned.ledger.refusal import Refusal
 from earned.ledger.rows import VerdictRow
-from earned.ledger.store import StoreError, now, write_file
+from earned.ledger.store import now
 from earned.ledger.traces import Event, log_events
+from earned.model.errors import StoreError
 from earned.model.finding import digest
 from earned.model.text import decode
+from earned.repo.files import write_file
 
 AUDIT_FACT = "audit"
 

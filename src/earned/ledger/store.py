@@ -5,7 +5,6 @@ import json
 import mmap
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import Any, BinaryIO, Generic, TypeVar
 
 import msgspec
 
-from earned.model.errors import EarnedError
+from earned.model.errors import explained
 from earned.model.text import decode
 
 Row = TypeVar("Row")
@@ -21,20 +20,8 @@ Row = TypeVar("Row")
 LINE_BYTES = 32 * 2**20
 
 
-class StoreError(EarnedError):
-    """A record cannot be read or written, as on a full or read-only disk."""
-
-
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
-
-@contextmanager
-def explained(action: str, path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise StoreError(f"cannot {action} {path}: {error.strerror or error}") from error
 
 
 def encode_row(row: object) -> bytes:
@@ -83,29 +70,6 @@ def _sync_folder(folder: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
-
-
-def write_file(
-    path: Path, content: bytes, *, alone: bool = False, executable: bool = False
-) -> None:
-    """Replace a file in one step, keeping its mode: a reader sees the old bytes or the new.
-
-    A writer that is `alone` reuses one draft, so that what a kill leaves goes with the next write.
-    """
-    draft = path.with_name(f".{path.name}.{'earned' if alone else os.urandom(6).hex()}.tmp")
-    with explained("write to", path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.unlink(missing_ok=True)
-            with draft.open("xb") as file:
-                mode = (path if path.exists() else draft).stat().st_mode
-                draft.chmod(mode | 0o111 if executable else mode)
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def read_file(path: Path) -> bytes | None:

@@ -11,16 +11,9 @@ from typing import Any
 import msgspec
 
 from earned.ledger.folder import PLANNING, STATE, records_folder, state_folder
-from earned.ledger.store import (
-    RowReader,
-    append_rows,
-    encode_row,
-    now,
-    read_file,
-    read_object,
-    write_file,
-)
+from earned.ledger.store import RowReader, append_rows, encode_row, now, read_file, read_object
 from earned.model.text import decode
+from earned.repo.files import write_file
 
 SAFE_ID = r"[A-Za-z0-9][\w.-]{0,127}"
 """An id that may become part of a path."""

@@ -2,12 +2,12 @@
 
 import shlex
 
-from earned.ledger.store import write_file
 from earned.loop.journal import loop_folder
 from earned.loop.shelf import OUR_IDENTITY
 from earned.model.text import one_line
 from earned.process.capture import clean_environment
 from earned.process.command import run_command
+from earned.repo.files import write_file
 from earned.repo.repository import Repository
 
 _TRAILER = "Kept-by: earned improve"

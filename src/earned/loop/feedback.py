@@ -4,10 +4,10 @@ from pathlib import Path
 
 from earned.learn.brief import make_brief
 from earned.learn.suggest import suggest
-from earned.ledger.store import write_file
 from earned.loop.journal import Journal, loop_folder
 from earned.loop.outcome import Turn
 from earned.model.text import fenced
+from earned.repo.files import write_file
 from earned.repo.repository import Repository
 from earned.report.learning import suggestions_text
 from earned.report.text import render_text

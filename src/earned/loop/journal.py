@@ -11,9 +11,10 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock, Timeout
 
-from earned.ledger.store import read_file, write_file
+from earned.ledger.store import read_file
 from earned.loop.start import Start
 from earned.model.errors import EarnedError
+from earned.repo.files import write_file
 from earned.repo.repository import Repository
 
 

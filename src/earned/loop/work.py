@@ -6,13 +6,14 @@ import time
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from earned.ledger.store import read_file, write_file
+from earned.ledger.store import read_file
 from earned.loop.branches import Moves
 from earned.loop.journal import loop_folder
 from earned.loop.shelf import Shelf
 from earned.loop.start import Start, is_within, operations, skipped, status, submodules, uncommitted
 from earned.model.errors import EarnedError
 from earned.model.text import listed
+from earned.repo.files import write_file
 from earned.repo.repository import Repository
 from earned.repo.trees import STATE_PATHS, SUBMODULE_MODE, Tree, TreeStore
 

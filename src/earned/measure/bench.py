@@ -14,7 +14,7 @@ from earned.config.settings import Config, Metric
 from earned.measure import fingerprint
 from earned.measure.cache import ReadingCache, Remembered, Units
 from earned.measure.cell import DEFAULT_TIMEOUT, Cell
-from earned.model.errors import EarnedError
+from earned.model.errors import EarnedError, StoreError
 from earned.model.finding import digest
 from earned.model.reading import Reading
 from earned.repo.files import entries, remove
@@ -165,7 +165,7 @@ class Bench:
 
     def corroborate(self, tree: Tree, metric: Metric) -> None:
         """Note that another run, of another tree, gave every one of this tree's failures too."""
-        with suppress(OSError):
+        with suppress(StoreError):
             self._corroborated.add(digest(self._key(tree, metric), "corroborated"))
 
     def is_corroborated(self, tree: Tree, metric: Metric) -> bool:

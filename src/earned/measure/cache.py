@@ -7,9 +7,10 @@ from pathlib import Path
 
 import msgspec
 
+from earned.model.errors import StoreError
 from earned.model.finding import digest
 from earned.model.reading import Reading
-from earned.repo.files import remove, write_atomically
+from earned.repo.files import remove, write_file
 
 Units = frozenset[str] | None
 
@@ -82,9 +83,9 @@ class ReadingCache:
             else:
                 remove(self._file(key, None))
         # A cache that cannot be written costs time and nothing else.
-        with suppress(OSError, UnicodeEncodeError):
+        with suppress(StoreError, UnicodeEncodeError):
             stored = msgspec.msgpack.encode(_Entry(reading))
-            write_atomically(self._file(key, units), stored)
+            write_file(self._file(key, units), stored)
         return reading
 
 
@@ -102,7 +103,7 @@ class Remembered:
     def add(self, key: str) -> None:
         self._known.add(key)
         if self._folder:
-            write_atomically(self._folder / key, b"")
+            write_file(self._folder / key, b"")
 
     def discard(self, key: str) -> None:
         self._known.discard(key)

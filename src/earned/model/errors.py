@@ -1,5 +1,9 @@
 """Expected failures. Anything else that reaches the top is a bug of ours."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 USAGE_EXIT = 64
 BUG_EXIT = 70
 INTERRUPT_EXIT = 130
@@ -24,3 +28,15 @@ class GitError(EarnedError):
 
 class NoRepositoryError(EarnedError):
     """The folder is not inside a git working tree."""
+
+
+class StoreError(EarnedError):
+    """A file of ours cannot be read or written, as on a full or read-only disk."""
+
+
+@contextmanager
+def explained(action: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(f"cannot {action} {path}: {error.strerror or error}") from error

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from earned.model.errors import GitError
 from earned.model.finding import digest
-from earned.repo.files import remove, write_atomically
+from earned.repo.files import remove, write_file
 from earned.repo.git import Git
 from earned.repo.trees import SUBMODULE_MODE
 
@@ -80,7 +80,7 @@ class Checkout:
         if tag:
             header = f"object {commit}\ntype commit\ntag {tag}\ntagger earned <> 0 +0000\n\n"
             annotated = self._git.text("mktag", stdin=os.fsencode(header))
-            write_atomically(public / "refs/tags" / tag, f"{annotated}\n".encode())
+            write_file(public / "refs/tags" / tag, f"{annotated}\n".encode())
         (public / "info/exclude").write_bytes(os.fsencode("".join(f"/{p}\n" for p in ignored)))
         shutil.copy2(self._git_dir / "index", public / "index")
 

@@ -7,6 +7,7 @@ from collections.abc import Container, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from earned.model.errors import explained
 from earned.model.finding import digest
 
 
@@ -66,12 +67,24 @@ def deep_stamp(path: Path, skip: Container[str] = ("__pycache__",)) -> str:
     return digest(*(stamp(entry) for entry in walk(path, skip) if not entry.is_dir()))
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """For the cache, where a file may be lost in a crash but must never be seen half written."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f"draft-{os.urandom(6).hex()}")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def write_file(
+    path: Path, content: bytes, *, alone: bool = False, executable: bool = False
+) -> None:
+    """Replace a file in one step, keeping its mode: a reader sees the old bytes or the new.
+
+    A writer that is `alone` reuses one draft, so that what a kill leaves goes with the next write.
+    """
+    draft = path.with_name(f".{path.name}.{'earned' if alone else os.urandom(6).hex()}.tmp")
+    with explained("write to", path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            draft.unlink(missing_ok=True)
+            with draft.open("xb") as file:
+                mode = (path if path.exists() else draft).stat().st_mode
+                draft.chmod(mode | 0o111 if executable else mode)
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

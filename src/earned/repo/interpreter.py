@@ -11,7 +11,7 @@ import msgspec
 from earned.model.errors import EarnedError
 from earned.model.finding import digest
 from earned.process.capture import capture
-from earned.repo.files import entries, stamp, walk, write_atomically
+from earned.repo.files import entries, stamp, walk, write_file
 from earned.repo.repository import Repository
 
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
@@ -101,5 +101,5 @@ def _poetry_python(repository: Repository) -> str | None:
     if done.returncode or not done.stdout.strip():
         return None
     python = os.path.join(os.fsdecode(done.stdout.strip()), SCRIPTS, "python")
-    write_atomically(answer, os.fsencode(python))
+    write_file(answer, os.fsencode(python))
     return python

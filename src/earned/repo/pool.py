@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from earned.repo.files import entries, write_atomically
+from earned.repo.files import entries, write_file
 from earned.repo.trees import Tree, TreeStore
 from earned.repo.workspace import Workspace
 
@@ -76,7 +76,7 @@ class WorkspacePool:
             return False
         self._locks[workspace.folder] = lock
         repository = self._store.repository
-        write_atomically(repository.cache_dir / CHECKOUT_FILE, os.fsencode(repository.root))
+        write_file(repository.cache_dir / CHECKOUT_FILE, os.fsencode(repository.root))
         workspace.heal()
         return True
 

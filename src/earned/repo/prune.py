@@ -51,7 +51,8 @@ def prune(limit: int) -> None:
             remove(cache)
             continue
         for entry in entries(cache):
-            if entry.name.startswith(("index-", "draft-")) and _age(Path(entry)) > _DAY:
+            is_leftover = entry.name.startswith("index-") or entry.name.endswith(".tmp")
+            if is_leftover and _age(Path(entry)) > _DAY:
                 remove(Path(entry))
         items += _items(cache)
     total = sum(item.size for item in items)

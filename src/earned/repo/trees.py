@@ -10,9 +10,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from earned.model.errors import EarnedError, GitError
+from earned.model.errors import EarnedError, GitError, StoreError
 from earned.model.text import decode
-from earned.repo.files import write_atomically
+from earned.repo.files import write_file
 from earned.repo.git import DIFF_FLAGS, Git
 from earned.repo.repository import Repository
 
@@ -63,13 +63,10 @@ class TreeStore:
         if alternates.exists() and os.access(self.objects, os.W_OK):
             return
         try:
-            write_atomically(
-                alternates, os.fsencode(self.repository.common_dir / "objects") + b"\n"
-            )
-        except OSError as error:
+            write_file(alternates, os.fsencode(self.repository.common_dir / "objects") + b"\n")
+        except StoreError as error:
             raise EarnedError(
-                f"cannot write to the cache at {self.objects.parent} ({error.strerror}); "
-                "set EARNED_CACHE_DIR to a writable folder"
+                f"{error}; set EARNED_CACHE_DIR to a writable folder for the cache"
             ) from error
 
     def empty(self) -> "Tree":

@@ -7,12 +7,12 @@ from pathlib import Path, PurePosixPath
 
 import msgspec
 
-from earned.model.errors import GitError
+from earned.model.errors import GitError, StoreError
 from earned.model.finding import digest
 from earned.process.groups import end_orphans
 from earned.repo import build_caches
 from earned.repo.checkout import Checkout
-from earned.repo.files import deep_stamp, entries, remove, write_atomically
+from earned.repo.files import deep_stamp, entries, remove, write_file
 from earned.repo.loans import Loan
 from earned.repo.trees import Tree, TreeStore
 
@@ -57,7 +57,7 @@ class Workspace:
             return None
 
     def _save(self, state: _State) -> None:
-        write_atomically(self._state_file, msgspec.json.encode(state))
+        write_file(self._state_file, msgspec.json.encode(state))
 
     @property
     def tree(self) -> str | None:
@@ -72,7 +72,7 @@ class Workspace:
             return 0
 
     def command_started(self, group: int) -> None:
-        write_atomically(self._command_file, str(group).encode())
+        write_file(self._command_file, str(group).encode())
 
     def command_ended(self) -> None:
         remove(self._command_file)
@@ -93,7 +93,7 @@ class Workspace:
             remove(self._state_file)
             try:
                 return self._reset(state, tree, loans, recipe)
-            except (GitError, OSError):
+            except (GitError, StoreError, OSError):
                 pass
         for entry in entries(self.folder):
             remove(Path(entry))

@@ -61,7 +61,7 @@ def command(
     from earned.batch.history import audit_history, record_history
     from earned.batch.local import LocalPool
     from earned.config.loading import load_from_disk
-    from earned.ledger.store import StoreError
+    from earned.model.errors import StoreError
     from earned.model.verdict import Verdict, worst
     from earned.repo.repository import Repository
     from earned.report.entries import by_author, by_verdict

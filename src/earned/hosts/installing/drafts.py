@@ -10,8 +10,8 @@ from typing import Literal
 import msgspec
 
 from earned.config.document import MAX_CONFIG_BYTES
-from earned.ledger.store import write_file
 from earned.model.errors import EarnedError
+from earned.repo.files import write_file
 
 _BOM = "\ufeff"
 

@@ -12,7 +12,7 @@ import msgspec
 
 from earned.model.finding import digest
 from earned.model.report import Report
-from earned.repo.files import entries, remove, write_atomically
+from earned.repo.files import entries, remove, write_file
 from earned.repo.repository import Repository
 from earned.repo.trees import TreeStore
 
@@ -109,7 +109,7 @@ class Slot(Generic[Row]):
             return None
 
     def write(self, value: Row) -> None:
-        write_atomically(self.path, json.dumps(msgspec.to_builtins(value)).encode())
+        write_file(self.path, json.dumps(msgspec.to_builtins(value)).encode())
 
 
 class Session:
