@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from earned.drift.imports import Imported, imports_in
+from earned.syntax.imports import Imported, imports_in
 from earned.syntax.languages import language_of, parse
 
 if TYPE_CHECKING:

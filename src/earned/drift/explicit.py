@@ -7,9 +7,7 @@ from typing import Any
 from earned.config.drift import Pack, RuleSettings, Severity
 from earned.drift.naming import CASES
 from earned.drift.rule import (
-    JS,
     PROGRAMMING_LANGUAGES,
-    TS,
     Check,
     FileLength,
     FileName,
@@ -22,6 +20,7 @@ from earned.drift.rule import (
     Syntax,
     Tokens,
 )
+from earned.syntax.languages import JS, TS
 
 _LANGUAGES = {
     **{name: (name,) for name in (*PROGRAMMING_LANGUAGES, "bash", "css")},

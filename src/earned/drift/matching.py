@@ -8,11 +8,9 @@ from typing import TYPE_CHECKING, Any
 from earned.drift import code as syntax
 from earned.drift.change import Change, ChangedFile
 from earned.drift.code import Code
-from earned.drift.imports import Imported, resolved, segments
 from earned.drift.naming import CASES, file_in_case, in_case
 from earned.drift.places import covers, holds_replacement, is_test_code, matches
 from earned.drift.rule import (
-    JS,
     PROGRAMMING_LANGUAGES,
     DeclaredName,
     FileCheck,
@@ -27,6 +25,8 @@ from earned.drift.rule import (
     Tokens,
     Use,
 )
+from earned.syntax.imports import Imported, resolved, segments
+from earned.syntax.languages import JS
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode

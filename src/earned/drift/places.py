@@ -6,8 +6,8 @@ from functools import cache
 
 from earned.config.globs import matcher
 from earned.config.paths import is_test_path
-from earned.drift.imports import segments
 from earned.drift.rule import Rule, Scope
+from earned.syntax.imports import segments
 
 # Java-style names and test support, beyond what the audit takes for a test.
 _TEST_SUPPORT = re.compile(

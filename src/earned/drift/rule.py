@@ -5,9 +5,8 @@ from typing import Any, Literal
 import msgspec
 
 from earned.config.drift import Severity, Within
+from earned.syntax.languages import JS
 
-JS = ("javascript", "typescript", "tsx")
-TS = ("typescript", "tsx")
 PROGRAMMING_LANGUAGES = (
     *JS,
     *"c cpp csharp dart elixir go java kotlin lua php python ruby rust scala".split(),

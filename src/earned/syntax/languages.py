@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 MAX_SYNTAX_BYTES = 2 * 1024 * 1024
+JS = ("javascript", "typescript", "tsx")
+TS = ("typescript", "tsx")
 
 _SUFFIXES = {
     "bash": ".sh .bash",

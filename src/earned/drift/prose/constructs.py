@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from earned.drift.rule import JS, TS, Check, Import, Syntax, Tokens
+from earned.drift.rule import Check, Import, Syntax, Tokens
+from earned.syntax.languages import JS, TS
 
 _JVM = ("java", "kotlin", "scala")
 _PYTHON = ("python",)

@@ -10,7 +10,7 @@ from earned.drift.prose.blocks import Block
 from earned.drift.prose.scopes import CONDITIONAL, languages_in
 from earned.drift.prose.spans import pattern
 from earned.drift.prose.vocabulary import is_well_known
-from earned.drift.rule import JS, TS
+from earned.syntax.languages import JS, TS
 
 BAD = (
     r"(?:❌|✗|✘|🚫|⛔|👎|(?:bad|wrong|incorrect|avoid|don't|do not|never|not this|instead of"

@@ -8,14 +8,8 @@ from typing import Literal
 from earned.drift.prose.paths import glob_of, is_file_name
 from earned.drift.prose.scopes import whole_place
 from earned.drift.prose.spans import SPAN, NotCheckable, pattern, spans
-from earned.drift.rule import (
-    JS,
-    PROGRAMMING_LANGUAGES,
-    Check,
-    DeclaredName,
-    FileName,
-    Scope,
-)
+from earned.drift.rule import PROGRAMMING_LANGUAGES, Check, DeclaredName, FileName, Scope
+from earned.syntax.languages import JS
 
 _LOWER_WITH = r"lower_?case,?[ -](?:letters |names |words )?(?:with|and|separated by)[ -]"
 _STYLES = {

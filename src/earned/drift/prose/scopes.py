@@ -6,7 +6,8 @@ from functools import lru_cache
 from earned.config.paths import is_prose
 from earned.drift.prose.paths import at_any_depth, is_path
 from earned.drift.prose.spans import SPAN, NotCheckable, one_of, pattern, spans
-from earned.drift.rule import JS, TS, Scope
+from earned.drift.rule import Scope
+from earned.syntax.languages import JS, TS
 
 CONDITION = "it holds only under a condition"
 

@@ -21,7 +21,8 @@ from earned.drift.prose.vocabulary import (
     is_command,
     is_well_known,
 )
-from earned.drift.rule import JS, Check, Import, Tokens, Use
+from earned.drift.rule import Check, Import, Tokens, Use
+from earned.syntax.languages import JS
 
 
 def name_of(code: str) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from earned.drift.prose.spans import NotCheckable
 from earned.drift.prose.vocabulary import GLOBALS, METHODS, UNCLEAR
-from earned.drift.rule import JS, Tokens
+from earned.drift.rule import Tokens
+from earned.syntax.languages import JS
 
 _NAME = r"[A-Za-z_$][\w$]*"
 CHAIN = re.compile(rf"(\.|->|::|@)?({_NAME}(?:(?:\.|::|->|\\|#){_NAME})*)([.:]*\*|\.|!)?(\(\))?")

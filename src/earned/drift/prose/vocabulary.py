@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from earned.drift.prose.constructs import CONSTRUCTS
 from earned.drift.prose.spans import CONSTRUCT_PREFIX
-from earned.drift.rule import JS, TS
+from earned.syntax.languages import JS, TS
 
 SHELL = "it is about a command, not about code"
 UNCLEAR = "what it bans is not a construct that can be searched for"

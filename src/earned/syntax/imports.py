@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from earned.drift.rule import JS
+from earned.syntax.languages import JS
 
 
 class Imported(NamedTuple):
