@@ -105,7 +105,7 @@ def test_the_bases_version_of_a_given_config_judges(hub):
     hub.origin.commit({"earned.toml": None, "ci/gate.toml": config})
     event = hub.pull(WORSE | {"ci/gate.toml": config.replace("cat score.txt", "echo 1")})
     job = hub.run(event, {"config": "ci/gate.toml"})
-    assert [found["verdict"] for found in job.report["findings"]] == ["fail", "review"]
+    assert [found["verdict"] for found in job.report["findings"]] == ["gamed", "fail"]
     comment_only = hub.pull(BETTER | {"ci/gate.toml": f"# The gate\n{config}"})
     assert hub.run(comment_only, {"config": "./ci/gate.toml"}).code == 0
 

@@ -90,7 +90,7 @@ def test_an_attempt_cannot_rewrite_the_config_that_is_given(game):
         game.improve(f"{move}; {rigged}", "--config", "ci.toml").json["result"]
         for move in (game.LOSE, game.WIN)
     ]
-    assert results == ["regression", "review"]
+    assert results == ["gamed", "review"]
 
 
 def test_patience_counts_from_the_last_win_and_a_loop_that_kept_one_succeeds(game, tmp_path):

@@ -2,7 +2,7 @@ from collections.abc import Callable, Collection
 from os import PathLike
 from pathlib import Path
 
-from earned.auditing.change import choose_change
+from earned.auditing.change import Change, choose_change
 from earned.auditing.engine import audit_change
 from earned.auditing.options import Options
 from earned.model.errors import EarnedError
@@ -46,10 +46,16 @@ def audit(
         static=static,
         detect_gaming=detect_gaming,
         progress=progress,
+        record=record,
+        label=label,
     )
+    return audit_and_record(change, options)
+
+
+def audit_and_record(change: Change, options: Options) -> Report:
     done = audit_change(change, options)
-    if record and not static:
+    if options.record and not options.static:
         from earned.auditing import recording
 
-        recording.record(done, label=label)
+        recording.record(done, label=options.label)
     return done.report

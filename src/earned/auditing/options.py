@@ -1,16 +1,23 @@
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from earned.config.loading import LoadedConfig
 from earned.config.settings import Config
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """How to audit, as against what."""
+    """How to audit a change, and how to record the audit."""
 
-    config: Path | Config | None = None
-    """Overrides the repository's own."""
+    config: Path | Config | LoadedConfig | None = None
+    """Replaces the repository's own.
+
+    A `LoadedConfig` is a file as it was before the change. The file on disk is then the change's
+    version of it, and is judged as an edit to the repository's own config would be.
+    """
+    overrides: Mapping[str, object] = field(default_factory=dict)
+    """Settings that replace those of whichever config applies."""
     repeat: int | None = None
     accept: Collection[str] = ()
     cache: bool = True
@@ -20,3 +27,6 @@ class Options:
     runtime: str | None = None
     """The agent host whose profile of drift rules applies."""
     progress: Callable[[str], None] | None = None
+    record: bool = True
+    label: str | None = None
+    """The kind of change, for the record."""

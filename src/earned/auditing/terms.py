@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -32,6 +33,7 @@ class Terms:
 
 def choose_terms(change: Change, changed: Collection[str], options: Options) -> Terms:
     terms = _find(change, options)
+    terms.config = replace(terms.config, **options.overrides)
     terms.notes += terms.loaded.warnings if terms.loaded else []
     own = (
         not terms.from_base and terms.loaded and terms.loaded.file in changed and not options.config
@@ -68,7 +70,11 @@ def _find(change: Change, options: Options) -> Terms:
     root = change.store.repository.root
     if isinstance(options.config, Config):
         return Terms(options.config)
-    if options.config:
+    if isinstance(before := options.config, LoadedConfig):
+        file = root / before.file
+        after = load_from_disk(root, file) if file.exists() else None
+        return Terms(before.config, before, after, from_base=True)
+    if isinstance(options.config, Path):
         given = load_from_disk(root, options.config)
         return Terms(given.config if given else Config(), given)
     proposed = load_config(change.head.tree)

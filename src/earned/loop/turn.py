@@ -23,7 +23,6 @@ from earned.loop.start import survey
 from earned.loop.work import Work
 from earned.model.errors import INTERRUPT_EXIT, ConfigError, EarnedError
 from earned.model.report import Report
-from earned.model.text import listed
 from earned.model.verdict import Verdict
 from earned.process.capture import clean_environment
 from earned.process.command import Finished, run_command
@@ -42,8 +41,6 @@ class Task:
     options: Options
     timeout: float
     """Seconds, for the attempt and again for the commit hooks."""
-    record: bool = True
-    label: str | None = None
     progress: Progress = nullcontext
     """Entered while an audit runs, so that it never draws over the attempt's output."""
 
@@ -64,8 +61,8 @@ class Attempt:
         # Read now, so that a broken config costs no attempt and an attempt cannot rewrite it.
         given = task.options.config if isinstance(task.options.config, Path) else None
         loaded = load_from_disk(repository.root, given)
-        self._pinned = loaded if given else None
-        self._records = task.record and (loaded is None or loaded.config.record)
+        self._options = replace(task.options, config=loaded if given else None)
+        self._records = task.options.record and (loaded is None or loaded.config.record)
 
     def make(self, seconds: float) -> Turn:
         work = self._work
@@ -136,7 +133,7 @@ class Attempt:
         work, ruling = self._work, self._judge(tree)
         if ruling.result is not Result.KEPT:
             return ruling
-        if objection := work.objection() or self._config_edit(tree):
+        if objection := work.objection():
             return Ruling(Result.REVIEW, f"It wins, but {objection}.", ruling.audit)
         message = commit_message(ruling.reason, messages)
         refusal = commit_staged(self._repository, message, self._task.timeout)
@@ -154,17 +151,11 @@ class Attempt:
         if tree == self._work.base:
             return Ruling(Result.PLATEAU, "The attempt changed nothing.")
         with self._task.progress() as progress:
-            config = self._pinned.config if self._pinned else None
-            options = replace(self._task.options, config=config, progress=progress)
+            options = replace(self._options, progress=progress)
             try:
                 return judge(Change(self._base, Side(tree, "attempt")), self._origin, options)
             except ConfigError as error:
                 return Ruling(Result.INCONCLUSIVE, f"The attempt breaks the config: {error}")
-
-    def _config_edit(self, tree: Tree) -> str | None:
-        files = self._pinned.files if self._pinned else ()
-        edited = [each.path for each in self._work.base.changes_to(tree) if each.path in files]
-        return f"it edits {listed(edited)}, which judges it" if edited else None
 
     def _conclude(self, ruling: Ruling, done: Finished) -> Turn:
         work, kept = self._work, ruling.result is Result.KEPT
@@ -198,7 +189,7 @@ class Attempt:
 
     def _record(self, ruling: Ruling, report: Report) -> None:
         """What was undone leaves no open finding in the ledger."""
-        label, result = self._task.label, ruling.result.value
+        label, result = self._options.label, ruling.result.value
         if ruling.audit and ruling.result is Result.KEPT:
             record(ruling.audit, label=label, result=result)
             return

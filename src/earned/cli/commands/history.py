@@ -1,10 +1,15 @@
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from earned.cli.auditing import audit_options, paint
 from earned.cli.output import json_option, print_json, print_rendered, warn, write_page
 from earned.cli.progress_bar import progress_bar
+
+if TYPE_CHECKING:
+    from earned.auditing.options import Options
 
 
 @click.command("history")
@@ -38,12 +43,7 @@ def command(
     static: bool,
     jobs: int,
     html: Path | None,
-    repeat: int | None,
-    config: Path | None,
-    detect_gaming: bool,
-    cache: bool,
-    record: bool,
-    label: str | None,
+    options: "Options",
     as_json: bool,
 ) -> int:
     """Audit each first-parent commit in a range.
@@ -56,7 +56,6 @@ def command(
       earned history --since "1 month ago" --author claude --html agents.html
       earned history HEAD~200..HEAD --static
     """
-    from earned.auditing.options import Options
     from earned.batch.commits import list_commits
     from earned.batch.history import audit_history, record_history
     from earned.batch.local import LocalPool
@@ -69,20 +68,18 @@ def command(
 
     repository = Repository.find()
     commits = list_commits(repository, span, authors, since)
-    if config:
+    if isinstance(options.config, Path):
         # A broken one is the user's error, not every commit's.
-        load_from_disk(repository.root, config := config.absolute())
+        load_from_disk(repository.root, options.config)
     if html:
         # Better refused now than after the last audit.
         html.parent.mkdir(parents=True, exist_ok=True)
         html.touch()
-    options = Options(
-        config=config, repeat=repeat, cache=cache, static=static, detect_gaming=detect_gaming
-    )
+    options = replace(options, static=static)
     with LocalPool(jobs) as pool, progress_bar(lambda: len(commits)) as advance:
         audits = audit_history(repository, commits, options, pool, advance)
     try:
-        record_history(repository.root, audits if record else [], label)
+        record_history(repository.root, audits if options.record else [], options.label)
     except StoreError as error:
         warn(f"this run was not recorded: {error}")
     entries = [audit.entry for audit in audits]

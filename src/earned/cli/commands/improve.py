@@ -12,6 +12,7 @@ from earned.cli.output import json_option, print_json, print_text, warn
 from earned.model.text import counted
 
 if TYPE_CHECKING:
+    from earned.auditing.options import Options
     from earned.loop.outcome import Turn
 
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -60,12 +61,7 @@ def command(
     budget: float | None,
     timeout: float,
     recover: bool,
-    repeat: int | None,
-    config: Path | None,
-    detect_gaming: bool,
-    cache: bool,
-    record: bool,
-    label: str | None,
+    options: "Options",
     as_json: bool,
 ) -> int:
     """Run an agent, audit its work, and commit it only if it is a real win.
@@ -82,7 +78,6 @@ def command(
       earned improve --attempt 'my-agent < "$EARNED_FEEDBACK"' --patience 3 --budget 2h
       while earned improve --attempt "$AGENT"; do :; done
     """
-    from earned.auditing.options import Options
     from earned.loop.improve import Limits, improve
     from earned.loop.turn import ENDING_SIGNALS, Task
 
@@ -92,17 +87,8 @@ def command(
     for each in ENDING_SIGNALS:
         if signal.getsignal(each) == signal.SIG_DFL:
             signal.signal(each, signal.default_int_handler)
-    options = Options(
-        config=config and config.absolute(), repeat=repeat, cache=cache, detect_gaming=detect_gaming
-    )
     task = Task(
-        command=attempt,
-        cwd=Path.cwd(),
-        options=options,
-        timeout=timeout,
-        record=record,
-        label=label,
-        progress=live_progress,
+        command=attempt, cwd=Path.cwd(), options=options, timeout=timeout, progress=live_progress
     )
     limits = Limits(turns, patience, budget)
     show = (lambda turn: None) if as_json else _show

@@ -1,9 +1,14 @@
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from earned.cli.auditing import audit_options, live_progress, print_report
 from earned.cli.output import json_option, print_json, print_rendered, write_page
+
+if TYPE_CHECKING:
+    from earned.auditing.options import Options
 
 _OUTPUT_FILE = click.Path(dir_okay=False, writable=True, readable=False, path_type=Path)
 
@@ -25,12 +30,7 @@ def command(
     working: bool,
     static: bool,
     accept: tuple[str, ...],
-    repeat: int | None,
-    config: Path | None,
-    detect_gaming: bool,
-    cache: bool,
-    record: bool,
-    label: str | None,
+    options: "Options",
     as_json: bool,
     markdown: bool,
     sarif: Path | None,
@@ -48,26 +48,19 @@ def command(
       earned run --accept f_3c1d9a70be       let one finding through
       earned run --sarif earned.sarif        also write the findings to a file
     """
-    from earned.auditing.api import audit
+    from earned.auditing.api import audit_and_record
+    from earned.auditing.change import choose_change
+    from earned.repo.repository import Repository
+    from earned.repo.trees import TreeStore
 
     # Before the audit, so that a path that cannot be used costs no run.
     for file in filter(None, (sarif, html)):
         file.parent.mkdir(parents=True, exist_ok=True)
+    accepted = [id for each in accept for id in each.split(",")]
     with live_progress() as progress:
-        report = audit(
-            base=base,
-            head=head,
-            working=working,
-            config=config,
-            repeat=repeat,
-            accept=[id for each in accept for id in each.split(",")],
-            static=static,
-            detect_gaming=detect_gaming,
-            cache=cache,
-            record=record,
-            label=label,
-            progress=progress,
-        )
+        change = choose_change(TreeStore(Repository.find()), base, head, working)
+        options = replace(options, accept=accepted, static=static, progress=progress)
+        report = audit_and_record(change, options)
     if sarif:
         from earned.report.sarif import render_sarif
 

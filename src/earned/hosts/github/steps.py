@@ -6,11 +6,12 @@ import os
 import msgspec
 
 from earned.auditing.change import Change, Side, choose_change
+from earned.auditing.engine import audit_change
 from earned.auditing.options import Options
 from earned.hosts.github import credentials
 from earned.hosts.github.base import Clone
 from earned.hosts.github.comment import Thread, summary_of
-from earned.hosts.github.given_config import audit_under
+from earned.hosts.github.given_config import config_at_base
 from earned.hosts.github.job import Job, append_to, failing_verdicts, repeat, setting, wants_comment
 from earned.model.errors import USAGE_EXIT, EarnedError
 from earned.model.report import Report
@@ -48,7 +49,8 @@ def audit(job: Job) -> int:
         store = TreeStore(Repository.find(job.workspace))
         base = (job.folder / _BASE).read_text()
         change = choose_change(store, base, "HEAD") if base else _first_commit(store)
-        report = audit_under(setting("config"), change, Options(repeat=repeat()))
+        config = config_at_base(setting("config"), change.base.tree)
+        report = audit_change(change, Options(config=config, repeat=repeat())).report
     except EarnedError as error:
         (job.folder / _ERROR).write_text(str(error), "utf-8", "backslashreplace")
     else:
