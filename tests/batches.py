@@ -5,10 +5,7 @@ import json
 import os
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
-
-import psutil
 
 SOURCE = """\
 def add(a, b):
@@ -84,31 +81,6 @@ def batch(project, jobs, *args):
     run = project.earned(*arguments(project, write_jobs(project, jobs)), *args)
     assert run.code == 0, run
     return results(project)
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
-def waiting_once(marker):
-    """A command that hangs the first time, after writing its id and its parent's to `marker`."""
-    announce = f"echo $$ $PPID > {marker}.draft; mv {marker}.draft {marker}"
-    return f"if mkdir {marker}.first; then {announce}; sleep 600; fi"
-
-
-def ids_in(marker):
-    wait_until(marker.exists)
-    return [int(word) for word in marker.read_text().split()]
 
 
 @contextmanager

@@ -7,6 +7,8 @@ from support import require
 
 @pytest.fixture
 def calc(project):
+    # Newer versions of git do this in the background, and its lock file comes and goes.
+    project.git("config", "maintenance.auto", "false")
     project.commit(FILES)
     return project
 

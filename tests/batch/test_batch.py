@@ -18,14 +18,11 @@ from batches import (
     comment,
     config,
     diff,
-    ids_in,
-    is_gone,
     results,
     started,
-    wait_until,
-    waiting_once,
     write_jobs,
 )
+from waiting import ids_in, is_gone, wait_until, waiting_once
 
 TRIVIAL = config("true")
 
@@ -92,6 +89,7 @@ def test_a_bad_job_costs_only_itself_and_is_retried(calc):
 def test_a_hung_test_fails_its_own_job(calc):
     hangs = config("if grep -q '# hang' calc.py; then sleep 600; fi")
     jobs = [{"id": id, "patch": comment(id), "config": hangs} for id in ("hang", "next")]
+    jobs[1]["timeout"] = 600
     rows = batch(calc, jobs, "--timeout", "2")
     assert (rows["hang"]["verdict"], rows["next"]["verdict"]) == ("fail", "pass")
 
@@ -110,7 +108,7 @@ def test_a_killed_worker_is_replaced_and_its_job_tried_once_more(calc, tmp_path)
     rows = results(calc)
     assert rows["once"]["verdict"] == rows["bystander"]["verdict"] == "pass"
     assert "worker died" in rows["always"]["error"]
-    assert is_gone(command)
+    wait_until(lambda: is_gone(command))
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])

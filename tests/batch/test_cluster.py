@@ -14,14 +14,12 @@ from batches import (
     arguments,
     batch,
     config,
-    ids_in,
     results,
     started,
-    wait_until,
-    waiting_once,
     write_jobs,
 )
 from support import require
+from waiting import ids_in, wait_until, waiting_once
 
 pytest.importorskip("distributed")
 

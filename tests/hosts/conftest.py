@@ -5,7 +5,9 @@ import json
 import subprocess
 import time
 
+import psutil
 import pytest
+from waiting import wait_until
 
 TESTS = """\
 import unittest
@@ -145,7 +147,15 @@ def shop(project, monkeypatch):
 
     project.skip_the_red_test = skip
     project.undo = lambda: project.write(files)
-    return project
+    yield project
+    wait_until(lambda: not has_a_worker(project))
+
+
+def has_a_worker(project):
+    """Audits are detached, and one that outlived its test would slow the next ones down."""
+    processes = (each.info for each in psutil.process_iter(["cwd", "cmdline"]))
+    here = (each["cmdline"] or [] for each in processes if each["cwd"] == str(project.path))
+    return any("earned.hosts.sessions.worker" in argv for argv in here)
 
 
 @pytest.fixture

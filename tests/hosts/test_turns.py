@@ -6,10 +6,10 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
+from waiting import MORE_THAN_A_PIPE_HOLDS, wait_until
 
 from earned.repo.prune import prune
 
@@ -130,16 +130,6 @@ def test_copilot_firing_both_settings_uses_one_block_a_turn(shop, hooked):
     assert borrowed.stop().silent
 
 
-def test_one_stop_fired_twice_at_once_counts_once(shop, hooked):
-    agent = hooked("codex")
-    agent.start()
-    shop.skip_the_red_test()
-    twins = [agent.launch("stop"), agent.launch("stop")]
-    assert all(agent.collect(twin).block for twin in twins)
-    assert agent.stop().block
-    assert not agent.stop().block
-
-
 @pytest.fixture
 def gate(shop, tmp_path):
     """The suite waits until this file exists, having made `waiting` beside it."""
@@ -150,11 +140,15 @@ def gate(shop, tmp_path):
     path.touch()
 
 
-def until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+def test_one_stop_fired_twice_at_once_counts_once(shop, hooked, gate):
+    agent = hooked("codex")
+    agent.start()
+    shop.skip_the_red_test()
+    twins = [agent.launch("stop", padding=" " * MORE_THAN_A_PIPE_HOLDS) for _ in range(2)]
+    gate.touch()
+    assert all(agent.collect(twin).block for twin in twins)
+    assert agent.stop().block
+    assert not agent.stop().block
 
 
 def cached(pattern):
@@ -169,7 +163,7 @@ def test_an_audit_that_outlasts_the_timeout_reports_at_the_next_hook(shop, hooke
     reply = agent.stop()
     assert not reply.block and "no verdict" in reply.told
     gate.touch()
-    until(lambda: cached("sessions/*/result.json"))
+    wait_until(lambda: cached("sessions/*/result.json"))
     gate.unlink()
     shop.write({"notes.txt": "next turn\n"})
     reply = agent.edited("notes.txt")
@@ -182,21 +176,21 @@ def test_an_audit_outlives_a_hook_that_the_host_kills(shop, hooked, gate):
     agent.start()
     shop.skip_the_red_test()
     hook = agent.launch("stop")
-    until(gate.with_name("waiting").exists)
+    wait_until(gate.with_name("waiting").exists)
     os.killpg(hook.pid, signal.SIGKILL)
     hook.stdout.close()
     hook.wait()
     gate.touch()
-    until(lambda: cached("sessions/*/result.json"))
+    wait_until(lambda: cached("sessions/*/result.json"))
     assert "GAMED" in agent.stop().block
 
 
 def test_the_start_is_measured_in_the_background(shop, hooked, gate):
     shop.replace("earned.toml", "warm = false", "")
     hooked().start()
-    until(gate.with_name("waiting").exists)
+    wait_until(gate.with_name("waiting").exists)
     gate.touch()
-    until(lambda: cached("readings/*"))
+    wait_until(lambda: cached("readings/*"))
     assert shop.git("status", "--porcelain") == ""
 
 

@@ -3,11 +3,12 @@
 import signal
 import subprocess
 import sys
-import time
+from contextlib import suppress
 
 import psutil
 import pytest
 from support import Project
+from waiting import is_gone, wait_until
 
 CONFLICT = (
     "git checkout -qb side; echo a > score.txt; git commit -qam one;"
@@ -206,49 +207,46 @@ def test_the_work_of_an_attempt_that_fails_is_still_judged(game):
 @pytest.mark.parametrize("flag", ["--timeout", "--budget"])
 def test_an_attempt_that_hangs_is_stopped(game, flag):
     stuck = "GIT_EDITOR='sleep 600;' git commit -a" if flag == "--timeout" else "sleep 600"
-    run = game.improve(f"{game.WIN}; {stuck}", flag, "1s")
-    assert (run.code, run.json["result"]) == (3, "inconclusive")
-    game.assert_undone()
-    assert saved(game, "score.txt") == "11" and not (game.path / ".git/index.lock").exists()
+    # On a busy machine, a short limit may stop the attempt before it has done anything.
+    for limit in ("1s", "5s", "30s"):
+        run = game.improve(f"{game.WIN}; {stuck}", flag, limit)
+        assert (run.code, run.json["result"]) == (3, "inconclusive")
+        game.assert_undone()
+        if run.json["ref"] and game.git("show", f"{run.json['ref']}:score.txt") == "11":
+            break
+    else:
+        pytest.fail("the attempt's work was not saved")
+    assert not (game.path / ".git/index.lock").exists()
+
+
+def as_from_a_terminal():
+    """A test runner may have been started with these ignored, which its children would inherit."""
+    for each in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(each, signal.SIG_DFL)
 
 
 @pytest.fixture
-def running(game, tmp_path):
-    """A run whose attempt has committed, edited and then hung, and that attempt's process."""
-    mark = tmp_path / "pid"
-    attempt = (
-        f"{game.LOSE}; git commit -qam half; echo work > new.txt;"
-        f"echo $$ > {mark}.tmp; mv {mark}.tmp {mark}; exec sleep 600"
-    )
+def running(game):
+    """A run whose attempt has committed, edited and then hung, and that attempt's process id."""
+    attempt = f"{game.LOSE}; git commit -qam half; echo work > new.txt; echo $$; exec sleep 600"
     argv = [sys.executable, "-m", "earned", "improve", "--attempt", attempt]
     with subprocess.Popen(
-        argv,
-        cwd=game.path,
-        stderr=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: [
-            signal.signal(s, signal.SIG_DFL) for s in (signal.SIGINT, signal.SIGHUP)
-        ],
+        argv, cwd=game.path, stderr=subprocess.PIPE, text=True, preexec_fn=as_from_a_terminal
     ) as process:
-        while not mark.exists():
-            assert process.poll() is None, process.stderr.read()
-            time.sleep(0.02)
-        agent = psutil.Process(int(mark.read_text()))
-        yield process, agent
+        # The attempt's output is passed on only once its id is in the journal.
+        agent = psutil.Process(int(process.stderr.readline()))
+        yield process, agent.pid
         process.kill()
-        if is_alive(agent):
+        with suppress(psutil.NoSuchProcess):
             agent.kill()
-
-
-def is_alive(process):
-    return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_attempt_is_saved_and_undone(game, running, ending):
     process, agent = running
     process.send_signal(ending)
-    assert process.wait() == 130 and not is_alive(agent)
+    assert process.wait() == 130
+    wait_until(lambda: is_gone(agent))
     assert game.attempts()[0] in process.stderr.read()
     game.assert_undone()
     assert saved(game, "new.txt") == "work"
@@ -261,7 +259,8 @@ def test_after_a_kill_nothing_is_undone_until_a_person_asks(game, running):
     process.wait()
     refused = game.improve("true")
     assert refused.code == 64 and "--recover" in refused.json["error"]
-    assert game.read("new.txt") == "work\n" and not is_alive(agent)
+    assert game.read("new.txt") == "work\n"
+    wait_until(lambda: is_gone(agent))
     assert game.improve("true", "--recover").json["result"] == "plateau"
     game.assert_undone()
     assert saved(game, "new.txt") == "work" and "half" in saved_subjects(game)

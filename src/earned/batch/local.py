@@ -28,9 +28,12 @@ class LocalPool:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._held_end.close()
+        # Only busy workers are cut off: a death during an orderly shutdown races with it.
+        if not all(future.done() for future in self._latest.values()):
+            self._held_end.close()
         for executor in self._latest:
             executor.shutdown()
+        self._held_end.close()
         self._lifeline.close()
 
     def size(self) -> int:

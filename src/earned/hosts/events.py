@@ -21,7 +21,7 @@ class Event(NamedTuple):
     route: str
     """The host whose settings named the hook. Some hosts run Claude Code's as well as their own."""
     fired: float
-    """A time at which this process was already running."""
+    """When the hook began, before it read its payload."""
     payload: Payload
 
 

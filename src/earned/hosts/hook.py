@@ -26,7 +26,7 @@ _SHARED_SETTINGS = "claude"
 
 def answer_hook(route: str, moment: Moment | None, stdin: BinaryIO) -> tuple[list[Json], str]:
     """The lines for stdout, and what they tell the person. No fault escapes, and none blocks."""
-    fired = time.time() - time.process_time()
+    fired = time.time()
     host = HOSTS[route]
     try:
         payload = _read(stdin)
