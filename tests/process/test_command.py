@@ -46,11 +46,15 @@ def test_a_forked_child_neither_hangs_us_nor_survives(tmp_path):
     assert child_ends(tmp_path)
 
 
-def test_a_daemon_that_holds_the_pipe_does_not_hang_us(tmp_path):
-    code = "import subprocess as s; print(s.Popen(['sleep', '60'], start_new_session=True).pid)"
+def test_a_daemon_that_holds_the_pipes_costs_us_no_thread(tmp_path):
+    threads = set(threading.enumerate())
+    code = "import subprocess as s; print(s.Popen(['sleep', '600'], start_new_session=True).pid)"
     done = run_command(f'{sys.executable} -c "{code}"', tmp_path, os.environ)
-    os.kill(int(done.stdout), signal.SIGKILL)
-    assert done.exit_code == 0
+    try:
+        assert done.exit_code == 0
+        assert eventually(lambda: set(threading.enumerate()) <= threads)
+    finally:
+        os.kill(int(done.stdout), signal.SIGKILL)
 
 
 def test_a_timeout_ends_the_group_and_keeps_the_output(tmp_path):

@@ -10,6 +10,7 @@ from support import require
 
 from earned.model.errors import ConfigError
 from earned.repo.files import deep_stamp
+from earned.repo.loans import LARGEST_COPY
 
 PYPROJECT = """
     [project]
@@ -180,15 +181,60 @@ def test_a_workspace_sibling_is_the_cells_and_installs_do_no_harm(project, tmp_p
     assert read(project, "test -e node_modules", link_node_modules=False).value == 0
 
 
-@pytest.mark.parametrize(
-    "edit", ["echo new > {}", "sed -i.bak s/old/new/ {}", "echo new | tee ./{}", "cp new.js {}"]
-)
-def test_a_command_that_edits_a_node_package_edits_a_copy(project, edit):
-    file = "node_modules/extra/index.js"
-    project.write({".gitignore": "node_modules/", file: "old\n", "new.js": "new\n"})
-    assert printed(project, f"{edit.format(file)} && cat {file}").endswith("new")
-    assert (project.path / file).read_text() == "old\n"
-    assert read(project, f"cat {file} > out && test -L node_modules/extra").value == 1
+def test_a_program_that_edits_a_node_package_edits_a_copy_that_is_then_repaired(project):
+    require("node")
+    edits = """
+        const fs = require("fs"), folder = require("path").dirname(require.resolve("extra"));
+        fs.writeFileSync(`${folder}/index.js`, "new");
+        fs.writeFileSync(`${folder}/generated.js`, "");
+        fs.writeFileSync(`${folder}/by-full-path`, "new");
+        fs.rmSync(`${folder}/lib`, { recursive: true });
+        fs.symlinkSync("..", `${folder}/lib`);
+    """
+    package = {f"node_modules/extra/{name}": "old" for name in ("index.js", "lib/a.js", "same.js")}
+    project.write({".gitignore": "node_modules/", "edit.js": edits, "node_modules/data": "old"})
+    project.write(package)
+    (project.path / "node_modules/extra/by-full-path").symlink_to(
+        project.path / "node_modules/data"
+    )
+    before = stamp_of(project)
+    look = "cd node_modules/extra; ls; cat index.js lib/a.js by-full-path; stat -c %z same.js"
+    clean = printed(project, look)
+    assert printed(project, "node edit.js && cat node_modules/data") == "new"
+    assert stamp_of(project) == before
+    assert printed(project, look) == clean
+
+
+def test_an_edit_inside_the_checkouts_packages_reaches_the_cell_but_their_caches_do_not(project):
+    file = "node_modules/extra/lib/a.js"
+    project.write({".gitignore": "node_modules/", file: "old", "node_modules/.cache/a": ""})
+    cmd = f"test ! -e node_modules/.cache && cat {file}"
+    assert read(project, cmd).output == "old"
+    project.write({"node_modules/.cache/b": ""})
+    assert read(project, cmd).cached
+    project.write({file: "patched"})
+    assert read(project, cmd).output == "patched"
+
+
+def test_a_program_that_edits_a_python_package_edits_a_copy(project, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    two_versions(project)
+    site = install(project, project.path / ".venv", "pth")
+    project.write({site / "vendor.pth": "vendor\n", site / "vendor/extra.py": "print('old')"})
+    before = deep_stamp(site, skip=())
+    edit = """python -c 'import extra; open(extra.__file__, "w").write("print(1234567)")'"""
+    assert printed(project, f"{edit}; python -m extra").split() == ["old", "1234567"]
+    assert deep_stamp(site, skip=()) == before
+    assert printed(project, "python -m extra") == "old"
+
+
+def test_what_cannot_be_copied_is_named(project, tmp_path):
+    project.write({".gitignore": "node_modules/\ndata/", "node_modules/a": "", "data/huge": ""})
+    os.truncate(project.path / "data/huge", LARGEST_COPY + 1)
+    (project.path / "node_modules/linked").symlink_to(tmp_path)
+    notes = "\n".join(bench_after(project, "touch data/new", link=("data",)).notes)
+    assert "data is over the limit of 2 GB" in notes and "node_modules/linked" in notes
+    assert os.listdir(project.path / "data") == ["huge"]
 
 
 def test_every_cell_has_the_checkouts_latest_tag(project):

@@ -16,7 +16,7 @@ from earned.measure.cache import ReadingCache, Remembered, Units
 from earned.measure.cell import DEFAULT_TIMEOUT, Cell
 from earned.model.errors import EarnedError, StoreError
 from earned.model.finding import digest
-from earned.model.reading import Reading
+from earned.model.reading import Problem, Reading
 from earned.repo.files import entries, remove
 from earned.repo.lender import Lender
 from earned.repo.loans import Loan
@@ -129,11 +129,11 @@ class Bench:
     def _measure(
         self, cell: Cell, recipe: str, metric: Metric, units: Units, timeout: float
     ) -> Reading:
-        if failure := cell.prepare(recipe):
-            return failure
-        with self._guard:
-            self.runs += 1
-        return cell.measure(metric, units, timeout)
+        reading = cell.measure(recipe, metric, units, timeout)
+        if reading.problem is not Problem.SETUP_FAILED:
+            with self._guard:
+                self.runs += 1
+        return reading
 
     def _cell(self, workspace: Workspace, tree: Tree) -> Cell:
         loans = self._supplies(tree).loans

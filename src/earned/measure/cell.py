@@ -48,7 +48,9 @@ class Cell:
         done = self._run(self._config.setup, self._config.timeout or DEFAULT_TIMEOUT, {})
         if done.exit_code != 0:
             return self._reading(done, problem=Problem.SETUP_FAILED)
-        self._workspace.record_set_up(self._loans, recipe)
+        # A server that `setup` started ends with the next command, so it must be started again.
+        if not self._workspace.daemons.running():
+            self._workspace.record_set_up(self._loans, recipe)
         return None
 
     def lacks(self) -> list[str]:
@@ -69,10 +71,16 @@ class Cell:
     def environment(self) -> dict[str, str]:
         return self._lender.environment(self._path, self._loans) | self._configured()
 
-    def measure(self, metric: Metric, units: frozenset[str] | None, timeout: float) -> Reading:
+    def measure(
+        self, recipe: str, metric: Metric, units: frozenset[str] | None, timeout: float
+    ) -> Reading:
+        with self._workspace.running():
+            return self.prepare(recipe) or self._measure(metric, units, timeout)
+
+    def _measure(self, metric: Metric, units: frozenset[str] | None, timeout: float) -> Reading:
         if metric.extract != "exit":
             return self._judge(metric, self._run(metric.cmd, timeout, {}), Results(self._path))
-        overlays = (loan.folder(self._path) for loan in self._loans if isinstance(loan, Overlay))
+        overlays = (loan.location(self._path) for loan in self._loans if isinstance(loan, Overlay))
         run = Run(
             self._tree, self._path, self._kit(), self.environment(), next(overlays, None),
             metric.junit,
@@ -99,17 +107,9 @@ class Cell:
             words = {"{cell}": str(self._path), "{cmd}": script}
             cmd = re.sub(r"\{cell\}|\{cmd\}", lambda found: shlex.quote(words[found[0]]), wrap)
             prefixes = {}
-        try:
-            return run_command(
-                cmd,
-                self._path,
-                kit.prefixed(env, prefixes),
-                timeout,
-                on_start=self._workspace.command_started,
-                stop=self._stop,
-            )
-        finally:
-            self._workspace.command_ended()
+        env = kit.prefixed(env, prefixes) | self._workspace.daemons.marker
+        on_start = self._workspace.command_started
+        return run_command(cmd, self._path, env, timeout, on_start=on_start, stop=self._stop)
 
     def _judge(self, metric: Metric, done: Finished, results: Results) -> Reading:
         if done.timed_out:

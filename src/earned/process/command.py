@@ -1,11 +1,12 @@
 """Users' shell commands, which may hang, fork or print without end."""
 
+import selectors
 import subprocess
 import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -61,9 +62,25 @@ class _Tail:
             return decode(b"".join(self._chunks)[-self._limit :])
 
 
-def _drain(pipe: IO[bytes], sinks: list[Callable[[bytes], None]]) -> None:
+def _chunks(pipe: IO[bytes], abandoned: threading.Event) -> Iterator[bytes]:
+    """Until the pipe's end, or until it is `abandoned`, which a blocking read would never see."""
+    if sys.platform == "win32":
+        yield from iter(lambda: pipe.read(_CHUNK_BYTES), b"")
+        return
+    with selectors.DefaultSelector() as selector:
+        selector.register(pipe, selectors.EVENT_READ)
+        while not abandoned.is_set():
+            if selector.select(_POLL_SECONDS):
+                if not (data := pipe.read(_CHUNK_BYTES)):
+                    return
+                yield data
+
+
+def _drain(
+    pipe: IO[bytes], sinks: list[Callable[[bytes], None]], abandoned: threading.Event
+) -> None:
     with pipe:
-        while data := pipe.read(_CHUNK_BYTES):
+        for data in _chunks(pipe, abandoned):
             for sink in sinks:
                 sink(data)
 
@@ -78,6 +95,18 @@ def _in_background(work: Callable[..., object], *args: object) -> threading.Thre
     thread = threading.Thread(target=work, args=args, daemon=True)
     thread.start()
     return thread
+
+
+def _wait(
+    process: "subprocess.Popen[bytes]", deadline: float | None, stop: threading.Event | None
+) -> int | None:
+    """The exit code, or None at the deadline. `Popen.wait` with a timeout would notice it late."""
+    waiter = _in_background(process.wait)
+    while waiter.is_alive() and (deadline is None or time.monotonic() < deadline):
+        if stop and stop.is_set():
+            raise KeyboardInterrupt
+        waiter.join(_POLL_SECONDS)
+    return process.returncode
 
 
 def run_command(
@@ -108,25 +137,22 @@ def run_command(
         **OWN_GROUP,
     )
     stdout, stderr, both = _Tail(KEPT_BYTES), _Tail(KEPT_BYTES), _Tail(SHOWN_BYTES)
+    shared = [both.add, _echo] if stream else [both.add]
+    abandoned = threading.Event()
+    readers = []
     try:
         if on_start:
             on_start(process.pid)
-        shared = [both.add, _echo] if stream else [both.add]
-        readers = [
-            _in_background(_drain, process.stdout, [stdout.add, *shared]),
-            _in_background(_drain, process.stderr, [stderr.add, *shared]),
-        ]
-        waiter = _in_background(process.wait)
-        while waiter.is_alive() and (timeout is None or time.monotonic() - started < timeout):
-            if stop and stop.is_set():
-                raise KeyboardInterrupt
-            waiter.join(_POLL_SECONDS)
-        exit_code, seconds = process.returncode, time.monotonic() - started
+        for pipe, tail in ((process.stdout, stdout), (process.stderr, stderr)):
+            readers.append(_in_background(_drain, pipe, [tail.add, *shared], abandoned))
+        exit_code = _wait(process, None if timeout is None else started + timeout, stop)
+        seconds = time.monotonic() - started
     finally:
         (end_family if process.returncode is None else end_group)(process.pid)
-    # A daemon that left the group may hold the pipes open for ever.
-    deadline = time.monotonic() + _DRAIN_SECONDS
-    for reader in readers:
-        reader.join(max(0, deadline - time.monotonic()))
+        # A daemon that left the group may hold the pipes open for ever.
+        deadline = time.monotonic() + _DRAIN_SECONDS
+        for reader in readers:
+            reader.join(max(0, deadline - time.monotonic()))
+        abandoned.set()
     truncated = stdout.truncated or stderr.truncated
     return Finished(exit_code, stdout.text(), stderr.text(), both.text(), truncated, seconds)

@@ -26,6 +26,7 @@ scripts = [os.path.join(site.getuserbase(), "bin")] if user else []
 print(json.dumps({
     "executable": sys.executable,
     "version": sys.version,
+    "prefix": sys.prefix,
     "virtual": sys.prefix != sys.base_prefix,
     "sites": [path for path in user + site.getsitepackages() if os.path.isdir(path)],
     "scripts": scripts + [sysconfig.get_path("scripts")],
@@ -36,6 +37,7 @@ print(json.dumps({
 class Interpreter(msgspec.Struct, frozen=True):
     executable: str
     version: str
+    prefix: str
     virtual: bool
     sites: list[str]
     scripts: list[str]
@@ -78,16 +80,22 @@ def describe(python: str | Path, cwd: Path) -> Interpreter | None:
         return None
 
 
-def outside_interpreter(repository: Repository) -> Interpreter | None:
-    """For a checkout with no environment in it: uv's or Poetry's, else the one on PATH."""
+def managed_interpreter(repository: Repository) -> Interpreter | None:
+    """The environment that uv or Poetry keeps for this project outside its checkout."""
     root = repository.root
-    candidates = [shutil.which("python"), shutil.which("python3")]
+    python: str | Path | None = None
     if environment := os.environ.get("UV_PROJECT_ENVIRONMENT"):
-        candidates.insert(0, str(root / environment / SCRIPTS / "python"))
+        python = root / environment / SCRIPTS / "python"
     elif (root / "poetry.lock").exists() and "VIRTUAL_ENV" not in os.environ:
-        candidates.insert(0, _poetry_python(repository))
-    described = (describe(python, root) for python in candidates if python)
-    return next(filter(None, described), None)
+        python = _poetry_python(repository)
+    return describe(python, root) if python else None
+
+
+def interpreter_on_path(root: Path) -> Interpreter | None:
+    for name in ("python", "python3"):
+        if (python := shutil.which(name)) and (interpreter := describe(python, root)):
+            return interpreter
+    return None
 
 
 def _poetry_python(repository: Repository) -> str | None:

@@ -9,20 +9,14 @@ from pathlib import Path, PurePosixPath
 from earned.model.errors import ConfigError
 from earned.process.capture import clean_environment
 from earned.repo.ignored import LOCK_FILES, NATIVE_SUFFIXES, is_generated
-from earned.repo.interpreter import SCRIPTS, describe, outside_interpreter
-from earned.repo.loans import CopiedPath, Loan
+from earned.repo.interpreter import SCRIPTS, describe, interpreter_on_path, managed_interpreter
+from earned.repo.loans import Loan, borrow
 from earned.repo.node_modules import NodeModules
 from earned.repo.overlay import OUTSIDE_THE_CELL, Overlay
 from earned.repo.repository import Repository
 from earned.repo.trees import STATE_PATHS, Tree
 
 _PYTHON_COMMAND = re.compile(r"\b(python|pytest|pip|uv|poetry)")
-_EDITS_PACKAGES = re.compile(
-    r"""\b(p?npm|yarn)[ ]rebuild | patch-package | prisma[ ]generate
-      | (\b(sed[ ]+-i|perl[ ]+-\w*i|(cp|mv|rm|rimraf|ln|tee|touch|patch)[ ])[^;&|\n]* | >[^\w;&|]*)
-        node_modules/[\w@]""",
-    re.VERBOSE,
-)
 _NATIVE_SOURCES = (".c", ".cc", ".cpp", ".h", ".hpp", ".pyx", ".pxd", ".rs", ".f90", ".zig")
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH", "MYPYPATH")
 # Each would let cells share build output with one another or with the checkout.
@@ -75,16 +69,17 @@ class Lender:
             for path in ranked
             if (interpreter := describe(self._root / path / SCRIPTS / "python", self._root))
         ]
-        leads = overlays and ("/" not in overlays[0].path or self._root / ranked[0] == active)
-        if not leads and (interpreter := outside_interpreter(self._repository)):
-            overlays.insert(0, Overlay(self._repository, OUTSIDE_THE_CELL, interpreter))
+        if overlays and ("/" not in overlays[0].path or self._root / overlays[0].path == active):
+            return overlays
+        managed = managed_interpreter(self._repository)
+        if outside := managed or interpreter_on_path(self._root):
+            overlays.insert(
+                0, Overlay(self._repository, OUTSIDE_THE_CELL, outside, shared=not managed)
+            )
         return overlays
 
     @cached_property
     def _files(self) -> list[Loan]:
-        manifest = self._root / "package.json"
-        scripts = manifest.read_text(errors="replace") if manifest.is_file() else ""
-        copy = bool(_EDITS_PACKAGES.search(self._commands + scripts))
         loans: list[Loan] = []
         taken = set(self._environments)
         for path in self._ignored:
@@ -92,10 +87,10 @@ class Lender:
                 continue
             if PurePosixPath(path).name == "node_modules":
                 if self._lends_node_modules or path in self._link:
-                    loans.append(NodeModules(self._root, path, copy=copy))
+                    loans.append(NodeModules(self._root, path))
                 taken.add(path)
             elif path in self._link or is_generated(self._root, path):
-                loans.append(CopiedPath(self._root, path))
+                loans.append(borrow(self._root, path))
                 taken.add(path)
         return loans
 
@@ -104,15 +99,14 @@ class Lender:
         loans = list(self._files)
         if _PYTHON_COMMAND.search(self._commands) or any(p.endswith(".py") for p in tree.paths):
             loans += self._overlays
-        if folders := tuple(f"{loan.path}/" for loan in loans):
-            tracked = [path for path in tree.paths if path.startswith(folders)]
-            loans = [
-                loan
-                for loan in loans
-                if loan.path not in tree.paths
-                and not any(path.startswith(f"{loan.path}/") for path in tracked)
-            ]
-        return loans
+        folders = tuple(f"{loan.path}/" for loan in loans)
+        tracked = [path for path in tree.paths if path.startswith(folders)] if loans else []
+        lent: list[Loan] = []
+        for loan in loans:
+            if loan.path in tree.paths or any(p.startswith(f"{loan.path}/") for p in tracked):
+                continue
+            lent += [loan, *loan.copies.values()] if isinstance(loan, Overlay) else [loan]
+        return list({loan.path: loan for loan in lent}.values())
 
     def environment(self, cell: Path, loans: Sequence[Loan]) -> dict[str, str]:
         env = {
@@ -125,7 +119,7 @@ class Lender:
         if (cell / "Cargo.toml").exists():
             env["CARGO_BUILD_TARGET_DIR"] = str(cell / "target")
         if overlay := next((loan for loan in loans if isinstance(loan, Overlay)), None):
-            folder = overlay.folder(cell)
+            folder = overlay.location(cell)
             env["PATH"] = os.pathsep.join([str(folder / SCRIPTS), env.get("PATH", os.defpath)])
             env["VIRTUAL_ENV"] = str(folder)
             if overlay.path != OUTSIDE_THE_CELL or "UV_PROJECT_ENVIRONMENT" in env:
@@ -141,19 +135,18 @@ class Lender:
         return folder if unlent and not (cell / inside).exists() else str(cell / inside)
 
     def notes(self, loans: Sequence[Loan]) -> list[str]:
-        copies = [loan for loan in loans if isinstance(loan, CopiedPath)]
         notes = [f"link: the checkout has no {p}" for p in self._link if p not in self._ignored]
-        if copies:
-            notes.append(f"borrowed from the checkout: {', '.join(c.path for c in copies)}")
-        large = (copy.path for copy in copies if copy.too_large)
-        return notes + [f"{path} is too large to copy, so cells can write to it" for path in large]
+        files = [loan for loan in loans if loan in self._files]
+        if named := [loan.path for loan in files if not isinstance(loan, NodeModules)]:
+            notes.append(f"borrowed from the checkout: {', '.join(named)}")
+        return notes + [warning for loan in loans for warning in loan.warnings()]
 
     def other_lock_files(self, tree: Tree, loans: Sequence[Loan]) -> list[str]:
         """The tree's lock files that are not those of the packages it borrows."""
         homes = {
             PurePosixPath("." if loan.path == OUTSIDE_THE_CELL else loan.path).parent
             for loan in loans
-            if not isinstance(loan, CopiedPath)
+            if isinstance(loan, NodeModules | Overlay)
         }
         locks = (str(home / name) for home in homes for name in LOCK_FILES)
         return self._differing(tree, [path for path in locks if path in tree.paths])

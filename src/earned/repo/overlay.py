@@ -1,7 +1,7 @@
 """A virtual environment of the cell's own, laid over the project's.
 
-It sees the project's packages, its editable installs lead to the cell instead of the checkout, and
-whatever a command installs or removes stays in it.
+It sees a copy of the project's packages, its editable installs lead to the cell instead of the
+checkout, and whatever a command installs or removes stays in it.
 """
 
 import json
@@ -11,13 +11,14 @@ import shutil
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import unquote, urlparse
+from urllib.parse import urlparse
 
 from earned.model.errors import EarnedError
 from earned.model.finding import digest
 from earned.process.capture import capture
-from earned.repo.files import entries, stamp
+from earned.repo.files import entries, remove, stamp
 from earned.repo.interpreter import SCRIPTS, Interpreter
+from earned.repo.loans import LARGEST_COPY, CopiedFolder, Loan, too_large
 from earned.repo.repository import Repository
 
 OUTSIDE_THE_CELL = "../../python"
@@ -32,11 +33,15 @@ def site_packages(environment: Path) -> list[Path]:
     return [*environment.glob("lib/*/site-packages"), *environment.glob("Lib/site-packages")]
 
 
-class Overlay:
-    def __init__(self, repository: Repository, path: str, interpreter: Interpreter) -> None:
+class Overlay(Loan):
+    def __init__(
+        self, repository: Repository, path: str, interpreter: Interpreter, *, shared: bool = False
+    ) -> None:
+        """A `shared` interpreter is the machine's, not the project's, and is read where it is."""
         self.path = path
         self._root = repository.root
         self._interpreter = interpreter
+        self._shared = shared
         # A linked worktree often shares an environment that was installed from the main one.
         self._checkouts = [self._root]
         if repository.common_dir.name == ".git":
@@ -46,11 +51,32 @@ class Overlay:
     def version(self) -> str:
         return self._interpreter.installed(self._root)
 
-    def folder(self, cell: Path) -> Path:
-        return Path(os.path.normpath(cell / self.path))
+    @cached_property
+    def _own_sites(self) -> dict[str, CopiedFolder]:
+        """The copies are kept outside the cell, where linters and coverage do not find them."""
+        interpreter = self._interpreter
+        if self._shared or not interpreter.virtual:
+            return {}
+        return {
+            site: CopiedFolder(
+                self._root, f"../../packages/{digest(real)[:8]}/site-packages", original=Path(real)
+            )
+            for site, real in zip(
+                interpreter.sites, map(os.path.realpath, interpreter.sites), strict=True
+            )
+            if Path(site).is_relative_to(interpreter.prefix)
+        }
+
+    @cached_property
+    def copies(self) -> dict[str, CopiedFolder]:
+        """By the folder of packages that each stands for. They are lent along with the overlay."""
+        return {site: copy for site, copy in self._own_sites.items() if copy.size <= LARGEST_COPY}
+
+    def warnings(self) -> list[str]:
+        return [too_large(site) for site in self._own_sites if site not in self.copies]
 
     def condition(self, cell: Path) -> str:
-        folder = self.folder(cell)
+        folder = self.location(cell)
         listed = (entries(part) for part in (folder / SCRIPTS, *site_packages(folder)))
         ours = ("__pycache__", HOOK_FILE)
         return digest(
@@ -58,7 +84,8 @@ class Overlay:
         )
 
     def place(self, cell: Path) -> None:
-        folder, python = self.folder(cell), self._interpreter.executable
+        folder, python = self.location(cell), self._interpreter.executable
+        remove(folder)
         done = capture([python, "-Im", "venv", "--without-pip", str(folder)], cell)
         if done.returncode:
             reason = os.fsdecode(done.stderr or done.stdout).strip()
@@ -66,26 +93,36 @@ class Overlay:
         site = site_packages(folder)[0]
         for file in self._interpreter.path_files():
             if file.name != HOOK_FILE:
-                text = self._redirected(os.fsdecode(file.read_bytes()), cell)
-                (site / file.name).write_bytes(os.fsencode(text))
+                (site / file.name).write_bytes(os.fsencode(self._redirected(file, cell)))
+        sites = (self._site_for(cell, original) for original in self._interpreter.sites)
+        paths = [*self._installed_copies(cell), *dict.fromkeys(sites)]
         # Sorted first, as other `.pth` files import from these; unique, as overlays can be stacked.
-        paths = [*self._installed_copies(cell), *self._interpreter.sites]
         listing = site / f"00-earned-{digest(str(folder))[:8]}.pth"
         listing.write_bytes(os.fsencode("".join(f"{path}\n" for path in paths)))
         self._copy_scripts(folder / SCRIPTS)
 
-    def _redirected(self, text: str, cell: Path) -> str:
-        """Paths into the checkout become paths into the cell, unless they are to packages."""
+    def _site_for(self, cell: Path, site: str) -> str:
+        return str(self.copies[site].location(cell)) if site in self.copies else site
+
+    def _redirected(self, file: Path, cell: Path) -> str:
+        """A path file's text, with paths into the checkout or its packages moved to the cell's."""
+        text = os.fsdecode(file.read_bytes())
+        if file.suffix == ".pth":
+            text = "".join(f"{_anchored(line, file.parent)}\n" for line in text.splitlines())
+        for site in self.copies:
+            text = text.replace(site, self._site_for(cell, site))
         roots = "|".join(re.escape(str(root)) for root in self._checkouts)
         source = rf"""(?:{roots})(?![^/'"\r\n])(?![^'"\n]*site-packages)"""
         return re.sub(source, lambda _: str(cell), text)
 
     def _installed_copies(self, cell: Path) -> Iterator[Path]:
         """The cell's source for each package that `pip install .` copied out of the checkout."""
+        from urllib.request import url2pathname
+
         for site in self._interpreter.sites:
             for record in Path(site).glob("*.dist-info/direct_url.json"):
                 origin = json.loads(record.read_bytes())
-                project = Path(unquote(urlparse(origin["url"]).path))
+                project = Path(url2pathname(urlparse(origin["url"]).path))
                 copied = "dir_info" in origin and not origin["dir_info"].get("editable")
                 if copied and project.is_relative_to(self._root):
                     source = project / "src" if (project / "src").is_dir() else project
@@ -112,6 +149,12 @@ class Overlay:
         """A shared folder such as `~/.local/bin` also holds other interpreters' scripts."""
         home = os.path.dirname(self._interpreter.executable)
         return self._interpreter.virtual or os.fsencode(home + os.sep) in launcher
+
+
+def _anchored(line: str, site: Path) -> str:
+    """A `.pth` file's line, with a path made absolute, since it is relative to the file."""
+    is_path = line.strip() and not line.startswith(("#", "import ", "import\t"))
+    return os.path.normpath(site / line.rstrip()) if is_path else line
 
 
 def _launcher(python: Path) -> bytes:

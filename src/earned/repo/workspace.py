@@ -1,14 +1,15 @@
 """A warm folder in which cells are measured, one after another."""
 
-import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 import msgspec
 
 from earned.model.errors import GitError, StoreError
 from earned.model.finding import digest
+from earned.process.daemons import Daemons
 from earned.process.groups import end_orphans
 from earned.repo import build_caches
 from earned.repo.checkout import Checkout
@@ -48,6 +49,7 @@ class Workspace:
         self._checkout = Checkout(self.cell, folder / "git", objects, repository.root)
         self._state_file = folder / "state.json"
         self._command_file = folder / "running"
+        self.daemons = Daemons(folder)
         self.absent_submodules: list[str] = []
 
     def _load(self) -> _State | None:
@@ -71,17 +73,25 @@ class Workspace:
         except OSError:
             return 0
 
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Run commands inside this. Whatever they leave running ends with it."""
+        self.daemons.watch()
+        try:
+            yield
+        finally:
+            self.daemons.end()
+            remove(self._command_file)
+
     def command_started(self, group: int) -> None:
         write_file(self._command_file, str(group).encode())
 
-    def command_ended(self) -> None:
-        remove(self._command_file)
-
     def heal(self) -> None:
-        """End the command that a killed holder left running."""
+        """End what a killed holder left running."""
         if self._command_file.exists():
             end_orphans(int(self._command_file.read_bytes()), self.folder)
-            self.command_ended()
+            self.daemons.end()
+            remove(self._command_file)
 
     def prepare(self, tree: Tree, loans: Sequence[Loan], recipe: str) -> bool:
         """Leave the tree, its loans and build caches, and nothing from any earlier command.
@@ -114,8 +124,7 @@ class Workspace:
         if set_up:
             kept.update(set_up.outputs, state.loans)
         else:
-            state.loans = {loan.path: state.loans[loan.path] for loan in self._intact(state, loans)}
-            kept.update(state.loans)
+            kept.update(loan.path for loan in loans if loan.path in state.loans)
         for path in untracked:
             if path not in kept:
                 remove(self.cell / path)
@@ -129,24 +138,16 @@ class Workspace:
         self._save(state)
         return set_up is not None
 
-    def _intact(self, state: _State, loans: Sequence[Loan]) -> list[Loan]:
-        return [
-            loan
-            for loan in loans
-            if state.loans.get(loan.path) == (loan.version, loan.condition(self.cell))
-        ]
-
     def _fits(self, loan: Loan) -> bool:
         """Not below a link of the tree's, through which we would write outside the cell."""
         parents = PurePosixPath(loan.path).parents
         return not any((self.cell / parent).is_symlink() for parent in parents)
 
     def _lend(self, loan: Loan, state: _State) -> tuple[str, str]:
-        place = Path(os.path.normpath(self.cell / loan.path))
-        if loan.path in state.loans and place.exists():
-            return state.loans[loan.path]
-        remove(place)
-        place.parent.mkdir(parents=True, exist_ok=True)
+        placed = state.loans.get(loan.path)
+        if placed and placed[0] == loan.version and placed[1] == loan.condition(self.cell):
+            return placed
+        loan.location(self.cell).parent.mkdir(parents=True, exist_ok=True)
         loan.place(self.cell)
         return loan.version, loan.condition(self.cell)
 
