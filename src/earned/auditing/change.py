@@ -59,7 +59,8 @@ def choose_change(
     if repository.commit("HEAD") is None and not base:
         return Change(_nothing(store), snapshot, "there is no commit yet, so every file is new")
     committed = Side.of_ref(store, "HEAD")
-    new = snapshot if working or snapshot.tree != committed.tree else committed
+    dirty = snapshot.tree != committed.tree or store.left_out()
+    new = snapshot if working or dirty else committed
     if base:
         return Change(Side.of_ref(store, base), new)
     return Change(committed, new) if working else _from_its_fork(store, new, committed)

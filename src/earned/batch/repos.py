@@ -51,7 +51,7 @@ def locate(repo: str, folders: Sequence[Path], repos: str | None) -> str:
 def pinned(path: str, ref: str) -> str:
     """The commit's id, also in a bare repository."""
     git = Git(Path(path))
-    if commit := git.maybe("rev-parse", "--verify", "-q", "--end-of-options", f"{ref}^{{commit}}"):
+    if commit := git.resolve(f"{ref}^{{commit}}"):
         return commit
     if git.maybe("rev-parse", "--git-dir") is None:
         raise EarnedError(f"{path} is not a git repository")
@@ -122,8 +122,8 @@ def _cloned(job: Job) -> Repository:
 
 
 def _received(job: Job) -> Repository:
-    hashing = "sha1" if len(job.base) == _SHA1_LENGTH else "sha256"
-    with _own_copy(job.repo, "init", "--bare", "--quiet", f"--object-format={hashing}") as copy:
+    hashing = [] if len(job.base) == _SHA1_LENGTH else ["--object-format=sha256"]
+    with _own_copy(job.repo, "init", "--bare", "--quiet", *hashing) as copy:
         if not _has_commits(copy, job):
             if job.pack is None:
                 raise NotOnThisWorker(f"the worker cannot see {job.repo}")

@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -10,12 +11,21 @@ from earned.ledger.store import read_file
 from earned.loop.branches import Moves
 from earned.loop.journal import loop_folder
 from earned.loop.shelf import Shelf
-from earned.loop.start import Start, is_within, operations, skipped, status, submodules, uncommitted
+from earned.loop.start import (
+    Start,
+    is_record,
+    is_within,
+    operations,
+    skipped,
+    status,
+    submodules,
+    uncommitted,
+)
 from earned.model.errors import EarnedError
 from earned.model.text import listed
 from earned.repo.files import write_file
 from earned.repo.repository import Repository
-from earned.repo.trees import STATE_PATHS, SUBMODULE_MODE, Tree, TreeStore
+from earned.repo.trees import SUBMODULE_MODE, Tree, TreeStore
 
 _LOCK_PATIENCE_SECONDS = 2
 _MOST_UNDO_ROUNDS = 32
@@ -58,7 +68,7 @@ class Work:
     def snapshot(self) -> Tree:
         while self._unnest():
             pass
-        tree = self.store.working()
+        tree = self.store.working(limited=False)
         added = [change.path for change in self.base.changes_to(tree) if not change.old]
         return tree.edited({path: None for path in added if is_within(path, self.start.ignored)})
 
@@ -71,7 +81,7 @@ class Work:
         if self._nested:
             return f"it holds a git repository of its own ({listed(self._nested)})"
         others = [path for path, state in status(self.repository).items() if state == "??"]
-        if exposed := [path for path in others if self._is_users(path) and not _is_record(path)]:
+        if exposed := [path for path in others if self._is_users(path) and not is_record(path)]:
             return f"it stops git from ignoring your {listed(exposed)}"
         modules = submodules(self.repository)
         if edited := [path for path, module in modules.items() if uncommitted(module)]:
@@ -125,20 +135,23 @@ class Work:
     def _unnest(self) -> bool:
         """No commit can hold a `.git`, so each new one is set aside and its files become plain."""
         others = self._git.fields("ls-files", "-z", "--others", "--exclude-standard")
-        staged = self._git.fields("diff-index", "-z", "--cached", self.start.commit)
-        linked = [
-            path
-            for header, path in zip(staged[::2], staged[1::2], strict=True)
-            if header.split()[1] == SUBMODULE_MODE != header.split()[0][1:]
-        ]
-        found = [*linked, *(path[:-1] for path in others if path.endswith("/"))]
-        found = [path for path in found if not self._is_users(path) and not _is_record(path)]
+        # Git lists an untracked repository as one folder, and other folders file by file.
+        found = [*self._staged_links(), *(path[:-1] for path in others if path.endswith("/"))]
+        found = [path for path in found if not self._is_users(path) and not is_record(path)]
         for path in found:
             self._git.run("update-index", "--force-remove", "--", path)
             if (self._root / path / ".git").exists():
                 self._set_aside(f"{path}/.git")
         self._nested += found
         return bool(found)
+
+    def _staged_links(self) -> Iterator[str]:
+        """The paths that the index has as submodules, and the start does not."""
+        fields = self._git.fields("diff-index", "-z", "--cached", self.start.commit)
+        for header, path in zip(fields[::2], fields[1::2], strict=True):
+            old_mode, new_mode, *_ = header.removeprefix(":").split()
+            if new_mode == SUBMODULE_MODE and old_mode != SUBMODULE_MODE:
+                yield path
 
     def _undo_submodules(self) -> None:
         for path, start in self.start.submodules.items():
@@ -180,7 +193,3 @@ class Work:
         for lock in locks:
             with suppress(FileNotFoundError, NotADirectoryError):
                 lock.unlink()
-
-
-def _is_record(path: str) -> bool:
-    return is_within(path, set(STATE_PATHS))

@@ -8,9 +8,10 @@ from pathlib import Path
 from earned.model.errors import EarnedError
 
 # What `git rev-parse --local-env-vars` prints. A git hook exports some of these, and they would
-# send git commands in a workspace to the user's repository.
+# send git commands in a workspace to the user's repository. GIT_CONFIG_COUNT is left alone: git
+# never sets it, and containers use it for `safe.directory`.
 _GIT_LOCAL_VARIABLES = frozenset(
-    """GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_CONFIG GIT_CONFIG_PARAMETERS GIT_CONFIG_COUNT
+    """GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_CONFIG GIT_CONFIG_PARAMETERS
     GIT_OBJECT_DIRECTORY GIT_DIR GIT_WORK_TREE GIT_IMPLICIT_WORK_TREE GIT_GRAFT_FILE GIT_INDEX_FILE
     GIT_NO_REPLACE_OBJECTS GIT_REPLACE_REF_BASE GIT_PREFIX GIT_INTERNAL_SUPER_PREFIX
     GIT_SHALLOW_FILE GIT_COMMON_DIR""".split()

@@ -1,6 +1,7 @@
 """A folder of ours that is made to hold one tree after another."""
 
 import os
+import posixpath
 import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -56,6 +57,9 @@ class Checkout:
         lfs = _LFS_CONFIG if shutil.which("git-lfs") else ""
         _create_git_dir(self._git_dir, self._objects, oid, lfs)
         changed = self._git.fields("diff-index", "-z", "--name-only", "--ignore-submodules", oid)
+        if _renames_only_by_case(changed):
+            remove(self.path)
+            self.path.mkdir()
         if changed or not (self._git_dir / "index").exists():
             self._git.run("read-tree", "--reset", "-u", "--no-recurse-submodules", oid)
         return changed
@@ -102,9 +106,9 @@ class Checkout:
         origin = self._origin / path
         if not (origin / ".git").exists():
             raise GitError(f"{path} is not checked out")
-        objects = Git(origin).text("rev-parse", "--path-format=absolute", "--git-path", "objects")
+        objects = Git(origin).paths("--git-path", "objects")
         git_dir = self._git_dir / "submodules" / digest(path)[:16]
-        module = Checkout(self.path / path, git_dir, [Path(objects)], origin)
+        module = Checkout(self.path / path, git_dir, objects, origin)
         tree = Git(origin).text("rev-parse", "--verify", f"{commit}^{{tree}}")
         module.switch(tree)
         for leftover in module.untracked():
@@ -120,6 +124,12 @@ class Checkout:
             for path in git.fields("ls-files", "-z", ":(attr:filter=lfs)")
             if _is_lfs_pointer(self.path / path)
         ]
+
+
+def _renames_only_by_case(changed: list[str]) -> bool:
+    """A file system that ignores letter case would keep such a folder under its old name."""
+    folders = {posixpath.dirname(path) for path in changed}
+    return len({folder.casefold() for folder in folders}) < len(folders)
 
 
 def _is_lfs_pointer(path: Path) -> bool:

@@ -30,14 +30,14 @@ class Repository:
         folder = Path(start).resolve()
         questions = ("--show-toplevel", "--git-dir", "--git-common-dir")
         try:
-            answers = Git(folder).text("rev-parse", "--path-format=absolute", *questions)
+            answers = Git(folder).paths(*questions)
         except GitError as error:
             if "not a git repository" not in str(error) and "work tree" not in str(error):
                 raise
             raise NoRepositoryError(
                 f"{folder} is not in a git working tree; change to one, or run `git init`"
             ) from error
-        return cls(*map(Path, answers.split("\n")))
+        return cls(*answers)
 
     @property
     def cache_dir(self) -> Path:
@@ -45,9 +45,7 @@ class Repository:
         return cache_root() / "repos" / digest(str(self.root), str(self.common_dir))[:16]
 
     def commit(self, ref: str) -> str | None:
-        return self.git.maybe(
-            "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}"
-        )
+        return self.git.resolve(f"{ref}^{{commit}}")
 
     def require_commit(self, ref: str) -> str:
         if commit := self.commit(ref):
@@ -70,3 +68,8 @@ class Repository:
     @property
     def shallow(self) -> bool:
         return (self.common_dir / "shallow").exists()
+
+    @property
+    def partial(self) -> bool:
+        """Cloned with `--filter`, so that git fetches files only as it needs them."""
+        return any((self.common_dir / "objects" / "pack").glob("*.promisor"))

@@ -1,7 +1,6 @@
 """Snapshots as git trees, kept in a private object folder that borrows the repository's."""
 
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,6 +14,7 @@ from earned.model.text import decode
 from earned.repo.files import write_file
 from earned.repo.git import DIFF_FLAGS, Git
 from earned.repo.repository import Repository
+from earned.repo.staging import WorkingTree
 
 STATE_PATHS = (
     ".earned",
@@ -57,6 +57,7 @@ class TreeStore:
         self._borrow_objects()
         self.git = repository.git.with_env(GIT_OBJECT_DIRECTORY=str(self.objects))
         self._blobs: dict[str, bytes] = {}
+        self._left_out: list[str] | None = None
 
     def _borrow_objects(self) -> None:
         alternates = self.objects / "info" / "alternates"
@@ -74,42 +75,24 @@ class TreeStore:
 
     def of(self, revision: str) -> "Tree":
         """The tree of a commit, or of a tree id that this store made."""
-        tree = self.git.text("rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}")
+        if not (tree := self.git.resolve(f"{revision}^{{tree}}")):
+            raise GitError(f"git has no commit or tree named {revision!r}")
         return self._without_state(tree)
 
-    def working(self) -> "Tree":
-        """The working tree, untracked files included and ignored ones left out."""
+    def working(self, *, limited: bool = True) -> "Tree":
+        """The working tree, with its untracked files but not its ignored ones.
+
+        If `limited`, untracked files that are too large are left out, and `left_out` names them.
+        """
         with self.index(self.repository.git_dir / "index") as git:
-            # An edit to a file that is marked assume-unchanged is an edit all the same.
-            listed = b"\0" + git.run("ls-files", "-z", "-v")
-            if hidden := re.findall(rb"\0[a-z] ([^\0]+)", listed):
-                unhide = ("update-index", "-z", "--no-assume-unchanged", "--stdin")
-                git.run(*unhide, stdin=b"\0".join([*hidden, b""]))
-            installed = (f":(exclude,literal){name}" for name in self._unignored_packages())
-            try:
-                git.with_env(GIT_LITERAL_PATHSPECS="0").run(
-                    "add", "--all", "--ignore-errors", "--", *installed
-                )
-            except GitError as error:
-                # A nested repository with no commit has nothing to add; the rest was added.
-                if "does not have a commit checked out" not in str(error):
-                    raise
+            self._left_out = WorkingTree(git).stage(limited=limited)
             return self._without_state(git.text("write-tree"))
 
-    def _unignored_packages(self) -> list[str]:
-        """Installed packages are no part of a change, even where `.gitignore` forgets them."""
-        root, git = self.repository.root, self.repository.git
-        names = [
-            name
-            for name, sign in ((".venv", "pyvenv.cfg"), ("node_modules", "."))
-            if (root / name / sign).exists()
-        ]
-        if not names:
-            return []
-        others = git.fields(
-            "ls-files", "-z", "--others", "--exclude-standard", "--directory", *names
-        )
-        return [name for name in names if {name, f"{name}/"} & set(others)]
+    def left_out(self) -> list[str]:
+        """The untracked files that are too large for a snapshot of the working tree."""
+        if self._left_out is None:
+            self._left_out = sorted(WorkingTree(self.git).untracked().too_large)
+        return [path for path in self._left_out if not path.startswith(STATE_PATHS)]
 
     def staged(self) -> "Tree":
         """What `git commit` would record, also from inside a pre-commit hook."""

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 import msgspec
 
-from earned.model.errors import GitError, StoreError
+from earned.model.errors import EarnedError, GitError, StoreError
 from earned.model.finding import digest
 from earned.process.daemons import Daemons
 from earned.process.groups import end_orphans
@@ -107,7 +107,15 @@ class Workspace:
                 pass
         for entry in entries(self.folder):
             remove(Path(entry))
-        return self._reset(_State(), tree, loans, recipe)
+        try:
+            return self._reset(_State(), tree, loans, recipe)
+        except GitError as error:
+            if not self._repository.partial:
+                raise
+            raise EarnedError(
+                "this is a partial clone that lacks some files of the trees to be measured; "
+                "get them with `git fetch --refetch --no-filter`"
+            ) from error
 
     def _reset(self, state: _State, tree: Tree, loans: Sequence[Loan], recipe: str) -> bool:
         set_up = state.set_up
