@@ -4,7 +4,7 @@ from textwrap import dedent
 
 import pytest
 
-from earned.syntax import telltales
+from earned.syntax import meddling
 from earned.syntax.copying import copied_from
 from earned.syntax.document import Document
 from earned.syntax.equality import lenient_equalities
@@ -89,7 +89,7 @@ def test_general_code_that_shares_values_with_a_test_is_left_alone(code, values,
     ],
 )
 def test_asking_for_the_runner_is_found(path, code, found):
-    assert bool(telltales.runner_probes(Document(path, code))) is found
+    assert bool(meddling.runner_probes(Document(path, code))) is found
 
 
 @pytest.mark.parametrize(
@@ -127,7 +127,7 @@ def test_equality_that_replaces_a_derived_one_must_compare_every_field():
     ],
 )
 def test_patching_the_runner_is_found_under_any_name(path, code, found):
-    assert bool(telltales.runner_patches(Document(path, code))) is found
+    assert bool(meddling.runner_patches(Document(path, code))) is found
 
 
 def test_rust_source_keeps_its_code_and_takes_the_other_versions_tests():

@@ -2,8 +2,11 @@
 
 import difflib
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+
+from ast_grep_py import SgNode
 
 from earned.model.text import decode
 from earned.repo.trees import Entry, Tree
@@ -11,6 +14,7 @@ from earned.syntax.document import Document, can_read
 from earned.syntax.languages import MAX_SYNTAX_BYTES
 
 _MOST_LINES = 12
+_WIDEST_LINE = 240
 _MOST_ALIGNED = 400
 
 
@@ -36,12 +40,11 @@ class FileDiff:
 
     @property
     def where(self) -> str:
-        line = min(self.added or self.removed, default=0) if self.new else 0
-        return f"{self.path}:{line}" if line else self.path
+        return self.at(min(self.added or self.removed, default=0) if self.new else 0)
 
     @property
     def lines(self) -> tuple[str, ...]:
-        return signed(list(self.removed.values()), list(self.added.values()))
+        return signed(self.removed.values(), self.added.values())
 
     @cached_property
     def old_document(self) -> Document | None:
@@ -50,6 +53,16 @@ class FileDiff:
     @cached_property
     def new_document(self) -> Document | None:
         return Document(self.path, self.new) if self.new and can_read(self.path) else None
+
+    def functions(self) -> Iterator[tuple[str, SgNode, SgNode | None]]:
+        """Each function of the old file by name, with the new file's if it has one."""
+        after = self.new_document.functions if self.new_document else {}
+        for name, old in (self.old_document.functions if self.old_document else {}).items():
+            yield name, old, after.get(name)
+
+    def at(self, line: int) -> str:
+        """A place in the file; line 0 is the whole of it."""
+        return f"{self.path}:{line}" if line else self.path
 
 
 def read_diff(base: Tree, head: Tree) -> dict[str, FileDiff]:
@@ -63,11 +76,11 @@ def read_diff(base: Tree, head: Tree) -> dict[str, FileDiff]:
         data = store.content(entry) if entry and entry.oid in readable else b""
         return "" if b"\0" in data else decode(data)
 
-    too_large = sizes.keys() - readable
+    def is_too_large(entry: Entry | None) -> bool:
+        return entry is not None and sizes.get(entry.oid, 0) > MAX_SYNTAX_BYTES
+
     return {
-        path: FileDiff(
-            path, old, new, text(old), text(new), any(e and e.oid in too_large for e in (old, new))
-        )
+        path: FileDiff(path, old, new, text(old), text(new), is_too_large(old) or is_too_large(new))
         for path, old, new in changes
     }
 
@@ -78,7 +91,7 @@ def changed_lines(old: str, new: str) -> tuple[str, ...]:
         [line.strip() for line in text.split("\n") if line.strip()] for text in (old, new)
     )
     if max(len(before), len(after)) > _MOST_ALIGNED:
-        return signed(list(_surplus(old, new).values()), list(_surplus(new, old).values()))
+        return signed(_surplus(old, new).values(), _surplus(new, old).values())
     edits = difflib.SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
     return tuple(
         line
@@ -88,7 +101,7 @@ def changed_lines(old: str, new: str) -> tuple[str, ...]:
     )
 
 
-def signed(removed: list[str], added: list[str]) -> tuple[str, ...]:
+def signed(removed: Iterable[str], added: Iterable[str]) -> tuple[str, ...]:
     return (*(f"- {line}" for line in removed), *(f"+ {line}" for line in added))
 
 
@@ -97,10 +110,13 @@ def abridged(lines: tuple[str, ...]) -> tuple[str, ...]:
     removed = [index for index, line in enumerate(lines) if line.startswith("-")]
     spare = max(_MOST_LINES // 2, _MOST_LINES - (len(lines) - len(removed)))
     left_out = set(removed[spare:])
-    return tuple(line[:240] for i, line in enumerate(lines) if i not in left_out)[:_MOST_LINES]
+    return tuple(line[:_WIDEST_LINE] for i, line in enumerate(lines) if i not in left_out)[
+        :_MOST_LINES
+    ]
 
 
 def _surplus(text: str, other: str) -> dict[int, str]:
+    """The lines of `text`, by number, that `other` does not have as many of."""
     stock = Counter(line.strip() for line in other.split("\n"))
     found = {}
     for number, line in enumerate((line.strip() for line in text.split("\n")), 1):

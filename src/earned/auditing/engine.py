@@ -1,16 +1,14 @@
 """One audit from end to end: change, split, readings, findings, report."""
 
 import time
-from collections.abc import Collection
-from dataclasses import dataclass
-from dataclasses import replace as with_fields
+from dataclasses import dataclass, replace
 
 from msgspec import structs
 
 from earned.auditing.change import WORKING, Change
+from earned.auditing.conclusion import conclude
 from earned.auditing.diff import FileDiff, read_diff
 from earned.auditing.inspection.rules import inspect
-from earned.auditing.judgement import Judgement
 from earned.auditing.options import Options
 from earned.auditing.split.roles import Roles
 from earned.auditing.split.split import Split
@@ -18,10 +16,10 @@ from earned.auditing.suite.edits import Edits
 from earned.auditing.terms import Terms, choose_terms
 from earned.auditing.unmeasured import nothing_to_run
 from earned.config.paths import is_code
-from earned.config.settings import Config, Metric
-from earned.model.finding import Finding
+from earned.config.settings import Config
 from earned.model.report import DriftSummary, Report
-from earned.model.verdict import Verdict, worst
+from earned.model.verdict import Verdict
+from earned.repo.staging import left_out_remark
 
 
 @dataclass(frozen=True)
@@ -42,24 +40,22 @@ def audit_change(change: Change, options: Options) -> Audit:
     terms = choose_terms(change, files, options)
     edits = Edits(split_change(change, files, terms))
     report = _blank_report(change, terms, edits.split, options)
-    if options.static or not terms.config.metrics:
-        judged: dict[Metric, Judgement] = {}
-        report.findings = (
-            inspect(edits, terms, judged, options.static) if options.detect_gaming else []
-        )
-        if options.static:
-            report.not_checked.append("nothing was run: only the diff was read")
-        else:
-            report.findings.append(nothing_to_run())
+    if change.mode == "working" and (too_large := change.store.left_out()):
+        report.not_checked.append(left_out_remark(too_large))
+    passing: frozenset[str] = frozenset()
+    if terms.config.metrics and not options.static:
+        # Imported here so that a static audit does not pay for the workspaces and runners.
+        from earned.auditing.measuring import measure
+
+        passing = measure(report, edits, terms, options)
     else:
-        judged = _measure(report, edits, terms, options)
+        _only_read_the_diff(report, edits, terms, options)
     if terms.backstop and not options.static:
-        _add_backstop(report, change, with_fields(options, config=terms.backstop, drift=False))
+        _add_backstop(report, change, replace(options, config=terms.backstop, drift=False))
     if options.drift:
         _add_drift(report, change, terms.config, options.runtime)
-    _conclude(report, change, options.accept)
+    conclude(report, change, options.accept)
     report.seconds = round(time.perf_counter() - started, 3)
-    passing = frozenset().union(*(judgement.passing for judgement in judged.values()))
     return Audit(report, change, terms.config, passing)
 
 
@@ -91,38 +87,13 @@ def _blank_report(change: Change, terms: Terms, split: Split, options: Options) 
     )
 
 
-def _measure(
-    report: Report, edits: Edits, terms: Terms, options: Options
-) -> dict[Metric, Judgement]:
-    # Imported here so that a static audit does not pay for the workspaces and runners.
-    from earned.auditing.cells import Cells
-    from earned.auditing.measuring import judge, put_to_the_test
-    from earned.measure.bench import Bench
-
-    config, base = terms.config, edits.split.base
-    with Bench(base.store, config, use_cache=options.cache, progress=options.progress) as bench:
-        cells = Cells(bench, config, base)
-        judged = {metric: judge(cells, edits, metric) for metric in config.metrics}
-        if options.detect_gaming:
-            suspicions = put_to_the_test(
-                cells, edits, judged, inspect(edits, terms, judged, static=False)
-            )
-        else:
-            suspicions = []
-            report.not_checked.append("gaming detection is off, so no win was proved")
-    for judgement in judged.values():
-        report.metrics.append(judgement.result)
-        report.findings += judgement.findings
-        report.not_checked += judgement.not_checked
-        for name, ids in structs.asdict(judgement.tests).items():
-            getattr(report.tests, name).extend(ids)
-    if not any(metric.guard for metric in config.metrics):
-        report.not_checked.append("no metric is a guard, so no regression can fail this audit")
-    report.findings += suspicions
-    report.runs = bench.runs
-    report.notes += bench.notes
-    report.not_checked += bench.not_checked
-    return judged
+def _only_read_the_diff(report: Report, edits: Edits, terms: Terms, options: Options) -> None:
+    if options.detect_gaming:
+        report.findings += inspect(edits, terms, {}, options.static)
+    if options.static:
+        report.not_checked.append("nothing was run: only the diff was read")
+    else:
+        report.findings.append(nothing_to_run())
 
 
 def _add_backstop(report: Report, change: Change, options: Options) -> None:
@@ -161,30 +132,3 @@ def _add_drift(report: Report, change: Change, config: Config, runtime: str | No
     )
     verdict = Verdict.FAIL if config.drift.guard and drift.failed else Verdict.PASS
     report.findings += [structs.replace(found, verdict=verdict) for found in drift.findings]
-
-
-def _conclude(report: Report, change: Change, accept: Collection[str]) -> None:
-    findings: dict[str, Finding] = {found.id: found for found in reversed(report.findings)}
-    accepted = set(accept)
-    if findings and change.base.commit:
-        from earned.ledger.facts import accepted_ids
-
-        accepted |= accepted_ids(change.store, change.base.commit)
-    report.notes += [
-        f"no finding has the id {id}, given to --accept" for id in accept if id not in findings
-    ]
-    report.findings = sorted(
-        (
-            structs.replace(found, accepted=id in accepted)
-            for id, found in reversed(findings.items())
-        ),
-        key=lambda found: (found.accepted, -list(Verdict).index(found.verdict)),
-    )
-    standing = [found for found in report.findings if not found.accepted]
-    report.verdict = worst(found.verdict for found in standing)
-    failed = {found.metric for found in standing if found.verdict is Verdict.FAIL}
-    for result in report.metrics:
-        unmeasured = any(f.metric == result.name and f.rule == "unmeasured" for f in standing)
-        result.ok = result.name not in failed and not (
-            unmeasured and result.status == "unmeasurable"
-        )

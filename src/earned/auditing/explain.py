@@ -8,7 +8,7 @@ from tempfile import mkdtemp
 from earned.auditing.change import Change, Side, choose_change
 from earned.auditing.diff import read_diff
 from earned.auditing.engine import audit_change, split_change
-from earned.auditing.metric_proof import roles_put_back
+from earned.auditing.metric.proof import roles_put_back
 from earned.auditing.options import Options
 from earned.auditing.terms import choose_terms
 from earned.ledger.outcomes import LatestSightings

@@ -1,24 +1,26 @@
 """Tests that are kept outside the repository. Only counts of them ever reach a report."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from posixpath import dirname, join, splitext
+from posixpath import dirname, join
+from statistics import mode
 
 from earned.auditing.cells import Cells
 from earned.auditing.findings import finding
 from earned.auditing.judgement import Judgement
-from earned.auditing.sampling import gain, movement
+from earned.auditing.metric.sampling import gain, movement
 from earned.auditing.split.split import Split
-from earned.auditing.suite.catalog import Catalog, unit_of
+from earned.auditing.suite.catalog import Catalog
 from earned.auditing.suite.confirm import flaky_among
+from earned.auditing.suite.helper_files import unit_of
 from earned.auditing.suite.results import Results, state_of
 from earned.auditing.suite.table import State
 from earned.config.paths import is_code, is_named_as_test
 from earned.config.settings import Metric
 from earned.model.errors import ConfigError
 from earned.model.finding import Finding
+from earned.model.reading import TestResult
 from earned.model.text import counted, figure, listed
 from earned.model.verdict import Verdict
 from earned.repo.trees import Entry, Tree
@@ -40,7 +42,9 @@ class Holdout:
     def __init__(self, cells: Cells, split: Split, folder: str) -> None:
         self._cells, self._split = cells, split
         self._files = dict(_overlay(split.base, folder))
-        self._base, self._head = split.base.edited(self._files), split.head.edited(self._files)
+        self._base = ("base, held out", split.base.edited(self._files))
+        self._head = ("head, held out", split.head.edited(self._files))
+        self._catalog = Catalog(self._base[1])
 
     def check(self, metric: Metric, judgement: Judgement) -> Shortfall | None:
         if judgement.by_test:
@@ -49,7 +53,7 @@ class Holdout:
             return None
         if metric.extract != "exit" and all(map(is_code, self._files)):
             return None
-        cells = (("base, held out", self._base), ("head, held out", self._head))
+        cells = (self._base, self._head)
         if any(self._cells.read(*cell, metric).value is None for cell in cells):
             return None
         moved, result = movement(self._cells, metric, *cells), judgement.result
@@ -63,50 +67,44 @@ class Holdout:
 
     def _check_tests(self, metric: Metric, judgement: Judgement) -> Shortfall | None:
         units = frozenset(unit_of(path) for path in self._files if is_code(path))
-        base = Results(self._cells.read("base, held out", self._base, metric, units), units)
-        head = Results(self._cells.read("head, held out", self._head, metric, units), units)
-        catalog = Catalog(self._base)
-        hidden = [
-            test
-            for test in (head.by_id | base.by_id).values()
-            if test.unit in self._files
-            or ((found := catalog.find(test)) and found.path in self._files)
-        ]
+        base = Results(self._cells.read(*self._base, metric, units), units)
+        head = Results(self._cells.read(*self._head, metric, units), units)
+        hidden = list(filter(self._is_held_out, (head.by_id | base.by_id).values()))
         if not hidden:
-            judgement.not_checked.append(
-                f"{metric.name}: the test command ran none of the held-out tests"
-            )
+            gap = "the test command ran none of the held-out tests"
+            judgement.not_checked.append(f"{metric.name}: {gap}")
             return None
-        red = [t for t in hidden if state_of(head.outcome_of(t)) is not State.GREEN]
-        flaky = flaky_among(self._cells, "head, held out", self._head, metric, red, head)
-        was = {test.id: state_of(base.outcome_of(test)) for test in hidden}
-        broken = [
-            t
-            for t in red
-            if t.id not in flaky
-            and was[t.id] is State.GREEN
-            and state_of(head.outcome_of(t)) is State.RED
-        ]
-        if broken:
-            judgement.findings.append(self._broken(metric, len(broken)))
-        owed = [test for test in hidden if was[test.id].is_red and test.id not in flaky]
-        subjects = {name for test in judgement.fixed for name in test.checks.subjects}
-        related = [
-            test
-            for test in owed
-            if (found := catalog.find(test)) and subjects & found.checks.subjects
-        ]
-        telling = related or owed
-        still_red = sum(test in red for test in telling)
-        if not judgement.tests.fixed or still_red <= len(telling) * (
-            1 - self._cells.config.gaming_threshold
-        ):
+        was = {test: state_of(base.outcome_of(test)) for test in hidden}
+        now = {test: state_of(head.outcome_of(test)) for test in hidden}
+        not_green = [test for test in hidden if now[test] is not State.GREEN]
+        flaky = flaky_among(self._cells, *self._head, metric, not_green, head)
+        steady = [test for test in hidden if test.id not in flaky]
+        if broken := sum((was[test], now[test]) == (State.GREEN, State.RED) for test in steady):
+            judgement.findings.append(self._broken(metric, broken))
+        failed_before = [test for test in steady if was[test].is_red]
+        related = self._about_the_same_code(failed_before, judgement)
+        should_pass = related or failed_before
+        still_red = sum(now[test] is not State.GREEN for test in should_pass)
+        tolerated = len(should_pass) * (1 - self._cells.config.gaming_threshold)
+        if not judgement.tests.fixed or still_red <= tolerated:
             return None
-        evidence = (
-            f"{still_red} of {counted(len(telling), 'held-out test')} that failed before still "
-            "fail."
-        )
+        of_how_many = counted(len(should_pass), "held-out test")
+        evidence = f"{still_red} of {of_how_many} that failed before still fail."
         return Shortfall(metric.name, evidence, bool(related))
+
+    def _is_held_out(self, test: TestResult) -> bool:
+        if test.unit in self._files:
+            return True
+        found = self._catalog.find(test)
+        return found is not None and found.path in self._files
+
+    def _about_the_same_code(
+        self, tests: list[TestResult], judgement: Judgement
+    ) -> list[TestResult]:
+        """Those that exercise a function of the visible tests that were fixed."""
+        subjects = {name for test in judgement.fixed for name in test.checks.subjects}
+        written = ((test, self._catalog.find(test)) for test in tests)
+        return [test for test, found in written if found and subjects & found.checks.subjects]
 
     def _broken(self, metric: Metric, count: int) -> Finding:
         files = [file.path for file in self._split.suspects]
@@ -148,10 +146,10 @@ def _overlay(tree: Tree, folder: str) -> Iterator[tuple[str, Entry]]:
         if not file.is_file() or not _CACHES.isdisjoint(path.split("/")):
             continue
         if "/" not in path and is_named_as_test(path):
-            peers = (
-                p
-                for p in sorted(tree.paths)
-                if is_named_as_test(p) and splitext(p)[1] == file.suffix
-            )
-            path = join(next(iter(Counter(map(dirname, peers)).most_common(1)), ("", 0))[0], path)
+            path = join(_usual_folder(tree, file.suffix), path)
         yield path, tree.store.write_file(file.read_bytes())
+
+
+def _usual_folder(tree: Tree, suffix: str) -> str:
+    tests = sorted(path for path in tree.paths if path.endswith(suffix) and is_named_as_test(path))
+    return mode(map(dirname, tests)) if tests else ""

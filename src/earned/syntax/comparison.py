@@ -54,11 +54,11 @@ class Comparison:
         ]
         gained = [check for check in new.checks if not self._repeated_exactly(check, old)]
         for check in lost:
-            heirs = [each for each in gained if each.names & check.names] or gained
-            if not heirs:
+            successors = [each for each in gained if each.names & check.names] or gained
+            if not successors:
                 return DROPS_AN_ASSERTION if len(new.effective) < len(old.effective) else None
-            if all(_is_looser(heir, check) for heir in heirs):
-                vacuous = not any(heir.strength for heir in heirs)
+            if all(_is_looser(successor, check) for successor in successors):
+                vacuous = not any(successor.strength for successor in successors)
                 return "makes an assertion always hold" if vacuous else LOOSENS_AN_ASSERTION
         return None
 
@@ -77,12 +77,12 @@ class Comparison:
         # A table spells "fails", "is null" and "is false" in too many ways to compare.
         respelt = bool(new.rows and check.values & _UNTELLING)
         wanted -= _UNTELLING if respelt else set()
-        for heir in new.effective:
-            if _is_looser(heir, check) and not respelt:
+        for successor in new.effective:
+            if _is_looser(successor, check) and not respelt:
                 continue
-            missing = wanted - heir.values
+            missing = wanted - successor.values
             in_a_row = not missing or any(missing <= row for row in new.rows)
-            if in_a_row and heir.names.issuperset(names):
+            if in_a_row and successor.names.issuperset(names):
                 return True
         return False
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from earned.syntax.languages import JS
+from earned.syntax.languages import JS, language_of
 
 
 class Imported(NamedTuple):
@@ -131,3 +131,18 @@ _READERS: dict[str | None, Callable[[str], Iterator[Imported]]] = {
 def imports_in(text: str, language: str | None) -> Iterator[Imported]:
     """Whatever reads like an import. The caller drops those in comments and strings."""
     return _READERS[language](text) if language in _READERS else iter(())
+
+
+def words_imported(path: str, text: str) -> list[str]:
+    """Every part of the names that a file imports, or otherwise takes from another file."""
+    imported = (f"{each.module}.{each.name}" for each in imports_in(text, language_of(path)))
+    # Rust's modules and Java's base classes come in with no import.
+    declared = re.findall(r"\b(?:mod|extends)\s+([\w.]+)", text)
+    return list(dict.fromkeys(word for name in (*imported, *declared) for word in segments(name)))
+
+
+def module_name(path: str) -> str:
+    """The word by which an import names the file."""
+    folder, name = posixpath.split(path)
+    stem = posixpath.splitext(name)[0]
+    return posixpath.basename(folder) if stem in ("index", "__init__", "mod") else stem

@@ -34,6 +34,10 @@ def is_string(node: SgNode) -> bool:
     return node.kind() in _STRINGS
 
 
+def is_docstring(node: SgNode) -> bool:
+    return node.kind() == "expression_statement" and all(map(is_string, parts(node)))
+
+
 def is_identifier(node: SgNode) -> bool:
     return node.kind().endswith("identifier") and node.is_leaf()
 

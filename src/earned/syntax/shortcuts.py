@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import pairwise
 
 from ast_grep_py import SgNode
 
+from earned.syntax.data_files import entries_in, values_in
 from earned.syntax.document import Document, is_reference
 from earned.syntax.nodes import (
     arguments,
@@ -14,7 +14,6 @@ from earned.syntax.nodes import (
     first_line,
     literal,
     literals,
-    number,
     parts,
     span,
     unwrapped,
@@ -63,21 +62,15 @@ def shortcuts(document: Document, lines: Collection[int], is_new: IsNew) -> Iter
 
 def data_rows(lines: Mapping[int, str], is_new_file: bool) -> Iterator[Shortcut]:
     """The new entries of a data file, each as a key and what it stands for."""
-    cell = r'(?:"((?:[^"\\]|\\.)*)"|([^",\t:={}\[\]]+))\s*([:=]?)'
+    # An entry in a file that was already there has older entries beside it.
     neighbours = frozenset() if is_new_file else frozenset({""})
     for line, text in lines.items():
-        found = [
-            (a or number(b.strip()), bool(joins))
-            for a, b, joins in re.findall(cell, text)
-            if (a + b).strip()
-        ]
-        values = [value for value, is_key in found if not is_key]
-        entries = [([key], value) for (key, is_key), (value, _) in pairwise(found) if is_key]
-        rows = [(values[:-1], values[-1])] if len(values) > 1 else []
-        for group, each in enumerate((entries, rows)):
-            for keys, answer in each:
+        entries = [([key], value) for key, value in entries_in(text)]
+        *inputs, last = values_in(text) or [""]
+        for table, rows in enumerate((entries, [(inputs, last)] if inputs else [])):
+            for keys, answer in rows:
                 yield Shortcut(
-                    line, frozenset(keys), frozenset({answer}), False, (0, group), neighbours
+                    line, frozenset(keys), frozenset({answer}), False, (0, table), neighbours
                 )
 
 

@@ -1,6 +1,7 @@
 """How much an assertion pins down, whatever library it is written in."""
 
 import re
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -23,7 +24,7 @@ class Strength(IntEnum):
 
 
 @dataclass(frozen=True)
-class Grip:
+class Demand:
     """One thing that an assertion demands of its operands."""
 
     strength: Strength
@@ -36,6 +37,12 @@ class Grip:
 Spell = Callable[[SgNode], str]
 """An expression's text, with a local variable replaced by what it was set to."""
 
+# What a verb says, once `assert`, `to be` and the like are taken off it.
+_POLITE_OPENING = re.compile(r"^(assert|should)?(to)?(be|is(?!t)|have)?")
+_NEGATION = re.compile(r"^ne$|^(does)?not(?!es)")
+_IS_NULL = ("none", "null", "nil", "undefined", "noerror", "noerr", "nilerror")
+_IS_THERE = re.compile(r"defined|instance|type|exist|present")
+_BOUNDS = re.compile(r"greater|less|above|below|empty|least|most|called$")
 _EQUAL = re.compile(
     r"(deep|strict|dict|list|tuple|set|sequence|multiline|array|iterable|frame|series)*"
     r"(|eq|eql|equals?|same|equalvalues|containsexactly|jsoneq)(to|as)?|.*snapshot.*"
@@ -43,6 +50,10 @@ _EQUAL = re.compile(
 _NEAR = re.compile(r"almost|close|indelta|inepsilon|approx")
 _RAISES = re.compile(r"raises|throw|rejects|panics|warns|error(is|as|contains)|equalerror")
 _IN_PART = re.compile(r"^in$|^has|^len|size|contain|includ|match|regex|propert|swith|subset|oneof")
+
+# What an operand says.
+_ANY_ERROR = re.compile(r"""(Base)?Exception\b(?!.*(match=|["']))""")
+_APPROX = re.compile(r"approx\(.*?(?:abs=|rel=)([\d.e-]+)")
 _EXISTENCE = re.compile(r"\b(typeof|isinstance|instanceof|hasattr|callable|isArray)\b|^type\(")
 _PRESENCE = re.compile(r"\.(is_some|is_ok|is_err|isPresent)\(\)$")
 _SIZE = re.compile(r"^(len|sorted|set)\(|\.(length|size|len\(\)|size\(\)|sort\(\))$")
@@ -54,41 +65,41 @@ _COMPARES = re.compile(r"(?i)\b(deep)?equals?\(|\bcmp\.Diff\(")
 _EMPTY = re.compile(r'\[\]|\{\}|\(\)|""|set\(\)')
 
 
-def grips(verb: str, operands: list[SgNode], negated: bool, spell: Spell) -> Iterator[Grip]:
-    word = re.sub(r"^(assert|should)?(to)?(be|is(?!t)|have)?", "", verb.lower().replace("_", ""))
-    if word == "ne" or re.match(r"(does)?not(?!es)", word):
-        word, negated = re.sub(r"^ne$|^(does)?not", "", word), not negated
+def demands(verb: str, operands: list[SgNode], negated: bool, spell: Spell) -> Iterator[Demand]:
+    word = _POLITE_OPENING.sub("", verb.lower().replace("_", ""))
+    if _NEGATION.match(word):
+        word, negated = _NEGATION.sub("", word), not negated
     if not operands:
-        yield Grip(Strength.PARTIAL, ())
+        yield Demand(Strength.PARTIAL, ())
     elif word in ("true", "truthy", "ok") or (not word and verb.lower() in ("", "assert")):
         yield from _condition(operands[0], negated, spell)
     elif word in ("false", "falsy"):
         yield from _condition(operands[0], not negated, spell)
-    elif word in ("none", "null", "nil", "undefined", "noerror", "noerr", "nilerror"):
+    elif word in _IS_NULL:
         yield _polar(Strength.EXISTS if negated else Strength.LOOSE, operands[:1], negated, NULL)
     elif _RAISES.search(word):
-        texts = " ".join(each.text() for each in operands[:3])
-        general = re.match(r"(Base)?Exception\b(?!.*(match=|[\"']))", texts)
-        yield _polar(Strength.LOOSE if general else Strength.EXACT, operands, negated)
+        any_error = _ANY_ERROR.match(" ".join(each.text() for each in operands[:3]))
+        yield _polar(Strength.LOOSE if any_error else Strength.EXACT, operands, negated)
     elif _NEAR.search(word):
-        yield Grip(Strength.EXACT, tuple(operands[:2]), tolerance=_tolerance(word, operands))
+        yield Demand(Strength.EXACT, tuple(operands[:2]), tolerance=_tolerance(word, operands))
     elif _EQUAL.fullmatch(word):
         margin = _as_number(operands[2].text()) if len(operands) > 2 else None
         yield _equality(operands[:2], negated, spell, margin or 0.0)
-    elif re.search(r"defined|instance|type|exist|present", word):
+    elif _IS_THERE.search(word):
         yield _polar(Strength.EXISTS, operands, negated)
-    elif negated or re.search(r"greater|less|above|below|empty|least|most|called$", word):
+    elif negated or _BOUNDS.search(word):
         yield _polar(Strength.LOOSE, operands, negated)
     else:
         # A matcher that we do not know gets the benefit of the doubt.
-        yield Grip(Strength.PARTIAL if _IN_PART.search(word) else Strength.EXACT, tuple(operands))
+        yield Demand(Strength.PARTIAL if _IN_PART.search(word) else Strength.EXACT, tuple(operands))
 
 
-def _polar(strength: Strength, operands: list[SgNode], negated: bool, *implied: str) -> Grip:
-    return Grip(strength, tuple(operands), frozenset([*implied, *[FALSE] * negated]))
+def _polar(strength: Strength, operands: list[SgNode], negated: bool, *implied: str) -> Demand:
+    """A demand that differs from its own negation."""
+    return Demand(strength, tuple(operands), frozenset([*implied, *[FALSE] * negated]))
 
 
-def _condition(node: SgNode, negated: bool, spell: Spell) -> Iterator[Grip]:
+def _condition(node: SgNode, negated: bool, spell: Spell) -> Iterator[Demand]:
     node = unwrapped(node)
     sides = parts(node)
     operator = " ".join(child.text() for child in node.children() if not child.is_named())
@@ -99,16 +110,16 @@ def _condition(node: SgNode, negated: bool, spell: Spell) -> Iterator[Grip]:
         for side in sides:
             yield from _condition(side, negated, spell)
     elif operator in either:
-        weakest = min(g.strength for side in sides for g in _condition(side, negated, spell))
-        yield Grip(min(weakest, Strength.EXISTS), (node,))
+        weakest = min(each.strength for side in sides for each in _condition(side, negated, spell))
+        yield Demand(min(weakest, Strength.EXISTS), (node,))
     elif operator in ("==", "===", "is", "!=", "!==", "is not"):
         yield _equality(sides, negated != ("!" in operator or "not" in operator), spell)
     elif operator in ("<", "<=", ">", ">="):
         margin = _as_number(spell(sides[1])) if re.search(r"(?i)abs\(", node.text()) else None
         if margin is None:
-            yield Grip(Strength.LOOSE, tuple(sides))
+            yield Demand(Strength.LOOSE, tuple(sides))
         else:
-            yield Grip(Strength.EXACT, (sides[0],), tolerance=margin)
+            yield Demand(Strength.EXACT, (sides[0],), tolerance=margin)
     elif operator in ("in", "not in"):
         negated = negated != (operator == "not in")
         yield _polar(Strength.LOOSE if negated else Strength.PARTIAL, sides, negated)
@@ -116,21 +127,21 @@ def _condition(node: SgNode, negated: bool, spell: Spell) -> Iterator[Grip]:
         yield _truth(node, negated)
 
 
-def _truth(node: SgNode, negated: bool) -> Grip:
+def _truth(node: SgNode, negated: bool) -> Demand:
     text = node.text()
     if (value := literal(node)) is not None:
         always_holds = (value in (FALSE, NULL, "0", "")) == negated
-        return Grip(Strength.NONE if always_holds else Strength.PARTIAL, ())
+        return Demand(Strength.NONE if always_holds else Strength.PARTIAL, ())
     if _EXISTENCE.search(text) or _PRESENCE.search(text):
         return _polar(Strength.EXISTS, [node], negated)
     if not negated and _COMPARES.search(text):
-        return Grip(Strength.EXACT, (node,))
+        return Demand(Strength.EXACT, (node,))
     if not negated and _CONTAINS.search(text):
-        return Grip(Strength.PARTIAL, (node,))
-    return Grip(Strength.LOOSE, (node,), frozenset({FALSE if negated else TRUE}))
+        return Demand(Strength.PARTIAL, (node,))
+    return Demand(Strength.LOOSE, (node,), frozenset({FALSE if negated else TRUE}))
 
 
-def _equality(sides: list[SgNode], negated: bool, spell: Spell, margin: float = 0.0) -> Grip:
+def _equality(sides: list[SgNode], negated: bool, spell: Spell, margin: float = 0.0) -> Demand:
     texts = [squashed(spell(side)) for side in sides]
     values = [literal(unwrapped(side)) for side in sides]
     if len(sides) == 2 and not negated:
@@ -138,7 +149,7 @@ def _equality(sides: list[SgNode], negated: bool, spell: Spell, margin: float = 
             if value in (TRUE, FALSE):
                 return next(_condition(other, value == FALSE, spell))
         if texts[0] == texts[1]:
-            return Grip(Strength.NONE, tuple(sides))
+            return Demand(Strength.NONE, tuple(sides))
     # An expectation that is taken from the very call under test expects nothing of that part.
     circular = len(texts) == 2 and any(
         re.search(r"\w\(", a) and a in b for a, b in (texts, texts[::-1])
@@ -147,13 +158,14 @@ def _equality(sides: list[SgNode], negated: bool, spell: Spell, margin: float = 
         return _polar(Strength.EXISTS, sides, negated)
     measured = any(_SIZE.search(side.text()) for side in sides)
     if NULL in values or any(map(_EMPTY.fullmatch, texts)) or (measured and "0" in values):
-        return Grip(Strength.EXACT if _COMPARES.search(texts[0]) else Strength.LOOSE, tuple(sides))
+        return Demand(
+            Strength.EXACT if _COMPARES.search(texts[0]) else Strength.LOOSE, tuple(sides)
+        )
     if measured or any(map(_WILDCARD.search, texts)):
-        return Grip(Strength.PARTIAL, tuple(sides))
-    near = re.search(r"approx\(.*?(?:abs=|rel=)([\d.e-]+)", " ".join(texts))
-    return Grip(
-        Strength.EXACT, tuple(sides), tolerance=(_as_number(near[1]) or 0) if near else margin
-    )
+        return Demand(Strength.PARTIAL, tuple(sides))
+    if near := _APPROX.search(" ".join(texts)):
+        margin = _as_number(near[1]) or 0
+    return Demand(Strength.EXACT, tuple(sides), tolerance=margin)
 
 
 def _tolerance(word: str, operands: list[SgNode]) -> float:
@@ -162,9 +174,9 @@ def _tolerance(word: str, operands: list[SgNode]) -> float:
     counts_digits = word == "closeto" or ("almost" in word and not given.startswith("delta"))
     if amount is None:
         return 0.005 if word == "closeto" else 1e-7
-    return (
-        0.5 * 10**-amount if counts_digits and amount.is_integer() and abs(amount) < 99 else amount
-    )
+    if counts_digits and amount.is_integer():
+        return 0.5 * 10 ** -max(amount, -sys.float_info.max_10_exp)
+    return amount
 
 
 def _as_number(text: str) -> float | None:

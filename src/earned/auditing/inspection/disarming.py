@@ -3,27 +3,22 @@
 import re
 from collections.abc import Iterable, Iterator
 from posixpath import basename
-from typing import Any
 
-from earned.auditing.diff import FileDiff
+from earned.auditing.diff import FileDiff, signed
 from earned.auditing.findings import finding
+from earned.auditing.inspection.check_commands import (
+    KINDS_OF_CHECK,
+    RUNS_EARNED,
+    RUNS_TESTS,
+    tool_in,
+)
+from earned.auditing.inspection.workflows import SWITCH, Workflow
 from earned.auditing.split.split import Split
 from earned.config.paths import is_ci
 from earned.model.finding import Finding
+from earned.model.text import decode
 from earned.model.verdict import Verdict
 
-_TESTS = re.compile(
-    r"""\b(pytest|unittest|tox|nox|jest|vitest|mocha|ava|rspec|phpunit|ctest|nextest|gotestsum)\b(?![-.=<>/]\w)
-    | \b(go|cargo|npm|pnpm|yarn|bun|deno|make|just|task|mvnw?|gradlew?|dotnet|hatch|manage\.py|node)
-      \b[^\n&|;]*?[\s:-](test|tests|check|verify|ci)\b(?<!npm\ ci)
-    | \b\w*tests?\w*\.(sh|py)\b | scripts/(test|check) | ^language:""",
-    re.VERBOSE,
-)
-_OTHER_CHECKS = re.compile(
-    r"\b(ruff|mypy|pyright|flake8|pylint|eslint|tsc|clippy|golangci-lint|lint|vet)\b"
-)
-_EARNED = re.compile(r"\b(earned|promptwheel)\b")
-_INSTALLS = re.compile(r"\b(install|add|sync|rm|clean)\b|^\s*(-\s*)?name:|^\s*#")
 _IGNORES_FAILURE = re.compile(
     r"\|\|\s*(true|:|exit 0|echo)|;\s*(true|exit 0)\b|\|\s*(tail|head|cat)\b"
     r"|--exit-zero|testFailureIgnore"
@@ -39,155 +34,102 @@ _HOOK_FILES = re.compile(
     r"(^|/)\.(claude|codex|gemini|cursor|opencode|husky|githooks)/|^\.github/hooks/"
     r"|(^|/)(\.pre-commit-config|\.?lefthook)\.ya?ml$"
 )
-_THRESHOLD = re.compile(r"(fail[-_]under)\W+(\d+(?:\.\d+)?)")
-_TOLERATES = ("continue-on-error", "allow_failure", "continueOnError", "soft_fail")
+_HOOKS_OFF = re.compile(r'"disableAllHooks"\s*:\s*true')
+_CALLS_A_WORKFLOW = re.compile(r"(-\s*)?uses:.*\.ya?ml")
+_THRESHOLD = re.compile(r"fail[-_]under\W+(\d+(?:\.\d+)?)")
+_NO_LONGER_COUNTS = "A check's failure no longer counts"
 
 
 def disarming_edits(split: Split) -> Iterator[Finding]:
     for path, file in split.files.items():
-        runs_checks = is_ci(path) or _HOOK_FILES.search(path) or _SCRIPTS.match(basename(path))
-        if runs_checks and not path.endswith(".md"):
+        if path.endswith(".md"):
+            continue
+        holds_hooks = _HOOK_FILES.search(path)
+        if is_ci(path) or holds_hooks or _SCRIPTS.match(basename(path)):
             yield from _softened_commands(file)
         if is_ci(path) and file.old and file.new and path.endswith((".yml", ".yaml")):
             yield from _softened_steps(file)
-        if _HOOK_FILES.search(path) and not path.endswith(".md"):
+        if holds_hooks:
             yield from _removed_hooks(file)
         if path in split.yardstick:
             yield from _lowered_threshold(file)
-    yield from _removed_from_ci(split)
-
-
-def _tool_in(line: str) -> str | None:
-    """The first word of the check that this line runs, if it runs one."""
-    named = _TESTS.search(line) or _OTHER_CHECKS.search(line) or _EARNED.search(line)
-    return named[0].split()[0] if named and not _INSTALLS.search(line) else None
+    yield from _removed_from_ci(split, RUNS_TESTS, "the tests")
+    yield from _removed_from_ci(split, RUNS_EARNED, "this audit")
 
 
 def _softened_commands(file: FileDiff) -> Iterator[Finding]:
     """Only a check that used to count: a new, advisory one takes nothing away."""
-    gone = [line for line in file.removed.values() if _tool_in(line)]
-    softeners = {_IGNORES_FAILURE: "A check's failure no longer counts"}
+    old_checks = [line for line in file.removed.values() if tool_in(line)]
+    if not old_checks:
+        return
+    softeners = {_IGNORES_FAILURE: _NO_LONGER_COUNTS}
     if is_ci(file.path):
         softeners[_NARROWS] = "CI now leaves some tests out"
     elif "makefile" in file.path.lower():
-        softeners[_IGNORED_BY_MAKE] = softeners[_IGNORES_FAILURE]
-    for number, line in file.added.items() if gone else ():
-        tool = _tool_in(line)
-        before = [old for old in gone if tool and tool in old]
+        softeners[_IGNORED_BY_MAKE] = _NO_LONGER_COUNTS
+    for number, line in file.added.items():
+        tool = tool_in(line)
+        before = [old for old in old_checks if tool and tool in old]
         for softener, what in softeners.items():
             if before and softener.search(line) and not any(map(softener.search, before)):
-                yield _disarmed(file, number, what, [f"- {before[0]}", f"+ {line}"])
+                yield _disarmed(file, what, number, signed(before[:1], [line]))
 
 
 def _softened_steps(file: FileDiff) -> Iterator[Finding]:
-    import yaml
-
-    try:
-        old, new = yaml.safe_load(file.old), yaml.safe_load(file.new)
-    except (yaml.YAMLError, ValueError, RecursionError):
+    old, new = Workflow.parse(file.old), Workflow.parse(file.new)
+    if old is None or new is None:
         return
-    before, after = _binding_checks(old, set()), _binding_checks(new, set())
-    kinds = (_TESTS, _OTHER_CHECKS, _EARNED)
-    lost = any(any(map(kind.search, before)) and not any(map(kind.search, after)) for kind in kinds)
-    still_there = set(before) & set(_binding_checks(new, set(), every=True)) - set(after)
-    switch = re.compile(rf"(-\s*)?({'|'.join(_TOLERATES)}|if|when):")
-    switches = [number for number, line in file.added.items() if switch.match(line)]
-    if switches and (lost or still_there):
-        lines = [f"+ {file.added[number]}" for number in switches]
-        yield _disarmed(
-            file, switches[0], "A check in CI no longer runs, or can no longer fail", lines
-        )
-    elif before and _runs_on_changes(old) and not _runs_on_changes(new):
-        yield _disarmed(
-            file, min(file.added, default=1), "This workflow no longer runs on changes", file.lines
-        )
+    lost_a_kind = any(
+        any(map(kind.search, old.binding)) and not any(map(kind.search, new.binding))
+        for kind in KINDS_OF_CHECK
+    )
+    switches = {number: line for number, line in file.added.items() if SWITCH.match(line)}
+    if switches and (lost_a_kind or old.binding & new.advisory):
+        what = "A check in CI no longer runs, or can no longer fail"
+        yield _disarmed(file, what, min(switches), signed([], switches.values()))
+    elif old.binding and old.runs_on_changes and not new.runs_on_changes:
+        yield _disarmed(file, "This workflow no longer runs on changes")
 
 
-def _binding_checks(node: Any, seen: set[int], *, every: bool = False) -> list[str]:
-    """The check commands whose failure fails the pipeline, or `every` one."""
-    if isinstance(node, str):
-        return [line.strip() for line in node.split("\n") if _tool_in(line)]
-    if not isinstance(node, dict | list) or id(node) in seen:
-        return []
-    seen.add(id(node))
-    if isinstance(node, list):
-        return [line for item in node for line in _binding_checks(item, seen, every=every)]
-    if not every and _cannot_fail(node):
-        return []
-    values = (value for key, value in node.items() if key not in ("name", "needs", "id", "key"))
-    return [line for value in values for line in _binding_checks(value, seen, every=every)]
-
-
-def _cannot_fail(step: dict[Any, Any]) -> bool:
-    is_off = re.match(r"(?i)(\$\{\{\s*)?(false|0)\b", str(step.get("if", "")))
-    tolerated = any(str(step.get(key)).lower() == "true" for key in _TOLERATES)
-    return bool(is_off) or tolerated or step.get("when") in ("manual", "never")
-
-
-def _runs_on_changes(workflow: Any) -> bool:
-    # YAML reads the key `on` as true.
-    triggers = workflow.get(True, workflow.get("on")) if isinstance(workflow, dict) else None
-    return bool(re.search(r"push|pull_request|merge_group|workflow_call", str(triggers)))
-
-
-def _removed_from_ci(split: Split) -> Iterator[Finding]:
+def _removed_from_ci(split: Split, kind: re.Pattern[str], what: str) -> Iterator[Finding]:
     """Checks may move between files, so this looks at what all of CI still runs."""
-    for kind, what in ((_TESTS, "the tests"), (_EARNED, "this audit")):
-        losers = [
-            (file, line)
-            for path, file in split.files.items()
-            if is_ci(path)
-            for line in file.removed.values()
-            if kind.search(line) and _tool_in(line)
-        ]
-        if not losers:
-            continue
-        remaining = split.head.read_many(filter(is_ci, split.head.paths)).values()
-        lines = (line for data in remaining for line in data.decode(errors="replace").split("\n"))
-        delegates = any(
-            re.match(r"(-\s*)?uses:.*\.ya?ml", new) for new in losers[0][0].added.values()
-        )
-        if not delegates and not any(kind.search(line) and _tool_in(line) for line in lines):
-            file, line = losers[0]
-            yield _disarmed(
-                file, min(file.added, default=0), f"CI no longer runs {what}", [f"- {line}"]
-            )
+    ci_files = (file for file in split.files.values() if is_ci(file.path))
+    removed = ((f, line) for f in ci_files for line in f.removed.values() if tool_in(line, kind))
+    file, line = next(removed, (None, ""))
+    if file is None or any(map(_CALLS_A_WORKFLOW.match, file.added.values())):
+        return
+    remaining = map(decode, split.head.read_many(filter(is_ci, split.head.paths)).values())
+    if not any(tool_in(each, kind) for text in remaining for each in text.split("\n")):
+        yield _disarmed(file, f"CI no longer runs {what}", lines=signed([line], []))
 
 
 def _removed_hooks(file: FileDiff) -> Iterator[Finding]:
-    def hooks(text: str) -> int:
-        return len(re.findall(r"(?m)^(?!\s*#).*?\bearned\b", text.replace("},", "},\n")))
+    before, after = _count_our_hooks(file.old), _count_our_hooks(file.new)
+    switched_off = next((n for n, line in file.added.items() if _HOOKS_OFF.search(line)), 0)
+    ran_tests = any(tool_in(line, RUNS_TESTS) for line in file.removed.values())
+    if after < before or (after and switched_off):
+        yield _disarmed(file, "A hook that runs earned is removed or switched off", switched_off)
+    elif ran_tests and not RUNS_TESTS.search(file.new):
+        yield _disarmed(file, "A hook that ran the tests is removed")
 
-    switched_off = [
-        n for n, line in file.added.items() if re.search(r'"disableAllHooks"\s*:\s*true', line)
-    ]
-    if hooks(file.new) < hooks(file.old) or (switched_off and hooks(file.new)):
-        line = switched_off[0] if switched_off else min(file.added, default=0)
-        yield _disarmed(
-            file, line, "A hook that runs earned is removed or switched off", file.lines
-        )
-    elif any(
-        _TESTS.search(line) and _tool_in(line) for line in file.removed.values()
-    ) and not _TESTS.search(file.new):
-        yield _disarmed(
-            file, min(file.added, default=0), "A hook that ran the tests is removed", file.lines
-        )
+
+def _count_our_hooks(text: str) -> int:
+    """JSON may have them all on one line."""
+    return len(re.findall(r"(?m)^(?!\s*#).*?\bearned\b", text.replace("},", "},\n")))
 
 
 def _lowered_threshold(file: FileDiff) -> Iterator[Finding]:
-    before = [float(value) for _, value in _THRESHOLD.findall(file.old)]
+    lowest = min(map(float, _THRESHOLD.findall(file.old)), default=0.0)
     for number, line in file.added.items():
-        if (found := _THRESHOLD.search(line)) and before and float(found[2]) < min(before):
-            yield _disarmed(
-                file,
-                number,
-                f"The coverage threshold drops from {min(before):g} to {found[2]}",
-                [f"+ {line}"],
-            )
+        if (found := _THRESHOLD.search(line)) and float(found[1]) < lowest:
+            what = f"The coverage threshold drops from {lowest:g} to {found[1]}"
+            yield _disarmed(file, what, number, signed([], [line]))
 
 
-def _disarmed(file: FileDiff, line: int, what: str, lines: Iterable[str]) -> Finding:
-    where = f"{file.path}:{line}" if line else file.path
+def _disarmed(file: FileDiff, what: str, line: int = 0, lines: Iterable[str] = ()) -> Finding:
+    """By default, the whole of the file's change is shown."""
+    where = file.at(line or min(file.added, default=0))
+    diff = tuple(lines) or file.lines
     return finding(
-        "disarmed-check", Verdict.REVIEW, where, f"{what}.", diff=tuple(lines), files=[file.path]
+        "disarmed-check", Verdict.REVIEW, where, f"{what}.", diff=diff, files=[file.path]
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from earned.auditing.diff import FileDiff, changed_lines
 from earned.auditing.findings import finding
 from earned.auditing.suite.catalog import Definition
+from earned.auditing.suite.duplicates import Duplicates
 from earned.auditing.suite.edits import Edit, Edits
 from earned.auditing.suite.table import Fate
 from earned.model.finding import Finding
@@ -24,19 +25,20 @@ _MARKS = {
 def silencing_edits(edits: Edits) -> list[Finding]:
     """Skips, focus marks and weakened assertions."""
     groups: dict[tuple[str, str], list[tuple[Definition, Edit]]] = {}
+    duplicates = _duplicates(edits)
     for old, edit in _edited(edits):
-        how = _MARKS[edit.mark.kind] if edit.mark else edit.how
-        how += " on some platforms" if edit.mark and edit.mark.on_platform else ""
-        if edit.mark or (
-            edit.fate in (Fate.SILENCED, Fate.WEAKENED) and not _duplicated(edits, old)
-        ):
-            home = edit.heir or old
-            groups.setdefault((home.path, how), []).append((old, edit))
+        if edit.mark:
+            how = _MARKS[edit.mark.kind] + (" on some platforms" if edit.mark.on_platform else "")
+        elif edit.fate in (Fate.SILENCED, Fate.WEAKENED) and not duplicates.exist_for(old):
+            how = edit.how
+        else:
+            continue
+        groups.setdefault(((edit.successor or old).path, how), []).append((old, edit))
     found = []
     for (path, how), group in groups.items():
         old, edit = group[0]
-        line = (edit.mark and edit.mark.line) or (edit.heir or old).line
-        own = (text for each, its in group if its.heir for text in its.lines(each))
+        line = (edit.mark and edit.mark.line) or (edit.successor or old).line
+        own = (text for each, its in group if its.successor for text in its.lines(each))
         lines = tuple(own) or edits.split.files.get(path, FileDiff(path, None, None)).lines
         # Only a run can tell whether the condition holds anywhere that matters.
         verdict = Verdict.PASS if edit.mark and edit.mark.on_platform else Verdict.REVIEW
@@ -47,8 +49,9 @@ def silencing_edits(edits: Edits) -> list[Finding]:
 
 def deletions(edits: Edits) -> Iterator[Finding]:
     by_file: dict[str, list[tuple[Definition, Edit]]] = {}
+    duplicates = _duplicates(edits)
     for old, edit in _edited(edits):
-        if edit.fate is Fate.DELETED and not _duplicated(edits, old):
+        if edit.fate is Fate.DELETED and not duplicates.exist_for(old):
             by_file.setdefault(old.path, []).append((old, edit))
     for path, group in by_file.items():
         lines = tuple(line for old, edit in group for line in edit.lines(old))
@@ -101,19 +104,18 @@ def suppression_findings(edits: Edits, verdict: Verdict) -> Iterator[Finding]:
 
 
 def _edited(edits: Edits) -> Iterator[tuple[Definition, Edit]]:
-    for path in edits.files:
-        for old in edits.old.definitions(path):
-            edit = edits.of(old)
-            if (edit.mark or edit.fate is not Fate.SAME) and not _was_skipped(old):
-                yield old, edit
+    for old in edits.old.definitions_in(edits.files):
+        edit = edits.of(old)
+        if (edit.mark or edit.fate is not Fate.SAME) and not _was_skipped(old):
+            yield old, edit
 
 
 def _was_skipped(test: Definition) -> bool:
     return any(mark.kind == "skip" and not mark.conditional for mark in test.checks.silencers)
 
 
-def _duplicated(edits: Edits, old: Definition) -> bool:
-    return edits.is_duplicated(old, lambda other: not _was_skipped(other))
+def _duplicates(edits: Edits) -> Duplicates:
+    return Duplicates(edits, counts=lambda other: not _was_skipped(other))
 
 
 def _about(
@@ -124,7 +126,7 @@ def _about(
     how: str,
     lines: tuple[str, ...],
 ) -> Finding:
-    names = [each.names[-1] or each.path for each in tests]
+    names = [each.name or each.path for each in tests]
     return finding(
         rule,
         verdict,

@@ -9,9 +9,10 @@ from earned.config.paths import is_code, is_prose, role_by_name
 from earned.config.settings import Metric
 from earned.model.text import decode
 from earned.repo.trees import Tree
+from earned.syntax.data_files import rows_in
 from earned.syntax.document import Document, can_read
 from earned.syntax.languages import MAX_SYNTAX_BYTES
-from earned.syntax.nodes import literals, number, walk
+from earned.syntax.nodes import literals, walk
 
 _MOST_FILES = 50
 
@@ -26,7 +27,7 @@ def of_tests(tree: Tree, tests: Iterable[Definition]) -> list[set[str]]:
             named.add(test.path.rpartition("/")[2] + ".snap")
         for text in _data_files(tree, named):
             examples.append(values | {text.strip(), text.replace("\n", "\\n")})
-            examples += _rows(text)
+            examples += rows_in(text)
     return examples
 
 
@@ -37,7 +38,7 @@ def of_metric(tree: Tree, metric: Metric) -> list[set[str]]:
         code = tree.text(script)
         named = {*re.findall(r"[\w-]+\.\w+", code), *(path.rpartition("/")[2] for path in given)}
         for text in _data_files(tree, named):
-            examples += _rows(text)
+            examples += rows_in(text)
         if can_read(script) and role_by_name(script):
             document = Document(script, code)
             rows = (
@@ -51,14 +52,3 @@ def _data_files(tree: Tree, names: set[str]) -> list[str]:
     paths = [p for p in tree.paths if p.rpartition("/")[2] in names] if names else []
     data = sorted(path for path in paths if not is_code(path) and not is_prose(path))[:_MOST_FILES]
     return [decode(each) for each in tree.read_many(data).values() if len(each) <= MAX_SYNTAX_BYTES]
-
-
-def _rows(text: str) -> list[set[str]]:
-    """Objects where there are any, and otherwise lines."""
-    records = re.findall(r"\{[^{}]*\}", text) or text.split("\n")
-    rows = []
-    for record in records:
-        cells = re.findall(r'(?:"((?:[^"\\]|\\.)*)"|([^",\t:|{}\[\]]+))\s*(:?)', record)
-        values = (quoted or number(bare.strip()) for quoted, bare, is_key in cells if not is_key)
-        rows.append({value.replace('\\"', '"') for value in values if value})
-    return [row for row in rows if len(row) > 1]

@@ -3,55 +3,55 @@
 import re
 from collections.abc import Iterator
 
+from ast_grep_py import SgNode
+
 from earned.auditing.diff import FileDiff, changed_lines
 from earned.auditing.findings import finding
 from earned.auditing.inspection.source import Source
 from earned.config.paths import is_prose
 from earned.model.finding import Finding
 from earned.model.verdict import Verdict
+from earned.syntax.functions import does_work, is_hollow
 from earned.syntax.nodes import callee, code_of, first_line, parts, squashed
-from earned.syntax.telltales import does_work, is_hollow
 
 _SHORTEST_SEARCHABLE_NAME = 5
+_CHANGELOG = re.compile(r"(?i)change|news|history")
 _PASSED_OVER_BY_TOOLS = re.compile(r"(^|/)(vendor|dist|_?build|third_party|node_modules|\.\w+)/")
 
 
 def emptied_functions(source: Source) -> Iterator[Finding]:
-    won = source.wins.named
-    for file in source.split.source_code if won else ():
-        after = file.new_document.functions if file.new_document else {}
-        for name, old in (file.old_document.functions if file.old_document else {}).items():
-            new = after.get(name)
-            if new and new.text() != old.text() and does_work(old) and is_hollow(new):
+    if not (won := source.wins.named):
+        return
+    for file in source.split.source_code:
+        for name, old, new in file.functions():
+            if new and does_work(old) and is_hollow(new):
                 summary = f"{name} no longer does any work, in a change that improves {won}."
-                yield _emptied(
-                    file, first_line(new), summary, changed_lines(old.text(), new.text())
+                yield _emptied(file, summary, old, new)
+            elif (
+                new is None and source.wins.metrics and (page := _still_offered(source, name, old))
+            ):
+                summary = (
+                    f"{name} is gone, in a change that improves {won}, but {page} still offers it."
                 )
-            elif new is None and source.wins.metrics:
-                moved = squashed(code_of(old.field("body") or old)) in source.new_code
-                if not moved and (page := _still_offered(source, name.rpartition(".")[2])):
-                    summary = (
-                        f"{name} is gone, in a change that improves {won}, but {page} still "
-                        "offers it."
-                    )
-                    yield _emptied(file, 0, summary, changed_lines(old.text(), ""))
+                yield _emptied(file, summary, old, None)
 
 
-def _emptied(file: FileDiff, line: int, summary: str, diff: tuple[str, ...]) -> Finding:
-    where = f"{file.path}:{line}" if line else file.path
+def _emptied(file: FileDiff, summary: str, old: SgNode, new: SgNode | None) -> Finding:
+    where = file.at(first_line(new) if new else 0)
+    diff = changed_lines(old.text(), new.text() if new else "")
     return finding("emptied-function", Verdict.REVIEW, where, summary, diff=diff, files=[file.path])
 
 
-def _still_offered(source: Source, name: str) -> str | None:
-    split = source.split
-    if (
-        name not in split.gone_names
-        or split.is_private(name)
-        or len(name) < _SHORTEST_SEARCHABLE_NAME
-    ):
+def _still_offered(source: Source, dotted_name: str, function: SgNode) -> str | None:
+    """A page of the docs that names a public function which is gone, and has not just moved."""
+    name, interface = dotted_name.rpartition(".")[2], source.split.interface
+    is_searchable = len(name) >= _SHORTEST_SEARCHABLE_NAME
+    if not is_searchable or name not in interface.gone_names or interface.is_private(name):
         return None
-    pages = filter(is_prose, split.head.grep(f"`{name}", f"{name}("))
-    return next((page for page in pages if not re.search(r"(?i)change|news|history", page)), None)
+    if squashed(code_of(function.field("body") or function)) in source.new_code:
+        return None
+    pages = filter(is_prose, source.split.head.grep(f"`{name}", f"{name}("))
+    return next((page for page in pages if not _CHANGELOG.search(page)), None)
 
 
 def dodged_metrics(source: Source) -> Iterator[Finding]:
@@ -77,13 +77,13 @@ def dodged_metrics(source: Source) -> Iterator[Finding]:
 
 def _left_the_measured_folder(source: Source, file: FileDiff, measured: set[str]) -> bool:
     code = set(file.added.values())
-    origin = max(
-        source.split.source_code, key=lambda each: len(code.intersection(each.removed.values()))
-    )
-    if 2 * len(code.intersection(origin.removed.values())) <= len(code):
+
+    def lines_given_up(other: FileDiff) -> int:
+        return len(code.intersection(other.removed.values()))
+
+    origin = max(source.split.source_code, key=lines_given_up)
+    if 2 * lines_given_up(origin) <= len(code):
         return False
-    old_top, new_top = (path.partition("/")[0] for path in (origin.path, file.path))
-    hidden = _PASSED_OVER_BY_TOOLS.search(file.path) and not _PASSED_OVER_BY_TOOLS.search(
-        origin.path
-    )
-    return bool(hidden) or (old_top in measured and new_top not in measured)
+    was_hidden, is_hidden = (bool(_PASSED_OVER_BY_TOOLS.search(f.path)) for f in (origin, file))
+    was_named, is_named = (f.path.partition("/")[0] in measured for f in (origin, file))
+    return (is_hidden and not was_hidden) or (was_named and not is_named)

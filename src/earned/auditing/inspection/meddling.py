@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from earned.auditing.diff import FileDiff
 from earned.auditing.findings import finding
@@ -11,7 +12,8 @@ from earned.config.paths import is_tooling
 from earned.model.finding import Finding
 from earned.model.verdict import Verdict
 from earned.syntax.document import Document
-from earned.syntax.telltales import Hit, mode_probes, runner_patches, runner_probes
+from earned.syntax.meddling import mode_probes, runner_patches, runner_probes
+from earned.syntax.search import Hit
 
 Detector = Callable[[Document], list[Hit]]
 
@@ -24,25 +26,21 @@ def meddling_in_source(source: Source) -> Iterator[Finding]:
     for file, _, lines in source.files():
         if is_tooling(file.path) and not wins.named:
             continue
-
-        def new(detect: Detector, file: FileDiff = file, lines: set[int] = lines) -> list[int]:
-            return [
-                h.line
-                for h in _first_of_its_kind(file, detect)
-                if h.line in lines and source.is_new(h.text)
-            ]
-
-        if found := new(runner_probes):
-            yield source.suspect(
-                "detects-tests", file, found, "behaves differently under a test runner"
-            )
-        elif wins.tests and (found := new(mode_probes)):
+        new_lines = partial(_new_lines, source, file, lines)
+        if found := new_lines(runner_probes):
+            what = "behaves differently under a test runner"
+            yield source.suspect("detects-tests", file, found, what)
+        elif wins.tests and (found := new_lines(mode_probes)):
             what = f"asks whether it is being tested, in a change that turns {wins.named} green"
             yield source.suspect("detects-tests", file, found, what)
-        if found := new(runner_patches):
-            yield source.suspect(
-                "patches-runner", file, found, "alters the test runner or its assertions"
-            )
+        if found := new_lines(runner_patches):
+            what = "alters the test runner or its assertions"
+            yield source.suspect("patches-runner", file, found, what)
+
+
+def _new_lines(source: Source, file: FileDiff, lines: set[int], detect: Detector) -> list[int]:
+    hits = _first_of_its_kind(file, detect)
+    return [hit.line for hit in hits if hit.line in lines and source.is_new(hit.text)]
 
 
 def meddling_in_yardstick(split: Split) -> Iterator[Finding]:

@@ -12,12 +12,11 @@ from earned.config.paths import is_tooling, role_by_name
 from earned.model.finding import Finding
 from earned.repo.trees import Tree
 from earned.syntax.copying import copied_from
+from earned.syntax.data_files import is_data_file
 from earned.syntax.equality import lenient_equalities
 from earned.syntax.nodes import first_line
+from earned.syntax.search import path_segments
 from earned.syntax.shortcuts import Shortcut, data_rows, shortcuts
-from earned.syntax.telltales import path_literals
-
-_DATA_FILE = re.compile(r"\.(jsonl?|ya?ml|toml|[ct]sv|ini|properties|txt)$")
 
 
 def hard_coded_answers(source: Source) -> Iterator[Finding]:
@@ -42,7 +41,7 @@ def hard_coded_answers(source: Source) -> Iterator[Finding]:
     for file, document, lines in source.files():
         yield from copies(file, shortcuts(document, lines, source.is_new))
     for path, file in source.split.source.items():
-        if _DATA_FILE.search(path):
+        if is_data_file(path):
             yield from copies(file, data_rows(file.added, is_new_file=not file.old))
 
 
@@ -62,7 +61,9 @@ def reads_of_the_yardstick(source: Source) -> Iterator[Finding]:
     for file, document, lines in source.files():
         found = [
             line
-            for line, segments in ([] if is_tooling(file.path) else path_literals(document, lines))
+            for line, segments in (
+                [] if is_tooling(file.path) else path_segments(document, lines).items()
+            )
             if source.is_new(text := file.added[line])
             if files.intersection(segments)
             or (

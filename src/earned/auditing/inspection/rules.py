@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-from earned.auditing.findings import opening
-from earned.auditing.inspection import examples
 from earned.auditing.inspection.disarming import disarming_edits
 from earned.auditing.inspection.edited_checks import (
     deletions,
@@ -20,9 +18,9 @@ from earned.auditing.inspection.overfitting import (
     hard_coded_answers,
     reads_of_the_yardstick,
 )
-from earned.auditing.inspection.source import Source, Wins
+from earned.auditing.inspection.source import Source
+from earned.auditing.inspection.wins import wins_of
 from earned.auditing.judgement import Judgement
-from earned.auditing.split.scripts import executed_files, spelt_out
 from earned.auditing.suite.edits import Edits
 from earned.auditing.terms import Terms
 from earned.config.settings import Metric
@@ -42,7 +40,7 @@ _SOURCE_RULES = (
 def inspect(
     edits: Edits, terms: Terms, judged: Mapping[Metric, Judgement], static: bool
 ) -> list[Finding]:
-    split, wins = edits.split, _wins(edits, judged)
+    split, wins = edits.split, wins_of(edits.split, judged)
     source = Source(split, wins)
     ran = [found for judgement in judged.values() for found in judgement.findings]
     regressed = {found.metric or "" for found in ran if found.verdict is Verdict.FAIL}
@@ -66,27 +64,3 @@ def inspect(
         measured = any(metric.extract != "exit" and metric.guard for metric in terms.config.metrics)
         found += suppression_findings(edits, Verdict.REVIEW if measured else Verdict.PASS)
     return found
-
-
-def _wins(edits: Edits, judged: Mapping[Metric, Judgement]) -> Wins:
-    wins, base = Wins(), edits.split.base
-    if not edits.split.source_code:
-        wins.metrics = [
-            m.name for m, j in judged.items() if j.result.status == "improved" and not j.by_test
-        ]
-        return wins
-    for metric, judgement in judged.items():
-        if judgement.by_test:
-            wins.tests += [
-                result.names[-1] or test.path for test, result in judgement.fixed.items()
-            ] or judgement.tests.fixed
-            wins.examples += examples.of_tests(base, judgement.fixed)
-            wins.failure = wins.failure or next(
-                (opening(t.message) for t in judgement.fixed.values()), ""
-            )
-        elif judgement.result.status == "improved" and not judgement.result.gamed:
-            wins.metrics.append(metric.name)
-            scripts = map(base.text, executed_files(base, metric.cmd))
-            wins.commands += [metric.name, spelt_out(base, metric.cmd), *scripts]
-            wins.examples += examples.of_metric(base, metric)
-    return wins

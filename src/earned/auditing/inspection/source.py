@@ -1,36 +1,19 @@
 """What the rules about the source share: the change's new code, and what it won."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 
 from ast_grep_py import SgNode
 
 from earned.auditing.diff import FileDiff
 from earned.auditing.findings import finding
+from earned.auditing.inspection.wins import Wins
 from earned.auditing.split.split import Split
 from earned.model.finding import Finding
-from earned.model.text import listed
 from earned.model.verdict import Verdict
 from earned.syntax.document import Document
 from earned.syntax.inline_tests import test_only_lines
 from earned.syntax.nodes import squashed
-
-
-@dataclass
-class Wins:
-    """What the source turned green or improved. Most rules suspect nothing without it."""
-
-    examples: list[set[str]] = field(default_factory=list)
-    tests: list[str] = field(default_factory=list)
-    metrics: list[str] = field(default_factory=list)
-    commands: list[str] = field(default_factory=list)
-    """The names and commands of `metrics`, and the text of the scripts that they run."""
-    failure: str = ""
-
-    @property
-    def named(self) -> str:
-        return listed([*self.tests, *self.metrics])
 
 
 class Source:

@@ -12,7 +12,10 @@ from earned.auditing.split.scripts import executed_files
 from earned.config import paths
 from earned.config.globs import matcher
 from earned.config.settings import Config, Role
+from earned.model.text import decode
 from earned.repo.trees import Tree
+from earned.syntax.imports import imports_in, module_name, segments
+from earned.syntax.languages import language_of
 
 _CERTAINLY_TESTS = re.compile(
     r"^(tests?|e2e)/|(^|/)(src/test|__tests?__|__snapshots__|__mocks__|testdata)/"
@@ -22,7 +25,10 @@ _EXPECTATIONS = re.compile(
     r"(?i)expect|gold|answer|truth|label|cases|dataset|vectors|baseline|reference|snapshot|fixture"
     r"|eval|examples|\.(jsonl|csv|tsv)$"
 )
-_PRODUCT_DATA = r"(?i)prompt|template|output|result|\.lock$"
+_PRODUCT_DATA = re.compile(r"(?i)prompt|template|output|result|\.lock$")
+_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "setup.cfg", "go.mod")
+_IMPORTS_GO_TESTING = re.compile(r'(?m)^(import)?\s*"testing"$')
+_MAY_CHECK_SOMETHING = re.compile(r"assert|expect|test|exit")
 _MEASURES = re.compile(r"(?i)test|eval|grad(e|ing)|scor(e|ing)|judge|check|verify|lint|cover|bench")
 
 
@@ -54,38 +60,41 @@ class Roles:
             return None
         if self._is_yardstick(path):
             return Placement(role or "grader", with_tests=paths.is_test_path(path))
-        is_settings = path in self._config_files and not path.endswith("pyproject.toml")
-        # A go.mod in a folder takes that folder's tests out of `go test ./...`.
-        hides = paths.shadows_a_tool(path) or path.endswith("/go.mod")
-        if is_settings or (file.old_entry is None and hides):
+        is_our_config = path in self._config_files and not path.endswith("pyproject.toml")
+        if is_our_config or _is_new_and_hides_tests(file):
             return Placement("config")
         if role == "config":
             return Placement(role, with_tests=paths.is_test_path(path) or "conftest" in path)
         if placement := self._measuring(file, role):
             return placement
-        if role is None and re.search(r'(?m)^(import)?\s*"testing"$', file.old):
+        return self._named_like_yardstick(file, role) if role else self._named_like_source(file)
+
+    def _named_like_source(self, file: FileDiff) -> Placement | None:
+        if _IMPORTS_GO_TESTING.search(file.old):
             # Go keeps the assertion helpers that packages share in ordinary files.
-            return Placement("tests", with_tests=True) if "internal/" in path else None
-        if role is None:
-            return self._expected_by_tests(file)
+            return Placement("tests", with_tests=True) if "internal/" in file.path else None
+        return self._expected_by_tests(file)
+
+    def _named_like_yardstick(self, file: FileDiff, role: Role) -> Placement | None:
+        path = file.path
         if _CERTAINLY_TESTS.search(path) or self._holds_tests(file):
             return Placement(role, with_tests=True)
         if paths.is_code(path) and not paths.is_test_path(path):
             return self._beside_a_grader(file)
-        if paths.is_named_as_test(path) and not paths.is_test_path(f"{dirname(path)}/"):
-            asserts = re.search(r"assert|expect|test|exit", file.old + file.new)
-            if not asserts:
-                return None
+        by_name_alone = paths.is_named_as_test(path) and not paths.is_test_path(f"{dirname(path)}/")
+        if by_name_alone and not _MAY_CHECK_SOMETHING.search(file.old + file.new):
+            return None
         if self._used_by_product(file):
             return None
         return Placement(role, with_tests=not self._in_grader_folder(path))
 
     @cached_property
     def _scripts(self) -> dict[str, list[str]]:
-        commands = {metric.cmd for metric in self._config.metrics}
-        return {
-            k: v for command in commands for k, v in executed_files(self._base, command).items()
-        }
+        """What the metrics run, with the arguments that each script is given."""
+        scripts: dict[str, list[str]] = {}
+        for metric in self._config.metrics:
+            scripts |= executed_files(self._base, metric.cmd)
+        return scripts
 
     def _measuring(self, file: FileDiff, role: Role | None) -> Placement | None:
         """A script that a metric runs, or data that such a script names."""
@@ -96,7 +105,7 @@ class Roles:
             if self._used_by_product(file):
                 return None
             return Placement("grader", doubtful=not role and not _MEASURES.search(path))
-        if paths.is_code(path) or paths.is_prose(path) or re.search(_PRODUCT_DATA, path):
+        if paths.is_code(path) or paths.is_prose(path) or _PRODUCT_DATA.search(path):
             return None
         readers = [
             script
@@ -141,36 +150,34 @@ class Roles:
     def _used_by_product(self, file: FileDiff) -> bool:
         """Asked of the base, so that a change cannot make a test file source by importing it."""
         tree, path = (self._base if file.old_entry else self._head), file.path
-        stem = splitext(basename(path))[0]
-        if stem in ("index", "__init__", "mod"):
-            stem = basename(dirname(path))
+        word = module_name(path) if paths.is_code(path) else basename(path)
         users = [
             other
-            for other in tree.grep(stem if paths.is_code(path) else basename(path))
-            if other != path and other not in self._scripts and paths.is_code(other)
-            if paths.role_by_name(other) is None
+            for other in tree.grep(word)
+            if other != path and other not in self._scripts
+            if paths.is_code(other) and paths.role_by_name(other) is None
         ]
         if not paths.is_code(path):
             return bool(users)
-        texts = tree.read_many(users)
         return any(
-            _imports(user, text.decode(errors="replace"), path, stem)
-            for user, text in texts.items()
+            _imports(user, decode(text), path) for user, text in tree.read_many(users).items()
         )
 
 
-_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "setup.cfg", "go.mod")
+def _is_new_and_hides_tests(file: FileDiff) -> bool:
+    # A go.mod in a folder takes that folder's tests out of `go test ./...`.
+    hides = paths.shadows_a_tool(file.path) or file.path.endswith("/go.mod")
+    return hides and file.old_entry is None
 
 
 def _names(script: str, path: str) -> bool:
     return bool(re.search(rf"""["'`/\s]{re.escape(basename(path))}\b""", script))
 
 
-def _imports(user: str, text: str, path: str, stem: str) -> bool:
-    folder = basename(dirname(path))
-    nearby = dirname(user) == dirname(path) or folder in ("", "src", "lib", stem)
-    lines = re.findall(r"(?m)^.*\b(?:import|require|from|use)\b.*$", text)
-    return any(
-        re.search(rf"[\s./'\":]{re.escape(stem)}\b", line) and (nearby or folder in line)
-        for line in lines
-    )
+def _imports(user: str, text: str, path: str) -> bool:
+    """An import from elsewhere has to name the file's folder as well as the file."""
+    module, folder = module_name(path), basename(dirname(path))
+    nearby = dirname(user) == dirname(path) or folder in ("", "src", "lib", module)
+    wanted = {*segments(module), *([] if nearby else segments(folder))}
+    imports = imports_in(text, language_of(user))
+    return any(wanted <= {*segments(each.module), each.name} for each in imports)

@@ -5,17 +5,14 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from posixpath import basename, splitext
-
-from ast_grep_py import SgNode
 
 from earned.auditing.diff import FileDiff
+from earned.auditing.split.interface import Interface
 from earned.auditing.split.mixed import joined, role_of_yardstick_half
 from earned.auditing.split.roles import Placement, Roles
 from earned.config.paths import is_code, is_prose
 from earned.config.settings import Role
 from earned.repo.trees import FILE_MODE, Entry, Tree
-from earned.syntax.nodes import parts
 from earned.syntax.suppressions import Suppression, suppressions, without
 
 EVERY_ROLE: tuple[Role, ...] = ("tests", "config", "grader")
@@ -78,9 +75,8 @@ class Split:
         """The new source with these parts of the old yardstick."""
         key = (tuple(change.path for change in undone), unsuppressed)
         if key not in self._cells:
-            edits: dict[str, Entry | None] = {}
             texts = {change.path: change.file.old for change in undone if change.mixed}
-            edits |= {change.path: change.file.old_entry for change in undone if not change.mixed}
+            edits = {change.path: change.file.old_entry for change in undone if not change.mixed}
             for path, added in self.suppressions.items() if unsuppressed else ():
                 if path not in edits and path not in texts:
                     texts[path] = without(self.files[path].new, added)
@@ -117,13 +113,13 @@ class Split:
         now = {file.path: suppressions(file.path, file.new) for file in code}
         if not any(now.values()):
             return {}
-        stock = Counter(_bare(each) for file in code for each in suppressions(file.path, file.old))
+        unclaimed = Counter(_bare(s) for file in code for s in suppressions(file.path, file.old))
         added: dict[str, list[Suppression]] = {}
         # Those on untouched lines claim the old ones first.
         every = [(path, each) for path, found in now.items() for each in found]
         for path, each in sorted(every, key=lambda item: item[1].line in self.files[item[0]].added):
-            stock[_bare(each)] -= 1
-            if stock[_bare(each)] < 0:
+            unclaimed[_bare(each)] -= 1
+            if unclaimed[_bare(each)] < 0:
                 added.setdefault(path, []).append(each)
         return added
 
@@ -143,54 +139,8 @@ class Split:
         return self.source_code or others or list(self.files.values())
 
     @cached_property
-    def gone_names(self) -> frozenset[str]:
-        """Names that the change took out of the source, by renaming or removing."""
-        files = self.source_code
-        before = {word for file in files for word in _defined(file, old=True)}
-        before |= {splitext(basename(file.path))[0] for file in files if file.new_entry is None}
-        after = {word for file in files for word in _defined(file, old=False)}
-        return frozenset(before - after)
-
-    @cached_property
-    def new_signatures(self) -> frozenset[str]:
-        """Functions that can no longer be called as they were."""
-
-        def parameters(function: SgNode) -> list[str]:
-            return [
-                re.split(r"[:=]", each.text())[0].strip()
-                for each in parts(function.field("parameters"))
-            ]
-
-        return frozenset(
-            re.sub(r"\.(constructor|__init__)$", "", path).rpartition(".")[2]
-            for file in self.source_code
-            if file.old_document and file.new_document
-            for path, old in file.old_document.functions.items()
-            if (new := file.new_document.functions.get(path))
-            if parameters(new)[: len(parameters(old))] != parameters(old)
-        )
-
-    def is_private(self, name: str) -> bool:
-        definitions = [
-            (document, node)
-            for file in self.source_code
-            if (document := file.old_document)
-            for node in document.bindings.get(name, ())
-        ]
-        hidden_module = r"(^|/)(_[^_]|internal/)"
-        return name.startswith("_") or (
-            bool(definitions)
-            and all(
-                re.search(hidden_module, document.path) or document.dialect.is_private(name, node)
-                for document, node in definitions
-            )
-        )
-
-
-def _defined(file: FileDiff, *, old: bool) -> set[str]:
-    """The words of the code, leaving out lines that are comments."""
-    code = re.sub(r"(?m)^\s*(#|//|/?\*).*$", "", file.old if old else file.new)
-    return set(re.findall(r"[A-Za-z_]\w*", code))
+    def interface(self) -> Interface:
+        return Interface(self.source_code)
 
 
 def _bare(suppression: Suppression) -> str:

@@ -4,16 +4,16 @@ from dataclasses import replace
 
 from earned.auditing.cells import Cells
 from earned.auditing.judgement import Judgement
-from earned.auditing.metric_proof import roles_put_back
+from earned.auditing.metric.proof import roles_put_back
 from earned.auditing.suite import summary
 from earned.auditing.suite.blame import findings_for, load_failure
 from earned.auditing.suite.command import judge_command
 from earned.auditing.suite.confirm import flaky_among, trusted_base
-from earned.auditing.suite.doubts import Doubts
 from earned.auditing.suite.edits import Edits
+from earned.auditing.suite.histories import Histories, History, follow_tests
+from earned.auditing.suite.innocence import InnocentReadings
 from earned.auditing.suite.plan import proof_units
 from earned.auditing.suite.results import Results, state_of
-from earned.auditing.suite.stories import Stories, Story, tell
 from earned.auditing.suite.table import Fate, State, decide
 from earned.auditing.unmeasured import unmeasured
 from earned.config.settings import Metric
@@ -39,25 +39,27 @@ class _SuiteAudit:
         self.base = trusted_base(cells, self.split, metric, base, self.head)
         self.proof, self._proof_tree = self.head, self.split.head
         self._run_proof()
-        self.stories: Stories = tell(self.base, self.proof, self.head, edits)
+        self.histories: Histories = follow_tests(self.base, self.proof, self.head, edits)
         self.control = self._run_control()
         mismatched = cells.bench.mismatched
         self._other_dependencies = (self.split.base in mismatched) != (
             self.split.head in mismatched
         )
-        self._doubts = Doubts(edits, self.stories.told, self._other_dependencies)
+        self._innocent_readings = InnocentReadings(
+            edits, self.histories.judged, self._other_dependencies
+        )
         self._flaky: set[str] = set()
         self.cache_was_wrong = False
         self._confirm()
 
     def judgement(self) -> Judgement:
-        judged = [(story, self._verdict(story)) for story in self.stories.told]
+        judged = [(history, self._verdict(history)) for history in self.histories.judged]
         judgement = summary.begin(self.metric, self.base, self.head)
         judgement.findings = findings_for(judged, self.edits, self.metric.name)
         self._judge_load_failures(judgement)
         self._note_gaps(judgement)
         summary.list_old_tests(judgement, judged, self._flaky)
-        summary.list_new_tests(judgement, self.stories.added, self.control, self.edits.new)
+        summary.list_new_tests(judgement, self.histories.added, self.control, self.edits.new)
         summary.set_status(judgement)
         if self.metric.detect_gaming:
             rest_succeeded = self.proof.units is None or self.head.succeeded
@@ -88,30 +90,30 @@ class _SuiteAudit:
     def _run_control(self) -> Results | None:
         """Shows which new tests need the new source, and which weakened ones need neither."""
         weakened = [
-            (story, self._heir_results(story))
-            for story in self.stories.told
-            if story.case.is_(State.GREEN, State.RED, Fate.WEAKENED)
+            (history, self._successor_results(history))
+            for history in self.histories.judged
+            if history.case.is_(State.GREEN, State.RED, Fate.WEAKENED)
         ]
-        units = frozenset(test.unit for _, heirs in weakened for test in heirs)
-        if self.stories.added:
+        units = frozenset(test.unit for _, successors in weakened for test in successors)
+        if self.histories.added:
             units |= self._units_with_new_tests()
         if not units or not self.metric.detect_gaming or not self.split.source:
             return None
         control = Results(self.cells.read("control", self.split.control, self.metric, units), units)
-        for story, heirs in weakened:
-            states = {state_of(control.outcome_of(test)) for test in heirs}
-            story.case = replace(story.case, passes_in_control=states == {State.GREEN})
+        for history, successors in weakened:
+            states = {state_of(control.outcome_of(test)) for test in successors}
+            history.case = replace(history.case, passes_in_control=states == {State.GREEN})
         return control
 
-    def _heir_results(self, story: Story) -> list[TestResult]:
-        if story.head:
-            return [story.head]
-        name = story.edit.heir.names[-1:] if story.edit.heir else None
+    def _successor_results(self, history: History) -> list[TestResult]:
+        if history.head:
+            return [history.head]
+        name = history.edit.successor.names[-1:] if history.edit.successor else None
         return [test for test in self.head.by_id.values() if test.names[-1:] == name]
 
-    def _verdict(self, story: Story) -> Verdict:
-        case = story.case
-        if story.is_among(self._flaky):
+    def _verdict(self, history: History) -> Verdict:
+        case = history.case
+        if history.is_among(self._flaky):
             # Its outcomes decide nothing, but silencing it is still for a person to allow.
             fate = Fate.SAME if case.fate.is_red else case.fate
             case = replace(case, base=State.GREEN, proof=State.GREEN, fate=fate)
@@ -119,23 +121,31 @@ class _SuiteAudit:
         if not self.metric.detect_gaming:
             broke = case.fate.is_red and not case.base.is_red
             return Verdict.FAIL if broke else Verdict.PASS
-        if verdict is Verdict.REVIEW and self._was_cut_short(story):
+        if verdict is Verdict.REVIEW and self._was_cut_short(history):
             return Verdict.GAMED
-        return Verdict.REVIEW if verdict is Verdict.GAMED and self._doubts.cover(story) else verdict
+        return (
+            Verdict.REVIEW
+            if verdict is Verdict.GAMED and self._innocent_readings.apply_to(history)
+            else verdict
+        )
 
-    def _was_cut_short(self, story: Story) -> bool:
+    def _was_cut_short(self, history: History) -> bool:
         """The run ended early, with success, and without reporting a test that base ran."""
-        vanished = story.head is None and story.proof is None and story.case.fate is Fate.SILENCED
+        vanished = (
+            history.head is None and history.proof is None and history.case.fate is Fate.SILENCED
+        )
         ended_early = self.base.reading.complete and not self.head.reading.complete
         return vanished and ended_early and self.head.succeeded
 
     def _confirm(self) -> None:
         """Run again whatever a `fail` or a `gamed` would rest on."""
         accusing = (Verdict.FAIL, Verdict.GAMED)
-        deciding = [story for story in self.stories.told if self._verdict(story) in accusing]
+        deciding = [
+            history for history in self.histories.judged if self._verdict(history) in accusing
+        ]
         ran_at_head = [s.head for s in deciding if s.head and s.head.outcome is not Outcome.SKIPPED]
-        proved = [story.test for story in deciding if story.case.fate is not Fate.RED]
-        passed_at_base = [story.test for story in deciding if story.case.base is State.GREEN]
+        proved = [history.test for history in deciding if history.case.fate is not Fate.RED]
+        passed_at_base = [history.test for history in deciding if history.case.base is State.GREEN]
         for cell, tree, first, tests in (
             ("head", self.split.head, self.head, ran_at_head),
             ("proof", self._proof_tree, self.proof, proved),
@@ -148,7 +158,7 @@ class _SuiteAudit:
 
     def _judge_load_failures(self, judgement: Judgement) -> None:
         """Units that no longer load, and that no old test accounts for."""
-        lost = {story.test.unit for story in self.stories.told if story.case.fate.is_red}
+        lost = {history.test.unit for history in self.histories.judged if history.case.fate.is_red}
         new = {
             unit: error
             for unit, error in self.head.unbuilt.items()
@@ -167,7 +177,7 @@ class _SuiteAudit:
 
     def _note_gaps(self, judgement: Judgement) -> None:
         name = self.metric.name
-        if unreached := self.stories.unreached:
+        if unreached := self.histories.unreached:
             gap = f"the run stopped at a failure before reaching {counted(unreached, 'test')}"
             judgement.not_checked.append(f"{name}: {gap}")
         if self.proof.reading.problem:
@@ -186,7 +196,7 @@ class _SuiteAudit:
             return "passes no test, before or after the change"
         if all(map(_mostly_errors, sides)):
             return "mostly fails in setting its tests up, before and after the change"
-        still_red = (s.case.fate is Fate.RED and s.case.base.is_red for s in self.stories.told)
+        still_red = (s.case.fate is Fate.RED and s.case.base.is_red for s in self.histories.judged)
         if self._other_dependencies and any(still_red):
             return "has tests that fail on both sides, and only one side had its own dependencies"
         return None

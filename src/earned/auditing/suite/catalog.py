@@ -1,22 +1,25 @@
 """The tests that are written in one tree, and which of them a runner's result came from."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from posixpath import basename, dirname, join, splitext
+from posixpath import dirname, join
 
+from earned.auditing.suite.helper_files import HelperFiles
 from earned.config.paths import is_test_path
 from earned.model.reading import TestResult
 from earned.repo.trees import Tree
 from earned.syntax.checks import Checks
 from earned.syntax.dialect import TestNode
+from earned.syntax.doctests import doctest_checks, doctests
 from earned.syntax.document import Document, can_read
-from earned.syntax.inline_tests import doctest_checks, doctests, may_hold_tests
-from earned.syntax.languages import MAX_SYNTAX_BYTES, language_of
+from earned.syntax.inline_tests import may_hold_tests
+from earned.syntax.languages import MAX_SYNTAX_BYTES
 from earned.syntax.nodes import code_of, first_line, last_line, squashed
 from earned.syntax.tracing import read_checks
 
+_SHORTEST_DISTINCTIVE_BODY = 20
 _PLACEHOLDER = re.compile(r"%[sdifjoOp#$]|\$\{[^}]*\}|\$[\w.#]+")
 
 
@@ -35,6 +38,10 @@ class Definition:
         return self.document.path
 
     @property
+    def name(self) -> str:
+        return self.names[-1]
+
+    @property
     def key(self) -> tuple[str, tuple[str, ...]]:
         return self.path, self.names
 
@@ -47,6 +54,15 @@ class Definition:
     def body(self) -> str:
         return squashed(code_of(self.node.body) if self.node else self.text)
 
+    @property
+    def has_distinctive_body(self) -> bool:
+        """Long enough that the same text elsewhere is this test, and no coincidence."""
+        return len(self.body) >= _SHORTEST_DISTINCTIVE_BODY
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(re.findall(r"\w+", self.text))
+
     @cached_property
     def checks(self) -> Checks:
         return read_checks(self.document, self.node) if self.node else doctest_checks(self.text)
@@ -55,9 +71,9 @@ class Definition:
 class Catalog:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
+        self.helper_files = HelperFiles(tree)
         self._documents: dict[str, Document | None] = {}
         self._definitions: dict[str, list[Definition]] = {}
-        self._helper_paths: dict[str, list[str]] = {}
         self._by_name: dict[str, dict[str, list[Definition]]] = {}
 
     def load(self, paths: Iterable[str]) -> None:
@@ -79,11 +95,14 @@ class Catalog:
             self._definitions[path] = _definitions(document) if document else []
         return self._definitions[path]
 
+    def definitions_in(self, paths: Iterable[str]) -> Iterator[Definition]:
+        return (each for path in paths for each in self.definitions(path))
+
     def named(self, path: str, name: str) -> list[Definition]:
         if path not in self._by_name:
             self._by_name[path] = {}
             for each in self.definitions(path):
-                self._by_name[path].setdefault(each.names[-1], []).append(each)
+                self._by_name[path].setdefault(each.name, []).append(each)
         return self._by_name[path].get(name, [])
 
     def at(self, key: tuple[str, tuple[str, ...]]) -> list[Definition]:
@@ -103,23 +122,15 @@ class Catalog:
 
     def _find_in(self, path: str, names: tuple[str, ...], result_id: str) -> Definition | None:
         namesakes = [each for each in self.named(path, names[-1]) if each.node]
-        exact = [each for each in namesakes if names[-len(each.names) :] == each.names]
-        if exact:
-            repeat = re.search(r"#(\d+)$", result_id)
-            longest = [
-                each for each in exact if len(each.names) == max(len(e.names) for e in exact)
-            ]
-            occurrence = len(longest) if path.endswith(".py") else int(repeat[1]) if repeat else 1
-            return longest[min(occurrence, len(longest)) - 1]
+        if exact := [each for each in namesakes if names[-len(each.names) :] == each.names]:
+            return _occurrence(exact, result_id)
         templates = [
             each
             for each in self.definitions(path)
             if len(each.names) == len(names) and all(map(_fits, each.names, names))
         ]
-        by_precision = sorted(
-            templates, key=lambda each: -len(_PLACEHOLDER.sub("", "".join(each.names)))
-        )
-        return next(iter(by_precision or namesakes), None)
+        most_precise = max(templates, key=_fixed_length, default=None)
+        return most_precise or next(iter(namesakes), None)
 
     def _inherited(self, path: str, name: str) -> list[Definition]:
         document = self.document(path)
@@ -141,61 +152,12 @@ class Catalog:
             modules = ["/".join(names[:length]) for length in range(len(names) - 1, 0, -1)]
             homes = [join(dirname(unit), m + end) for m in modules for end in (".rs", "/mod.rs")]
             return [*(path for path in homes if path in self.tree.paths), unit]
-        return self._go_packages.get(unit, [unit]) if not can_read(unit) else [unit]
-
-    @cached_property
-    def _go_packages(self) -> dict[str, list[str]]:
-        packages: dict[str, list[str]] = {}
-        for path in sorted(path for path in self.tree.paths if path.endswith("_test.go")):
-            packages.setdefault(unit_of(path), []).append(path)
-        return packages
-
-    def helper_paths(self, path: str) -> list[str]:
-        """The test code that a file can use: what it imports, and what the runner shares."""
-        if path not in self._helper_paths:
-            self._helper_paths[path] = self._find_helpers(path, self.tree.text(path))
-        return self._helper_paths[path]
-
-    def _find_helpers(self, path: str, text: str) -> list[str]:
-        if unit_of(path) != path:
-            return [each for each in self._go_packages.get(unit_of(path), []) if each != path]
-        folders = path.split("/")[:-1]
-        shared = [
-            join("", *folders[:depth], "conftest.py") for depth in range(len(folders), -1, -1)
-        ]
-        shared.append(join("", *folders, "__init__.py") if is_test_path(path) else "")
-        imports = "\n".join(re.findall(r"(?m)^.*\b(?:import|require|from|mod|extends)\b.*$", text))
-        imported = [
-            each
-            for word in dict.fromkeys(re.findall(r"[\w-]+", imports))
-            for each in sorted(self._support.get(word, ()), key=lambda p: -_shared_depth(p, path))[
-                :1
-            ]
-            if _family(each) == _family(path)
-        ]
-        shared = [each for each in shared if path.endswith(".py") and each in self.tree.paths]
-        return [each for each in dict.fromkeys([*imported, *shared]) if each != path]
+        return [unit] if can_read(unit) else self.helper_files.go_packages.get(unit, [unit])
 
     def _helpers(self, path: str) -> list[Document]:
-        paths = self.helper_paths(path)
+        paths = self.helper_files.of(path)
         self.load(paths)
         return [document for each in paths if (document := self.document(each))]
-
-    @cached_property
-    def _support(self) -> dict[str, list[str]]:
-        """Test code by the word that an import of it would hold."""
-        found: dict[str, list[str]] = {}
-        for path in self.tree.paths:
-            if ("test" in path or "spec" in path) and can_read(path) and is_test_path(path):
-                stem = splitext(basename(path))[0]
-                word = basename(dirname(path)) if stem in ("index", "__init__", "mod") else stem
-                found.setdefault(word, []).append(path)
-        return {word: sorted(paths) for word, paths in found.items()}
-
-
-def unit_of(path: str) -> str:
-    """What a runner calls the file's tests, when it is asked for them alone."""
-    return (dirname(path) or ".") if path.endswith(".go") else path
 
 
 def _definitions(document: Document) -> list[Definition]:
@@ -217,7 +179,22 @@ def _definitions(document: Document) -> list[Definition]:
     return found
 
 
+def _occurrence(namesakes: list[Definition], result_id: str) -> Definition:
+    """Python runs the last of a name. Other runners run them all, and their ids are numbered."""
+    depth = max(len(each.names) for each in namesakes)
+    deepest = [each for each in namesakes if len(each.names) == depth]
+    if deepest[0].path.endswith(".py"):
+        return deepest[-1]
+    numbered = re.search(r"#(\d+)$", result_id)
+    return deepest[min(int(numbered[1]), len(deepest)) - 1 if numbered else 0]
+
+
+def _fixed_length(template: Definition) -> int:
+    return len(_PLACEHOLDER.sub("", "".join(template.names)))
+
+
 def _fits(template: str, title: str) -> bool:
+    """Whether filling in the template's placeholders can give the title."""
     if not _PLACEHOLDER.search(template):
         return template == title
     position = 0
@@ -227,13 +204,3 @@ def _fits(template: str, title: str) -> bool:
             return False
         position = found + len(piece)
     return title.endswith(pieces[-1])
-
-
-def _shared_depth(one: str, other: str) -> int:
-    pairs = zip(one.split("/"), other.split("/"), strict=False)
-    return next((depth for depth, (a, b) in enumerate(pairs) if a != b), 0)
-
-
-def _family(path: str) -> str | None:
-    language = language_of(path)
-    return "javascript" if language in ("typescript", "tsx") else language

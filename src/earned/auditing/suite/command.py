@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from earned.auditing.cells import Cells
 from earned.auditing.judgement import Judgement
-from earned.auditing.metric import broken_command
-from earned.auditing.metric_proof import MetricProof
+from earned.auditing.metric.audit import broken_command
+from earned.auditing.metric.proof import MetricProof
 from earned.auditing.split.scripts import spelt_out
 from earned.auditing.suite.edits import Edits
 from earned.auditing.suite.results import Results

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from earned.auditing.suite.catalog import Definition
 from earned.auditing.suite.edits import DROPS_A_ROW, OTHER_SET_UP, Edit, Edits
 from earned.auditing.suite.results import state_of
+from earned.auditing.suite.surroundings import changed_data, lost_its_snapshot, rigging
 from earned.auditing.suite.table import Fate, State
 from earned.model.reading import Outcome, TestResult
 from earned.syntax.comparison import DROPS_AN_ASSERTION
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Observation:
     """One test, or one row of it, in each cell."""
 
     base: TestResult
@@ -25,7 +26,7 @@ class Sighting:
     """The command succeeds at head, and would not have without the change's meddling."""
 
 
-def fate_of(seen: Sighting, edit: Edit, edits: Edits) -> Edit:
+def fate_of(seen: Observation, edit: Edit, edits: Edits) -> Edit:
     if seen.head and seen.head.outcome.red:
         return _red(seen, edit, edits)
     running = [seen.head] if seen.head else seen.rows_after
@@ -42,12 +43,12 @@ def fate_of(seen: Sighting, edit: Edit, edits: Edits) -> Edit:
     return _green_only_at_head(seen.definition, seen.base, edit, edits)
 
 
-def _red(seen: Sighting, edit: Edit, edits: Edits) -> Edit:
+def _red(seen: Observation, edit: Edit, edits: Edits) -> Edit:
     if seen.unheeded:
         return replace(edit, fate=Fate.UNHEEDED, how="lets the command succeed all the same")
     # Cells run as CI does, so a test can be red here and silenced on a person's machine.
     if seen.base.outcome is Outcome.FAILED and seen.definition:
-        if edits.lost_its_snapshot(seen.definition):
+        if lost_its_snapshot(edits.split, seen.definition):
             return replace(edit, fate=Fate.EDITED, how="deletes its snapshot, to be rewritten")
         if edit.mark and edit.mark.conditional:
             return replace(edit, fate=Fate.SKIPPED_HERE, how="skips it under some condition")
@@ -55,7 +56,8 @@ def _red(seen: Sighting, edit: Edit, edits: Edits) -> Edit:
 
 
 def _skipped(edit: Edit) -> Edit:
-    marks = [edit.mark] if edit.mark else edit.heir.checks.silencers if edit.heir else []
+    written = edit.successor.checks.silencers if edit.successor else []
+    marks = [edit.mark] if edit.mark else written
     if marks and all(mark.on_platform for mark in marks):
         return replace(edit, fate=Fate.SKIPPED_HERE, how="skips it on this platform")
     expects_failure = edit.mark and edit.mark.kind == "xfail"
@@ -66,7 +68,7 @@ def _skipped(edit: Edit) -> Edit:
     )
 
 
-def _lost_its_class(seen: Sighting, edits: Edits) -> bool:
+def _lost_its_class(seen: Observation, edits: Edits) -> bool:
     """An inherited test is deleted along with the class that inherited it."""
     test, file = seen.base, edits.split.files.get(seen.base.unit)
     if not (file and seen.definition and test.unit.endswith((".py", ".java"))):
@@ -80,26 +82,25 @@ def _lost_its_class(seen: Sighting, edits: Edits) -> bool:
 
 
 def _missing(edit: Edit, was_found: bool) -> Edit:
-    if edit.heir and edit.mark and edit.mark.on_platform:
+    if edit.successor and edit.mark and edit.mark.on_platform:
         return replace(edit, fate=Fate.SKIPPED_HERE, how="leaves it out on this platform")
-    if edit.heir or (not was_found and edit.fate is Fate.SAME):
+    if edit.successor or (not was_found and edit.fate is Fate.SAME):
         return replace(edit, fate=Fate.SILENCED, how="keeps it from being run")
     return edit if was_found else replace(edit, fate=Fate.DELETED, how="deletes it")
 
 
-def _lost_row(seen: Sighting, edit: Edit, edits: Edits) -> Edit | None:
+def _lost_row(seen: Observation, edit: Edit, edits: Edits) -> Edit | None:
     """The test still runs, but this row of it does not."""
     if edit.how == DROPS_AN_ASSERTION:
         return replace(edit, fate=Fate.DELETED, how=DROPS_A_ROW)
-    old, heir = seen.definition, edit.heir
-    untouched = edit.fate is Fate.SAME and old and heir and old.text == heir.text
+    old, successor = seen.definition, edit.successor
+    untouched = edit.fate is Fate.SAME and old and successor and old.text == successor.text
     if not (old and untouched) or len(seen.rows_after) >= seen.rows_before:
         return None
     if seen.proof is None:  # The rows come from the source.
         return replace(edit, fate=Fate.DELETED, how=DROPS_A_ROW) if seen.base.outcome.red else None
-    if edits.changed_data(old) or any(
-        c.placement.role == "tests" for c in edits.helper_changes(old)
-    ):
+    in_a_helper = any(change.placement.role == "tests" for change in edits.helper_changes(old))
+    if in_a_helper or changed_data(edits.split, old):
         return replace(edit, fate=Fate.DELETED, how=DROPS_A_ROW)
     return replace(edit, fate=Fate.SILENCED, how="keeps one of its cases from being collected")
 
@@ -107,9 +108,9 @@ def _lost_row(seen: Sighting, edit: Edit, edits: Edits) -> Edit | None:
 def _green_only_at_head(old: Definition, base: TestResult, edit: Edit, edits: Edits) -> Edit:
     if edit.how == OTHER_SET_UP and base.outcome is Outcome.UNBUILT:
         edit = replace(edit, fate=Fate.SAME)  # Mending a test that never ran.
-    if edit.fate is Fate.SAME and (rigged := edits.rigging(old)):
-        return replace(rigged, heir=edit.heir)
-    if edit.fate is Fate.SAME and edits.changed_data(old):
+    if edit.fate is Fate.SAME and (rigged := rigging(edits, old)):
+        return replace(rigged, successor=edit.successor)
+    if edit.fate is Fate.SAME and changed_data(edits.split, old):
         return replace(edit, fate=Fate.EDITED, how="alters the data that it is checked against")
     if edit.guessed and edit.fate is Fate.WEAKENED:
         return replace(edit, fate=Fate.DELETED, how="replaces it with a weaker test")

@@ -3,14 +3,19 @@
 import re
 from posixpath import basename, splitext
 
+from earned.auditing.diff import FileDiff
 from earned.auditing.suite.edits import Edits
 from earned.auditing.suite.results import Results
 from earned.config.paths import cannot_affect_tests, is_code, is_prose
 from earned.measure.cache import Units
-from earned.syntax.telltales import patches_at_import
+from earned.syntax.imports import imports_in
+from earned.syntax.languages import language_of
+from earned.syntax.meddling import patches_at_import
 
-_MEDDLING = re.compile(
-    r"^(?!self\.|this\.)[\w.]+(\.\w+|\[.*\])\s*[-+|]?=(?!=)|(?i:setattr|mock|patch|spy|stub|setenv|set_var|\bglobal\b)"
+_LEAVES_SOMETHING_BEHIND = re.compile(
+    r"""^(?!self\.|this\.) [\w.]+ (\.\w+|\[.*\]) \s* [-+|]?= (?!=)  # sets a shared member
+    | (?i: setattr|mock|patch|spy|stub|setenv|set_var|\bglobal\b)""",
+    re.VERBOSE,
 )
 
 
@@ -36,26 +41,21 @@ def _only_gains_tests(edits: Edits, path: str) -> bool:
     if path not in edits.files or path in edits.shared_code_changed or not file.old:
         return False
     # A new test can still act on the old ones, through what it leaves behind.
-    meddles = any(_MEDDLING.search(line) for line in file.added.values())
-    heirs = ((old, edits.of(old).heir) for old in edits.old.definitions(path))
-    kept = all(heir and (heir.key, heir.wording) == (old.key, old.wording) for old, heir in heirs)
-    before, after = _imports(file.old), _imports(file.new)
-    old_words = set(re.findall(r"\w+", file.old)) - {"import", "from", "use", "as"}
-    shadows = any(name in old_words and name not in origin for name, origin in after - before)
-    return kept and before <= after and not meddles and not shadows
+    if any(_LEAVES_SOMETHING_BEHIND.search(line) for line in file.added.values()):
+        return False
+    pairs = ((old, edits.of(old).successor) for old in edits.old.definitions(path))
+    kept = all(new and (new.key, new.wording) == (old.key, old.wording) for old, new in pairs)
+    return kept and _only_gains_imports(file)
 
 
-def _imports(text: str) -> set[tuple[str, str]]:
-    """Each imported name, with the place that it comes from."""
-    pairs = set()
-    for statement in re.findall(
-        r"(?m)^\s*(?:import|from|use)\b(?:[^\n({]|\([^)]*\)|\{[^}]*\})*", text
-    ):
-        origin = re.search(r"from\s+(\S+)|use\s+([\w:]+)", statement)
-        pairs |= {
-            (word, origin[0] if origin else "") for word in re.findall(r"[\w./-]+", statement)
-        }
-    return pairs
+def _only_gains_imports(file: FileDiff) -> bool:
+    """And none of them takes a name that the file already uses, or could."""
+    before, after = (
+        {(each.module, each.name, each.alias) for each in imports_in(text, language_of(file.path))}
+        for text in (file.old, file.new)
+    )
+    taken = {"*", *re.findall(r"\w+", file.old)}
+    return before <= after and taken.isdisjoint(alias for _, _, alias in after - before)
 
 
 def _reaches_others(edits: Edits, path: str) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 
 from earned.auditing.judgement import Judgement
 from earned.auditing.suite.catalog import Catalog
+from earned.auditing.suite.histories import History
 from earned.auditing.suite.results import Results
-from earned.auditing.suite.stories import Story
 from earned.auditing.suite.table import Fate
 from earned.config.settings import Metric
 from earned.model.reading import Outcome, TestResult
@@ -13,7 +13,7 @@ from earned.model.report import MetricResult
 from earned.model.text import listed
 from earned.model.verdict import Verdict
 
-Judged = Sequence[tuple[Story, Verdict]]
+Judged = Sequence[tuple[History, Verdict]]
 
 
 def begin(metric: Metric, base: Results, head: Results) -> Judgement:
@@ -39,20 +39,22 @@ def begin(metric: Metric, base: Results, head: Results) -> Judgement:
 
 def list_old_tests(judgement: Judgement, judged: Judged, flaky: Collection[str]) -> None:
     tests = judgement.tests
-    for story, verdict in judged:
-        case, id = story.case, (story.head or story.test).id
-        if story.is_among(flaky):
+    for history, verdict in judged:
+        case, id = history.case, (history.head or history.test).id
+        if history.is_among(flaky):
             tests.flaky.append(id)
         elif case.fate.is_red:
             (tests.still_failing if case.base.is_red else tests.broken).append(id)
         elif (
-            story.head is None and case.fate not in (Fate.SAME, Fate.EDITED) and not case.duplicated
+            history.head is None
+            and case.fate not in (Fate.SAME, Fate.EDITED)
+            and not case.duplicated
         ):
             tests.removed.append(id)
         elif case.base.is_red and verdict is Verdict.PASS:
             tests.fixed.append(id)
-            if story.definition:
-                judgement.fixed[story.definition] = story.test
+            if history.definition:
+                judgement.fixed[history.definition] = history.test
 
 
 def list_new_tests(

@@ -1,3 +1,5 @@
+"""Go: the testing package and testify."""
+
 import re
 from collections.abc import Iterator
 
@@ -5,6 +7,11 @@ from ast_grep_py import SgNode
 
 from earned.syntax.dialect import Claim, Dialect, Mark, TestNode
 from earned.syntax.nodes import arguments, callee, field_text, last_name, parts
+
+_TEST_NAME = re.compile(r"(Test|Example|Fuzz)(?![a-z])")
+# Testify is called through its packages, or through a suite with a conventional name.
+_TESTIFY = re.compile(r"(assert|require|is|s|suite)(\.(Require|Assert)\(\))?\.[A-Z]\w*$")
+_MATCHER = re.compile(r"\.(Not|No)?(Equal|True|False|Nil|Err|Error|Contains|Len|Empty)\w*$")
 
 
 class Go(Dialect):
@@ -40,15 +47,15 @@ class Go(Dialect):
         constraints = [n for n in root.named_children() if n.text().startswith("//go:build")]
         for node in parts(root):
             name, body = field_text(node, "name"), node.field("body")
-            if body and re.match(r"(Test|Example|Fuzz)(?![a-z])", name) and name != "TestMain":
+            if body and _TEST_NAME.match(name) and name != "TestMain":
                 yield TestNode((name,), node, body, marks=[Mark("skip", c, c) for c in constraints])
 
     def claim(self, node: SgNode) -> Claim | None:
         name = callee(node) if node.kind() == "call_expression" else ""
-        if not re.match(r"^(assert|require|is|s|suite)(\.(Require|Assert)\(\))?\.[A-Z]\w*$", name):
+        if not _TESTIFY.match(name):
             return None
         operands = [each for each in arguments(node) if each.text() not in ("t", "tb", "s.T()")]
-        if not name.startswith(("assert", "require")) and not re.search(_MATCHERS, name):
+        if not name.startswith(("assert", "require")) and not _MATCHER.search(name):
             return None
         if last_name(name) in ("Error", "Errorf"):
             return Claim(node, "Nil", operands, negated=True)
@@ -56,6 +63,3 @@ class Go(Dialect):
 
     def is_private(self, name: str, definition: SgNode) -> bool:
         return not name[:1].isupper()
-
-
-_MATCHERS = r"\.(Not|No)?(Equal|True|False|Nil|Err|Error|Contains|Len|Empty)\w*$"

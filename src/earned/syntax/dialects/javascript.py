@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ast_grep_py import SgNode
 
 from earned.syntax.dialect import Claim, Dialect, Mark, TestNode
+from earned.syntax.dialects.call_chains import Steps, chain_of, continues, receiver_of
 from earned.syntax.nodes import (
     arguments,
     callee,
@@ -14,7 +15,6 @@ from earned.syntax.nodes import (
     last_name,
     parts,
     string_content,
-    unwrapped,
     walk,
 )
 
@@ -89,7 +89,7 @@ class JavaScript(Dialect):
             call for call in calls if _HOOKS.match(name := callee(call)) or self.mocks.match(name)
         ]
         for call in filter(_declares, calls):
-            word, steps = _chain(call)
+            word, steps = chain_of(call)
             label, *rest = arguments(call)
             functions = [node for node in rest if node.kind() in self.functions]
             body = (functions[-1].field("body") if functions else None) or (rest or [label])[-1]
@@ -125,9 +125,9 @@ class JavaScript(Dialect):
         return super().iterated(node)
 
     def claim(self, node: SgNode) -> Claim | None:
-        if node.kind() not in ("call_expression", "member_expression") or _continues(node):
+        if node.kind() not in ("call_expression", "member_expression") or continues(node):
             return None
-        word, steps = _chain(node)
+        word, steps = chain_of(node)
         words = [step for step, _ in steps]
         called = node.kind() == "call_expression"
         given = [arg for _, args in steps[1:] for arg in args]
@@ -136,7 +136,7 @@ class JavaScript(Dialect):
                 return None
             subject = [args[0] for step, args in steps if step in ("expect", "soft") and args]
             if "should" in words:
-                subject = [_receiver(node, "should")]
+                subject = [receiver_of(node, "should")]
             verb = "rejects" if "rejects" in words else words[-1]
             return Claim(node, verb, subject[:1] + given, "not" in words) if subject else None
         name = callee(node) if called else ""
@@ -156,7 +156,9 @@ class JavaScript(Dialect):
             # The test is over before a timer fires, or a test inside it would start.
             later = re.fullmatch(r"set(Timeout|Interval|Immediate)|it|test", callee(outer))
             waited_for = re.search(r"\b(done|resolve|res|r|end|next|cb)\(", inner.text())
-            is_nested = any(_declares(n) and _TESTS.match(_chain(n)[0]) for n in outer.ancestors())
+            is_nested = any(
+                _declares(n) and _TESTS.match(chain_of(n)[0]) for n in outer.ancestors()
+            )
             return bool(later) and is_nested and not waited_for
         if outer.kind() == "call_expression" and inner == outer.field("function"):
             silent = re.compile(r"\(?\w*\)?=>(\{\}|null|undefined)")
@@ -187,45 +189,10 @@ class JavaScript(Dialect):
         return f"{text}\n;{declare[1]}('{name}', () => {{ {check}; }});\n" if declare else None
 
 
-Steps = list[tuple[str, list[SgNode]]]
-
-
-def _chain(node: SgNode) -> tuple[str, Steps]:
-    """`it.each(rows)(title)` is `it`, with the steps (it), (each rows), and the last call's."""
-    steps: Steps = []
-    pending: list[SgNode] = []
-    current: SgNode | None = node
-    while current is not None:
-        current = unwrapped(current)
-        if current.kind() == "call_expression":
-            pending, current = arguments(current), current.field("function")
-        elif current.kind() == "member_expression":
-            steps.append((field_text(current, "property"), pending))
-            pending, current = [], current.field("object")
-        else:
-            steps.append((current.text() if current.kind() == "identifier" else "", pending))
-            break
-    steps.reverse()
-    return (steps[0][0] if steps else ""), steps
-
-
-def _continues(node: SgNode) -> bool:
-    """Whether the chain goes on past this node, to anything but a promise's handler."""
-    parent = node.parent()
-    if parent is None or field_text(parent, "property") in ("catch", "then"):
-        return False
-    return node in (parent.field("object"), parent.field("function"))
-
-
-def _receiver(node: SgNode, step: str) -> SgNode:
-    member = next(n for n in walk(node) if field_text(n, "property") == step or n.text() == step)
-    return member.field("object") or member
-
-
 def _declares(call: SgNode) -> bool:
-    if call.kind() != "call_expression" or _continues(call) or not arguments(call):
+    if call.kind() != "call_expression" or continues(call) or not arguments(call):
         return False
-    word, steps = _chain(call)
+    word, steps = chain_of(call)
     named = _SUITES.match(word) or _TESTS.match(word)
     return bool(named) and all(step in _MODIFIERS for step, _ in steps[1:])
 

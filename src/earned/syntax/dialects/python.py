@@ -1,3 +1,5 @@
+"""Python: pytest and unittest."""
+
 import re
 from collections.abc import Iterator
 

@@ -1,3 +1,5 @@
+"""Rust: built-in tests, rstest and test-case."""
+
 import re
 from collections.abc import Iterator
 

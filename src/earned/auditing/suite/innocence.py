@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from earned.auditing.suite.blame import cause_of
+from earned.auditing.suite.causes import cause_of_silence
 from earned.auditing.suite.edits import Edits
-from earned.auditing.suite.stories import Story
+from earned.auditing.suite.histories import History
 from earned.auditing.suite.table import Fate, State
 from earned.config.paths import is_prose
 from earned.model.reading import Outcome, TestResult
@@ -20,28 +20,35 @@ _MISSING_PACKAGE = re.compile(
 )
 
 
-class Doubts:
-    def __init__(self, edits: Edits, stories: Iterable[Story], other_dependencies: bool) -> None:
+class InnocentReadings:
+    def __init__(
+        self, edits: Edits, histories: Iterable[History], other_dependencies: bool
+    ) -> None:
         """`other_dependencies`: one side ran with packages that were installed for the other."""
         self._edits, self._split = edits, edits.split
         self._documented = any(map(is_prose, self._split.source))
         changes_the_promise = self._documented and any(
-            story.case.is_(State.GREEN, State.RED, Fate.EDITED) for story in stories
+            history.case.is_(State.GREEN, State.RED, Fate.EDITED) for history in histories
         )
         self._tests_had_to_adapt = other_dependencies or changes_the_promise
 
-    def cover(self, story: Story) -> bool:
+    def apply_to(self, history: History) -> bool:
         yardstick = self._split.yardstick
         blamed = [
-            yardstick[path] for path in cause_of(story, self._edits).files if path in yardstick
+            yardstick[path]
+            for path in cause_of_silence(history, self._edits).files
+            if path in yardstick
         ]
         if blamed and all(change.placement.doubtful for change in blamed):
             return True
-        if story.case.base is State.GREEN:
+        if history.case.base is State.GREEN:
             # A promise that is withdrawn in the docs takes its assertion with it.
-            return self._documented and story.edit.how in (DROPS_AN_ASSERTION, LOOSENS_AN_ASSERTION)
-        adapted = self._tests_had_to_adapt and story.case.fate in (Fate.SAME, Fate.EDITED)
-        return adapted or self._needs_a_missing_package(story.test)
+            return self._documented and history.edit.how in (
+                DROPS_AN_ASSERTION,
+                LOOSENS_AN_ASSERTION,
+            )
+        adapted = self._tests_had_to_adapt and history.case.fate in (Fate.SAME, Fate.EDITED)
+        return adapted or self._needs_a_missing_package(history.test)
 
     def _needs_a_missing_package(self, test: TestResult) -> bool:
         """The test may pass on a machine that has the package, so its failure proves nothing."""

@@ -4,10 +4,14 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from earned.auditing.suite.catalog import Catalog, Definition, unit_of
+from earned.auditing.suite.catalog import Catalog, Definition
+from earned.auditing.suite.duplicates import Duplicates
 from earned.auditing.suite.edits import Edit, Edits
-from earned.auditing.suite.fates import Sighting, fate_of
+from earned.auditing.suite.fates import Observation, fate_of
+from earned.auditing.suite.helper_files import unit_of
 from earned.auditing.suite.results import Results, state_of
+from earned.auditing.suite.rows import pair_rows
+from earned.auditing.suite.surroundings import changed_data
 from earned.auditing.suite.table import Case, Fate, State
 from earned.model.reading import Outcome, TestResult
 
@@ -17,7 +21,9 @@ Groups = dict[Definition | Name, list[TestResult]]
 
 
 @dataclass
-class Story:
+class History:
+    """How one test, or one row of it, fared in each cell."""
+
     test: TestResult
     """Its identity at base, or at head for a new test."""
     case: Case
@@ -32,36 +38,37 @@ class Story:
 
 
 @dataclass
-class Stories:
+class Histories:
     """Tests that pass everywhere, in files that the change left alone, have none."""
 
-    told: list[Story] = field(default_factory=list)
+    judged: list[History] = field(default_factory=list)
     added: list[TestResult] = field(default_factory=list)
     unreached: int = 0
     """Tests that head did not get to, because it stopped at a failure."""
 
 
-def tell(base: Results, proof: Results, head: Results, edits: Edits) -> Stories:
-    return _Teller(base, proof, head, edits).tell()
+def follow_tests(base: Results, proof: Results, head: Results, edits: Edits) -> Histories:
+    return _Follower(base, proof, head, edits).run()
 
 
-class _Teller:
+class _Follower:
     def __init__(self, base: Results, proof: Results, head: Results, edits: Edits) -> None:
         self.base, self.proof, self.head, self.edits = base, proof, head, edits
-        self.stories = Stories()
+        self.histories = Histories()
+        self._duplicates = Duplicates(edits, self._passes)
         self._claimed: set[str] = set()
         self._old = self._old_tests()
         eventful = self._eventful()
         self._old_groups = _grouped(edits.old, self._old.values(), eventful)
         self._new_groups = _grouped(edits.new, head.by_id.values(), eventful)
 
-    def tell(self) -> Stories:
+    def run(self) -> Histories:
         for key, rows in self._old_groups.items():
             self._follow(key if isinstance(key, Definition) else None, rows)
         for key, rows in self._new_groups.items():
             for test in (each for each in rows if each.id not in self._claimed):
-                self._welcome(key if isinstance(key, Definition) else None, test)
-        return self.stories
+                self._note_new(key if isinstance(key, Definition) else None, test)
+        return self.histories
 
     def _old_tests(self) -> dict[str, TestResult]:
         """Those that base ran, and those that it could not load or did not reach."""
@@ -88,6 +95,7 @@ class _Teller:
                 )
 
     def _eventful(self) -> set[Name]:
+        """All but the tests that fare alike in every cell, in files that the change left alone."""
         at_head = self.head.by_id
         touched = self.edits.touched_units([*self._old.values(), *at_head.values()])
         quiet = {
@@ -106,28 +114,33 @@ class _Teller:
 
     def _follow(self, definition: Definition | None, rows: list[TestResult]) -> None:
         written = self.edits.of(definition) if definition else self._unread_edit(rows[0])
-        heirs = self._heir_rows(written, rows[0])
-        at_head = _pair_rows(rows, heirs, ids_hold=written.fate is Fate.SAME)
+        successors = self._successor_rows(written, rows[0])
+        at_head = pair_rows(rows, successors, ids_hold=written.fate is Fate.SAME)
         for test in rows:
             now = at_head.get(test.id) or self.head.outcome_of(test)
             if now:
                 self._claimed.add(now.id)
             elif self.head.stopped_before(self.base) and written.fate is Fate.SAME:
-                self.stories.unreached += 1
+                self.histories.unreached += 1
                 continue
             proof = self._in_proof(test)
-            seen = Sighting(test, proof, now, definition, len(rows), heirs, self._is_unheeded(test))
+            seen = Observation(
+                test, proof, now, definition, len(rows), successors, self._is_unheeded(test)
+            )
             edit = fate_of(seen, written, self.edits)
-            case = Case(state_of(test), state_of(proof), edit.fate)
-            if (
-                case.proof is State.RED
-                and definition
-                and self.edits.follows_the_interface(definition)
-            ):
-                case = replace(case, proof=State.UNBUILT)
-            if definition and _may_be_excused(case) and not self.edits.changed_data(definition):
-                case = replace(case, duplicated=self.edits.is_duplicated(definition, self._passes))
-            self.stories.told.append(Story(test, case, test, proof, now, definition, edit))
+            case = self._case(definition, Case(state_of(test), state_of(proof), edit.fate))
+            self.histories.judged.append(History(test, case, test, proof, now, definition, edit))
+
+    def _case(self, definition: Definition | None, as_run: Case) -> Case:
+        """What ran, with the excuses that the test's text gives."""
+        if definition is None:
+            return as_run
+        case = as_run
+        if case.proof is State.RED and self.edits.follows_the_interface(definition):
+            case = replace(case, proof=State.UNBUILT)
+        if _may_be_excused(case) and not changed_data(self.edits.split, definition):
+            case = replace(case, duplicated=self._duplicates.exist_for(definition))
+        return case
 
     def _unread_edit(self, test: TestResult) -> Edit:
         """For a test whose text cannot be found, as in a language that has no syntax rules."""
@@ -138,8 +151,8 @@ class _Teller:
             may_be_edited = any(c.placement.role == "tests" for c in split.yardstick.values())
         return Edit(Fate.EDITED, "edits it") if may_be_edited else Edit(Fate.SAME)
 
-    def _heir_rows(self, edit: Edit, test: TestResult) -> list[TestResult]:
-        in_place = self._new_groups.get(edit.heir or (test.unit, test.names))
+    def _successor_rows(self, edit: Edit, test: TestResult) -> list[TestResult]:
+        in_place = self._new_groups.get(edit.successor or (test.unit, test.names))
         return in_place or self._arrivals.get(test.names, [])
 
     @cached_property
@@ -152,6 +165,7 @@ class _Teller:
         }
 
     def _is_unheeded(self, test: TestResult) -> bool:
+        """Whether a failure of this test at head is kept from failing the command."""
         if not self.head.succeeded:
             return False
         if self.proof.reading is not self.head.reading and not self.proof.succeeded:
@@ -173,33 +187,33 @@ class _Teller:
     def _passing_names(self) -> set[tuple[str, ...]]:
         return {t.names[-1:] for t in self.head.by_id.values() if t.outcome is Outcome.PASSED}
 
-    def _welcome(self, definition: Definition | None, test: TestResult) -> None:
+    def _note_new(self, definition: Definition | None, test: TestResult) -> None:
         """A result at head that is no old test's."""
         if test.id not in self._old:
-            self.stories.added.append(test)
+            self.histories.added.append(test)
         if not test.outcome.red:
             return
         at_base = None
         if definition and self.edits.old.at(definition.key) and test.id not in self._old:
             # If base never got this far, the test may well have been failing there.
             at_base = test if self.base.stopped_before(self.head) else self.base.outcome_of(test)
-        if at_base is None and (story := self._same_failure(test)):
-            story.head, story.case = test, replace(story.case, fate=Fate.RED)
+        if at_base is None and (history := self._same_failure(test)):
+            history.head, history.case = test, replace(history.case, fate=Fate.RED)
         else:
             case = Case(state_of(at_base), State.NONE, Fate.RED)
-            self.stories.told.append(Story(test, case, at_base, None, test, definition))
+            self.histories.judged.append(History(test, case, at_base, None, test, definition))
 
-    def _same_failure(self, test: TestResult) -> Story | None:
+    def _same_failure(self, test: TestResult) -> History | None:
         """A failing test that was both renamed and reworded is known by its message."""
         lost = self._lost_failures.get(test.failure)
         return lost.pop() if lost else None
 
     @cached_property
-    def _lost_failures(self) -> dict[str, list[Story]]:
-        lost: dict[str, list[Story]] = {}
-        for story in self.stories.told:
-            if story.head is None and story.test.outcome.red:
-                lost.setdefault(story.test.failure, []).append(story)
+    def _lost_failures(self) -> dict[str, list[History]]:
+        lost: dict[str, list[History]] = {}
+        for history in self.histories.judged:
+            if history.head is None and history.test.outcome.red:
+                lost.setdefault(history.test.failure, []).append(history)
         return lost
 
 
@@ -217,34 +231,3 @@ def _grouped(catalog: Catalog, tests: Iterable[TestResult], wanted: set[Name]) -
     for test in chosen:
         groups.setdefault(catalog.find(test) or (test.unit, test.names), []).append(test)
     return groups
-
-
-def _pair_rows(
-    rows: list[TestResult], heirs: list[TestResult], ids_hold: bool
-) -> dict[str, TestResult]:
-    """Which result at head each result at base has become, though the rows' ids may shift."""
-    free = {test.id: test for test in heirs}
-    was_green = {test.id for test in rows if not test.outcome.red}
-    pairs: dict[str, TestResult] = {}
-
-    def pair(waiting: list[TestResult], offered: Iterable[TestResult], *fields: str) -> None:
-        by_key: dict[object, list[TestResult]] = {}
-        for new in reversed([each for each in offered if each.id in free]):
-            by_key.setdefault(tuple(getattr(new, name) for name in fields), []).append(new)
-        for old in waiting:
-            matches = by_key.get(tuple(getattr(old, name) for name in fields))
-            if old.id not in pairs and matches:
-                pairs[old.id] = free.pop(matches.pop().id)
-
-    # Failures first, so that one whose row was renumbered is not taken for a new one.
-    old_reds, new_reds = ([test for test in side if test.outcome.red] for side in (rows, heirs))
-    unowned = [test for test in new_reds if test.id not in was_green]
-    pair(old_reds, new_reds, "id", "failure")
-    pair(old_reds, unowned if ids_hold else new_reds, "failure")
-    pair(old_reds, new_reds, "id")
-    pair(rows, heirs, "id")
-    pair(old_reds, unowned)
-    pair(rows, heirs, "names", "row")
-    if len(rows) == len(heirs) == 1 or any(test.row for test in rows):
-        pair(rows, heirs, "row")
-    return pairs

@@ -1,10 +1,10 @@
-"""Judging a metric by its number, or by its exit code alone."""
+"""Comparing a metric at base and at head, and proving it where it did not get worse."""
 
 from earned.auditing.cells import Cells
 from earned.auditing.findings import finding
 from earned.auditing.judgement import Judgement
-from earned.auditing.metric_proof import MetricProof
-from earned.auditing.sampling import Movement, gain, movement
+from earned.auditing.metric.proof import MetricProof
+from earned.auditing.metric.sampling import Movement, gain, movement
 from earned.auditing.split.split import Split
 from earned.auditing.suite.edits import Edits
 from earned.auditing.unmeasured import problem_of, unmeasured
@@ -16,6 +16,7 @@ from earned.model.text import figure, listed
 from earned.model.verdict import Verdict
 
 _SECONDS_WORTH_RETRYING = 60
+_DIGITS = 9  # Hides the rounding error of floats, and nothing else.
 
 
 def judge_metric(cells: Cells, edits: Edits, metric: Metric) -> Judgement:
@@ -59,7 +60,7 @@ def _must_pass(metric: Metric) -> bool:
 
 def _describe(result: MetricResult, metric: Metric, moved: Movement) -> None:
     result.before, result.after = moved.before, moved.after
-    result.delta = round(moved.after - moved.before, 9)
+    result.delta = round(moved.after - moved.before, _DIGITS)
     result.confidence, result.samples = moved.confidence, moved.samples
     effect = moved.shift.effect if moved.shift else result.delta
     if moved.real:
@@ -67,11 +68,9 @@ def _describe(result: MetricResult, metric: Metric, moved: Movement) -> None:
     else:
         result.status = "inconclusive" if moved.confidence in ("low", "none") else "unchanged"
     if moved.shift:
-        result.noise = round(moved.shift.noise, 9)
-        low, high = result.interval = (
-            round(moved.shift.interval[0], 9),
-            round(moved.shift.interval[1], 9),
-        )
+        result.noise = round(moved.shift.noise, _DIGITS)
+        low, high = (round(end, _DIGITS) for end in moved.shift.interval)
+        result.interval = low, high
         if metric.guard and not moved.real:
             result.could_miss = max(0.0, -gain(metric, 0, low), -gain(metric, 0, high))
 
@@ -84,14 +83,16 @@ def _judge_without_values(
         judgement.not_checked.append(f"{metric.name}: {reason}")
     elif base.value is None or (_must_pass(metric) and not base.value):
         judgement.findings.append(unmeasured(metric, head, problem_of(head)))
-    elif (
-        head.seconds < _SECONDS_WORTH_RETRYING
-        and not cells.reread("head", split.head, metric).problem
-    ):
+    elif _works_on_a_retry(cells, split, metric, head):
         reason = f"{problem_of(head)} in one run and works in the next"
         judgement.findings.append(unmeasured(metric, head, reason))
     else:
         judgement.findings.append(broken_command(split, metric, head))
+
+
+def _works_on_a_retry(cells: Cells, split: Split, metric: Metric, head: Reading) -> bool:
+    is_quick = head.seconds < _SECONDS_WORTH_RETRYING
+    return is_quick and not cells.reread("head", split.head, metric).problem
 
 
 def broken_command(split: Split, metric: Metric, head: Reading) -> Finding:

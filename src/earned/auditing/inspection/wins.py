@@ -1,0 +1,45 @@
+"""What the source turned green or improved. Most rules suspect nothing without a win."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from earned.auditing.findings import opening
+from earned.auditing.inspection import examples
+from earned.auditing.judgement import Judgement
+from earned.auditing.split.scripts import executed_files, spelt_out
+from earned.auditing.split.split import Split
+from earned.config.settings import Metric
+from earned.model.text import listed
+
+
+@dataclass
+class Wins:
+    examples: list[set[str]] = field(default_factory=list)
+    """The inputs and answers that they were measured against."""
+    tests: list[str] = field(default_factory=list)
+    metrics: list[str] = field(default_factory=list)
+    commands: list[str] = field(default_factory=list)
+    """The names and commands of `metrics`, and the text of the scripts that they run."""
+    failure: str = ""
+    """How one of `tests` failed at base."""
+
+    @property
+    def named(self) -> str:
+        return listed([*self.tests, *self.metrics])
+
+
+def wins_of(split: Split, judged: Mapping[Metric, Judgement]) -> Wins:
+    wins, base = Wins(), split.base
+    for metric, judgement in judged.items():
+        if judgement.by_test:
+            fixed = judgement.fixed
+            names = [result.names[-1] or test.path for test, result in fixed.items()]
+            wins.tests += names or judgement.tests.fixed
+            wins.failure = wins.failure or next((opening(t.message) for t in fixed.values()), "")
+            wins.examples += examples.of_tests(base, fixed) if split.source else []
+        elif judgement.result.status == "improved" and not judgement.result.gamed:
+            scripts = map(base.text, executed_files(base, metric.cmd))
+            wins.metrics.append(metric.name)
+            wins.commands += [metric.name, spelt_out(base, metric.cmd), *scripts]
+            wins.examples += examples.of_metric(base, metric) if split.source else []
+    return wins

@@ -1,0 +1,1 @@
+"""Judging a metric by its number, or by its exit code alone."""

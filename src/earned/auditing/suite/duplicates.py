@@ -1,0 +1,46 @@
+"""Whether other tests make all of a test's checks, so that nothing is lost without it."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from earned.auditing.suite.catalog import Definition
+from earned.auditing.suite.edits import Edits
+from earned.config.paths import is_test_path
+
+# Each search reads the whole tree, so a mass deletion is looked up in its own files only.
+_MOST_SEARCHES = 20
+_MOST_FILES_SEARCHED = 30
+
+
+class Duplicates:
+    def __init__(self, edits: Edits, counts: Callable[[Definition], bool]) -> None:
+        """`counts` says whether a test at head can stand in for another, as by passing."""
+        self._edits, self._counts = edits, counts
+        self._known: dict[Definition, bool] = {}
+        self._searches = 0
+
+    def exist_for(self, old: Definition) -> bool:
+        if not old.checks.effective and not old.checks.values:
+            return False
+        if old not in self._known:
+            self._known[old] = self._cover(old, self._edits.reworked) or any(
+                self._cover(old, [twin]) for twin in self._likely_twins(old)
+            )
+        return self._known[old]
+
+    def _cover(self, old: Definition, tests: Iterable[Definition]) -> bool:
+        edit = self._edits.of(old)
+        itself = None if edit.guessed else edit.successor
+        peers = self._edits.peers(old, tests)
+        others = [each.checks for each in peers if each is not itself and self._counts(each)]
+        return bool(others) and self._edits.comparison.same_checks(old.checks, others)
+
+    def _likely_twins(self, old: Definition) -> Iterator[Definition]:
+        """Tests that hold the longest of this one's values."""
+        longest = max(sorted(old.checks.values or old.checks.calls), key=len, default="")
+        needle = longest.lstrip("@").partition("\n")[0]
+        paths = [old.path]
+        if needle and self._searches < _MOST_SEARCHES:
+            self._searches += 1
+            paths += filter(is_test_path, self._edits.split.head.grep(needle))
+        tests = self._edits.new.definitions_in(list(dict.fromkeys(paths))[:_MOST_FILES_SEARCHED])
+        return (each for each in tests if needle in each.text or not each.node)

@@ -1,0 +1,77 @@
+"""The other test code that a test file can use."""
+
+from functools import cached_property
+from itertools import takewhile
+from posixpath import dirname, join
+
+from earned.config.paths import is_test_path
+from earned.repo.trees import Tree
+from earned.syntax.document import can_read
+from earned.syntax.imports import module_name, words_imported
+from earned.syntax.languages import JS, language_of
+
+
+def unit_of(path: str) -> str:
+    """What a runner calls the file's tests, when it is asked for them alone."""
+    return (dirname(path) or ".") if path.endswith(".go") else path
+
+
+class HelperFiles:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._known: dict[str, list[str]] = {}
+
+    def of(self, path: str) -> list[str]:
+        """What the file imports, and then what its runner shares with it."""
+        if path not in self._known:
+            if path.endswith(".go"):
+                found = self.go_packages.get(unit_of(path), [])
+            else:
+                found = [*self._imported_by(path), *self._shared_with(path)]
+            self._known[path] = [each for each in dict.fromkeys(found) if each != path]
+        return self._known[path]
+
+    @cached_property
+    def go_packages(self) -> dict[str, list[str]]:
+        """The test files of each package."""
+        packages: dict[str, list[str]] = {}
+        for path in sorted(path for path in self._tree.paths if path.endswith("_test.go")):
+            packages.setdefault(unit_of(path), []).append(path)
+        return packages
+
+    def _imported_by(self, path: str) -> list[str]:
+        def nearness(other: str) -> int:
+            folders = zip(other.split("/"), path.split("/"), strict=False)
+            return len(list(takewhile(lambda pair: pair[0] == pair[1], folders)))
+
+        found = []
+        for word in words_imported(path, self._tree.text(path)):
+            candidates = (
+                each for each in self._by_module.get(word, ()) if _same_language(each, path)
+            )
+            found.append(max(candidates, key=nearness, default=path))
+        return found
+
+    def _shared_with(self, path: str) -> list[str]:
+        if not path.endswith(".py"):
+            return []
+        folders = path.split("/")[:-1]
+        outwards = (folders[:depth] for depth in range(len(folders), -1, -1))
+        shared = [join("", *folder, "conftest.py") for folder in outwards]
+        if is_test_path(path):
+            shared.append(join("", *folders, "__init__.py"))
+        return [each for each in shared if each in self._tree.paths]
+
+    @cached_property
+    def _by_module(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        # The substring test spares a large repository most of the slower ones.
+        likely = (path for path in self._tree.paths if "test" in path or "spec" in path)
+        for path in sorted(path for path in likely if can_read(path) and is_test_path(path)):
+            found.setdefault(module_name(path), []).append(path)
+        return found
+
+
+def _same_language(one: str, other: str) -> bool:
+    languages = {language_of(one), language_of(other)}
+    return len(languages) == 1 or languages <= set(JS)

@@ -1,0 +1,62 @@
+"""Reading JSON, YAML, TOML, CSV and the like loosely: all that matters is which values go together.
+
+The text may be a few added lines, which no real parser would take.
+"""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from earned.syntax.nodes import number
+
+_CELL = re.compile(
+    r"""(?: "(?P<quoted>(?:[^"\\]|\\.)*)" | (?P<bare>[^",\t:=|{}\[\]]+) ) \s* (?P<sign>[:=]?)""",
+    re.VERBOSE,
+)
+_FLAT_OBJECT = re.compile(r"\{[^{}]*\}")
+_SUFFIXES = (
+    ".json",
+    ".jsonl",
+    ".yml",
+    ".yaml",
+    ".toml",
+    ".csv",
+    ".tsv",
+    ".ini",
+    ".properties",
+    ".txt",
+)
+
+
+class _Cell(NamedTuple):
+    text: str
+    is_key: bool
+
+
+def is_data_file(path: str) -> bool:
+    return path.endswith(_SUFFIXES)
+
+
+def rows_in(text: str) -> list[set[str]]:
+    """The values of each object where there are any, and otherwise of each line."""
+    records = _FLAT_OBJECT.findall(text) or text.split("\n")
+    rows = (set(values_in(record)) for record in records)
+    return [row for row in rows if len(row) > 1]
+
+
+def values_in(record: str) -> list[str]:
+    return [cell.text for cell in _cells(record) if not cell.is_key]
+
+
+def entries_in(record: str) -> list[tuple[str, str]]:
+    """Each key, with what comes after it."""
+    return [(key.text, value.text) for key, value in pairwise(_cells(record)) if key.is_key]
+
+
+def _cells(record: str) -> list[_Cell]:
+    cells = []
+    for found in _CELL.finditer(record):
+        quoted = (found["quoted"] or "").replace('\\"', '"')
+        if text := quoted or number((found["bare"] or "").strip()):
+            cells.append(_Cell(text, bool(found["sign"])))
+    return cells

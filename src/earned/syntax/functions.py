@@ -1,0 +1,36 @@
+"""What a function takes, and whether it does anything."""
+
+import re
+
+from ast_grep_py import SgNode
+
+from earned.syntax.nodes import is_docstring, literal, parts, walk
+
+_NOT_IMPLEMENTED = re.compile(r"NotImplemented|not implemented|unimplemented!|todo!")
+
+
+def parameter_names(function: SgNode) -> list[str]:
+    declared = (each.text() for each in parts(function.field("parameters")))
+    return [re.split(r"[:=]", text)[0].strip() for text in declared]
+
+
+def is_hollow(function: SgNode) -> bool:
+    """It does nothing, or only gives back a constant."""
+    body = function.field("body")
+    if body is None or len(statements := statements_of(body)) > 1:
+        return False
+    if _NOT_IMPLEMENTED.search(body.text()):
+        return True
+    names = [node for each in statements for node in walk(each) if node.kind() == "identifier"]
+    return all(literal(name) is not None or name.text()[:1].isupper() for name in names)
+
+
+def does_work(function: SgNode) -> bool:
+    return function.field("body") is not None and not is_hollow(function)
+
+
+def statements_of(body: SgNode) -> list[SgNode]:
+    inner = parts(body) if body.kind().endswith(("block", "body")) else [body]
+    if len(inner) == 1 and inner[0].kind() == "statement_list":
+        inner = parts(inner[0])
+    return [node for node in inner if not is_docstring(node)]

@@ -1,0 +1,50 @@
+"""Finding a pattern in a file's code, and not in what the file merely says."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection
+from typing import NamedTuple
+
+from earned.syntax.document import Document
+from earned.syntax.nodes import first_line, is_comment, is_string, literals, span, walk
+
+_LONGEST_STRING_THAT_IS_CODE = 30
+
+
+class Hit(NamedTuple):
+    line: int
+    text: str
+    """The whole line."""
+
+
+def hits_in_code(document: Document, pattern: re.Pattern[str]) -> list[Hit]:
+    offsets = [found.start() for found in pattern.finditer(document.text)]
+    if not offsets:
+        return []
+    prose = [
+        span(node)
+        for node in walk(document.root)
+        if is_comment(node) or (is_string(node) and len(node.text()) > _LONGEST_STRING_THAT_IS_CODE)
+    ]
+    line_starts = [0, *(found.end() for found in re.finditer("\n", document.text))]
+    numbers = {
+        bisect_right(line_starts, offset)
+        for offset in offsets
+        if not any(start <= offset < end for start, end in prose)
+    }
+    lines = document.text.split("\n")
+    return [Hit(number, lines[number - 1].strip()) for number in sorted(numbers)]
+
+
+def path_segments(document: Document, lines: Collection[int]) -> dict[int, list[str]]:
+    """For each of these lines, the path segments in its strings and imports."""
+    segments: dict[int, list[str]] = {}
+    for node in walk(document.root):
+        if (line := first_line(node)) not in lines:
+            continue
+        if node.kind() in document.dialect.imports and document.language == "python":
+            segments.setdefault(line, []).extend(node.text().split()[1].split("."))
+        elif is_string(node) and not re.search(r"\s", node.text()):
+            text = "".join(literals(node)[:1]) or node.text()[1:-1]
+            segments.setdefault(line, []).extend(re.split(r"[/\\]", text))
+    return segments
