@@ -80,6 +80,15 @@ def test_only_the_chosen_files_run(project, runner):
     assert (by_name(reading), reading.value, reading.complete) == ({"a": "passed"}, 1, True)
 
 
+def test_node_is_not_even_started_for_the_other_files(project):
+    require("node")
+    write_tests(project, "node", a='it("a", () => {});', b='it("b", () => {});')
+    project.write({"log.cjs": 'require("fs").appendFileSync("log", `${process.argv[1]}\\n`);'})
+    cmd = 'NODE_OPTIONS="-r ./log.cjs $NODE_OPTIONS" node --test >/dev/null; cat log'
+    reading = read(project, cmd, units={"test/a.test.js"})
+    assert "a.test.js" in reading.output and "b.test.js" not in reading.output
+
+
 def test_an_early_exit_is_never_a_clean_pass(project, runner):
     write_tests(project, runner, a='it("a", () => { process.exit(0); }); it("b", () => {});')
     reading = read(project, "npm test")

@@ -1,6 +1,7 @@
 """Getting the probes for node --test, Jest, Vitest and Mocha into every Node that is started."""
 
 import json
+import re
 import shutil
 from functools import cache
 from pathlib import Path
@@ -9,14 +10,13 @@ from earned.measure.runners.base import Run
 from earned.process.capture import capture
 
 _SCRIPTS = ("package.json", ".js", ".mjs", ".cjs", ".ts", ".mts")
-_OLDEST_WITH_REPORTERS = 20
+_OLDEST_WITH_REPORTERS = (18, 19)
 _DESTINATION = "--test-reporter-destination"
 
 
 @cache
-def _major_version(node: str, cell: Path) -> int:
-    major = capture([node, "--version"], cell).stdout.removeprefix(b"v").partition(b".")[0]
-    return int(major) if major.isdigit() else 0
+def _version(node: str, cell: Path) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(rb"\d+", capture([node, "--version"], cell).stdout)))
 
 
 def arm(run: Run) -> dict[str, str]:
@@ -25,7 +25,7 @@ def arm(run: Run) -> dict[str, str]:
     probes = run.kit / "node"
     options = f"--require {_quoted(probes / 'preload.cjs')} "
     node = shutil.which("node", path=run.env.get("PATH"))
-    if not node or _major_version(node, run.cell) >= _OLDEST_WITH_REPORTERS:
+    if not node or _version(node, run.cell) >= _OLDEST_WITH_REPORTERS:
         options += f"--test-reporter={_quoted(probes / 'node_test.cjs')} "
         options += f"{_DESTINATION}=stdout " * (2 if wants_another_try(run) else 1)
     return {"NODE_OPTIONS": options}

@@ -1,9 +1,11 @@
 // The probe for `node --test`: a reporter, and a watch on the process that runs each file.
 "use strict";
+const { existsSync, realpathSync } = require("fs");
 const { messageOf, red } = require("./errors.cjs");
 const { current } = require("./report.cjs");
 
 const SET_UP_FAILURES = ["hookFailed", "cancelledByParent"];
+const DO_NOTHING = { file: "/bin/sh", args: ["sh", "-c", ":"] };
 
 class Recorder {
   constructor(report) {
@@ -66,6 +68,22 @@ async function* recorded(events, report) {
     yield event;
   }
   report.end(recorder.complete);
+}
+
+/** `--test` starts Node once for each file. For one that was not chosen, a shell does nothing. */
+function spareOtherFiles(report) {
+  const { prototype } = require("child_process").ChildProcess;
+  const { spawn } = prototype;
+  prototype.spawn = function (options) {
+    const runsAFile = options.envPairs?.some((pair) => pair.startsWith("NODE_TEST_CONTEXT="));
+    const file = options.args.at(-1);
+    const spared = runsAFile && existsSync(file) && !report.wants(realpathSync(file));
+    return spawn.call(this, spared ? { ...options, ...DO_NOTHING } : options);
+  };
+}
+
+if (process.execArgv.includes("--test") && current()?.units && existsSync(DO_NOTHING.file)) {
+  spareOtherFiles(current());
 }
 
 module.exports = async function* reporter(source) {
