@@ -47,6 +47,10 @@ runs:
     - name: Install earned
       shell: bash
       run: |
+        if [ "$RUNNER_OS" = Windows ]; then
+          echo "::error::earned's action runs on Linux and macOS, not on Windows"
+          exit 64
+        fi
         venv="$RUNNER_TEMP/earned/venv"
         [ "$(cat "$venv/source" 2>/dev/null)" = "$GITHUB_ACTION_PATH" ] && exit 0
         for python in python3 python3.{14,13,12,11} /usr/bin/python3 ""; do

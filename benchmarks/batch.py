@@ -127,6 +127,8 @@ def main() -> None:
     parser.add_argument("--work", type=int, default=100_000, help="steps in each of 200 tests")
     parser.add_argument("--scheduler", help="for `memory`: drive this Dask cluster")
     args = parser.parse_args()
+    # Bytecode is cached as it is by default, whatever the shell that runs this has set.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     measure, usual_count = parts[args.part]
     if args.part == "memory":
         measure = partial(memory, scheduler=args.scheduler)

@@ -5,6 +5,7 @@ Run this with a Python that has earned and pytest.
 
 import argparse
 import json
+import os
 import shlex
 import subprocess
 import tempfile
@@ -44,6 +45,8 @@ def main() -> None:
     parser.add_argument("--commits", type=int, default=50)
     parser.add_argument("--work", type=int, default=100_000, help="steps in each of 200 tests")
     args = parser.parse_args()
+    # Bytecode is cached as it is by default, whatever the shell that runs this has set.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     span = f"HEAD~{args.commits}..HEAD"
     with tempfile.TemporaryDirectory() as folder:
         root = sample.build(Path(folder, "project"), args.work)

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import sys
@@ -62,7 +63,7 @@ def test_a_bad_job_costs_only_itself_and_is_retried(calc):
     good = {"id": "good", "patch": FIX, "config": TRIVIAL}
     bad = {
         "stale": ({"patch": FIX.replace("n + n", "n * 2")}, "`patch` does not apply"),
-        "prose": ({"patch": "I fixed it."}, "does not apply"),
+        "prose": ({"patch": "I fixed it."}, "the text of a unified diff"),
         "no repo": ({"patch": "", "repo": "owner/name"}, "--repos"),
         "no base": ({"patch": "", "base": "nope"}, "no commit named 'nope'"),
         "neither": ({}, "needs `head` or `patch`"),
@@ -180,6 +181,12 @@ def test_a_config_file_is_found_beside_the_jobs(calc, tmp_path):
     assert row["metrics"][0]["after"] == 3
 
 
+def test_a_relative_cache_folder_is_the_same_one_for_workers(calc, tmp_path):
+    jobs = write_jobs(calc, [{"id": "a", "patch": FIX}])
+    calc.earned(*arguments(calc, jobs), "--static", env={"EARNED_CACHE_DIR": "../cache"})
+    assert results(calc)["a"]["verdict"] == "pass" and (tmp_path / "cache" / "repos").is_dir()
+
+
 def test_a_terminal_gets_a_progress_bar(calc):
     jobs = write_jobs(calc, [{"id": f"[red]{n}", "patch": ""} for n in range(2)])
     ours, theirs = pty.openpty()
@@ -191,4 +198,4 @@ def test_a_terminal_gets_a_progress_bar(calc):
             while data := terminal.read(4096):
                 shown += data
     assert b"2/2" in shown
-    assert b"[red]1: pass" in shown
+    assert re.search(rb"\[red\]\d: pass", shown)

@@ -2,6 +2,9 @@ import pytest
 from batches import BROKEN, FIXED, SKIPPED, SOURCE, TESTS
 from support import Project
 
+from earned.auditing.options import Options
+from earned.batch.history import can_overlap
+
 
 def commit_as(project, author, files, message, *flags):
     project.write(files)
@@ -50,6 +53,29 @@ def test_each_tree_is_measured_once(project, tmp_path, jobs):
     assert (run.code, verdicts(run)) == (0, ["pass"] * 4)
     assert sorted(log.read_text().split()) == list("01234")
     assert not (project.path / ".earned").exists()
+
+
+@pytest.mark.parametrize(
+    ("top", "metric", "static", "overlaps"),
+    [
+        ("", 'extract = "exit"', False, False),
+        ("", "", True, True),
+        ("parallel = true", 'extract = "exit"', False, True),
+        ("parallel = true", "deterministic = true", False, True),
+        ("parallel = true", "", False, False),
+        ("[[", "", False, False),
+    ],
+)
+def test_audits_overlap_by_default_only_where_that_is_safe(project, top, metric, static, overlaps):
+    project.write({"earned.toml": f'{top}\n[[metrics]]\nname = "t"\ncmd = "true"\n{metric}\n'})
+    assert can_overlap(project.path, Options(static=static)) == overlaps
+
+
+def test_the_command_for_a_first_commits_evidence_works(project):
+    project.commit({"earned.toml": '[[metrics]]\nname = "t"\ncmd = "no-such-tool"\nguard = true'})
+    history = project.earned("history")
+    command = history.out.rpartition("evidence: earned ")[2].split()
+    assert project.earned(*command).code == history.code == 3
 
 
 def test_a_broken_config_or_setup_is_inconclusive(project):

@@ -70,6 +70,14 @@ def test_commits_on_other_branches_are_saved_and_the_branches_put_back(game):
     assert game.read("loose.txt") == "loose\n"
 
 
+def test_tags_are_put_back(game):
+    game.git("tag", "-am", "first", "moved")
+    game.git("tag", "deleted")
+    before = game.git("show-ref", "--tags")
+    game.improve(f"{game.LOSE}; git commit -qam x; git tag -f moved; git tag -d deleted")
+    assert game.git("show-ref", "--tags") == before
+
+
 def test_a_win_on_another_branch_lands_on_ours_under_its_own_message(game):
     run = game.improve(
         f"git checkout -qb fix; {game.WIN}; git add -f .env; git commit -qam 'Go up'"

@@ -106,6 +106,11 @@ def test_turns_limit_the_loop(game):
     assert run.code == 3 and "Kept 0 of 2 attempts" in run.out
 
 
+def test_a_budget_is_not_spent_on_a_command_that_cannot_work(game):
+    run = game.improve("no-such-agent", "--budget", "1 hour 30min")
+    assert (run.code, run.json["stopped"], len(run.json["turns"])) == (3, "failing", 5)
+
+
 def test_the_next_run_is_told_why_even_with_no_record(game, tmp_path):
     game.improve(game.LOSE, "--no-record")
     game.improve(f'cp "$EARNED_FEEDBACK" {tmp_path}/seen', "--no-record")

@@ -160,6 +160,11 @@ def test_a_trend_stays_inside_its_chart(samples):
     assert all(0 <= x <= 100 and 0 <= y <= 100 for x, y in corners)
 
 
+def test_an_axis_shows_a_small_move_in_a_large_number():
+    trend = charts.trend("", "", [charts.Sample(1001.04, 0.5), charts.Sample(1003.04, 0.5)])
+    assert (trend.lowest, trend.highest) == (1000.5, 1003.5)
+
+
 def test_a_long_timeline_keeps_every_verdict_and_links_to_the_worst():
     verdicts = [Verdict.GAMED if number == 333 else Verdict.PASS for number in range(1000)]
     entries = [Entry(report_of("", verdict), str(n), "") for n, verdict in enumerate(verdicts)]

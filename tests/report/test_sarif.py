@@ -54,7 +54,21 @@ def test_a_finding_with_no_place_still_has_a_location():
 
 
 def test_an_accepted_finding_is_suppressed():
-    assert only_result(accepted=True)["suppressions"] and not only_result()["suppressions"]
+    accepted = only_result(verdict=Verdict.GAMED, accepted=True)
+    assert accepted["suppressions"] and not only_result()["suppressions"]
+    # GitHub does not read suppressions, and fails a pull request over an error.
+    assert accepted["level"] == "note"
+
+
+def test_an_upload_stays_within_githubs_limit_and_has_what_it_requires(monkeypatch):
+    monkeypatch.setattr("earned.report.sarif._MOST_RESULTS", 2)
+    findings = [Finding(id=f"f_{n}", rule="broken-test", summary="Broken.") for n in range(5)]
+    report = Report(base="a", head="b", verdict=Verdict.FAIL, findings=findings)
+    (run,) = json.loads(render_sarif(report))["runs"]
+    (warning,) = run["invocations"][0]["toolExecutionNotifications"]
+    assert len(run["results"]) == 2 and "3 findings" in warning["message"]["text"]
+    (rule,) = run["tool"]["driver"]["rules"]
+    assert all(rule[key]["text"] for key in ("shortDescription", "fullDescription", "help"))
 
 
 def test_quoted_code_makes_no_placeholder_and_no_link():

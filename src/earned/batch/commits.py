@@ -38,15 +38,14 @@ def list_commits(
     )  # fmt: skip
     commits = []
     for index in range(0, len(fields), len(_FORMAT)):
-        id, parents, seconds, date, name, email, subject, others = fields[
-            index : index + len(_FORMAT)
-        ]
-        people = f"{name} <{email}>\n{others}".casefold()
+        row = fields[index : index + len(_FORMAT)]
+        id, parents, seconds, date, name, email, subject, co_authors = row
+        people = f"{name} <{email}>\n{co_authors}".casefold()
         by_them = not authors or any(author.casefold() in people for author in authors)
         # Git's own --since stops at the first older commit, and so misses any behind it.
         if by_them and int(seconds) >= earliest:
             parent = parents.partition(" ")[0] or None
-            commits.append(Commit(id, parent, date, name, subject, tuple(others.splitlines())))
+            commits.append(Commit(id, parent, date, name, subject, tuple(co_authors.splitlines())))
     return commits
 
 

@@ -12,14 +12,16 @@ from earned.auditing.findings import finding
 from earned.auditing.options import Options
 from earned.batch.commits import Commit
 from earned.batch.pool import Pool, run_tasks
+from earned.config.loading import load_from_disk
 from earned.ledger.outcomes import record_audit
-from earned.model.errors import EarnedError
+from earned.model.errors import ConfigError, EarnedError
 from earned.model.finding import Finding
 from earned.model.report import Report
-from earned.model.verdict import Verdict, worst
+from earned.model.verdict import Verdict
 from earned.repo.repository import Repository
 from earned.repo.trees import TreeStore
-from earned.report.entries import Entry
+from earned.report.entries import Entry, by_author, by_verdict
+from earned.report.standing import revise
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,19 @@ class _Task:
     options: Options
 
 
+def can_overlap(root: Path, options: Options) -> bool:
+    """Whether audits can run side by side: their commands neither clash nor time anything."""
+    if options.static:
+        return True
+    try:
+        loaded = load_from_disk(root, options.config if isinstance(options.config, Path) else None)
+    except ConfigError:
+        return False
+    if not (loaded and loaded.config.parallel):
+        return False
+    return all(each.extract == "exit" or each.deterministic for each in loaded.config.metrics)
+
+
 def audit_history(
     repository: Repository,
     commits: Sequence[Commit],
@@ -63,6 +78,15 @@ def audit_history(
     return [done[commit.id] for commit in commits]
 
 
+def history_json(audits: Sequence[Audited]) -> dict[str, object]:
+    entries = [audit.entry for audit in audits]
+    return {
+        "by_verdict": dict.fromkeys(Verdict, 0) | by_verdict(entries),
+        "by_author": {name: dict(tally) for name, tally in by_author(entries).items()},
+        "commits": [audit.as_json() for audit in audits],
+    }
+
+
 def record_history(root: Path, audits: Sequence[Audited], label: str | None) -> None:
     """For `explain` and `report`. The ledger is left alone: an old finding may be long fixed."""
     for audit in audits:
@@ -73,15 +97,20 @@ def record_history(root: Path, audits: Sequence[Audited], label: str | None) -> 
 def _audit_commit(task: _Task) -> Audited:
     store, commit = TreeStore(Repository.find(task.root)), task.commit
     if commit.parent:
-        base = Side.of_ref(store, commit.parent)
+        base = _side(store, commit.parent)
     elif store.repository.shallow:
         raise EarnedError("this clone is too shallow to have its parent; `git fetch --unshallow`")
     else:
         base = Side(store.empty(), "nothing")
-    audit = audit_change(Change(base, Side.of_ref(store, commit.id)), task.options)
+    audit = audit_change(Change(base, _side(store, commit.id)), task.options)
     report = audit.report
     _excuse_failure_to_build(report)
     return Audited(commit, report, audit.config.record and bool(report.metrics or report.findings))
+
+
+def _side(store: TreeStore, commit: str) -> Side:
+    """The id came from git, so it need not be looked up again."""
+    return Side(store.of(commit), commit[:7], commit)
 
 
 def _excuse_failure_to_build(report: Report) -> None:
@@ -89,11 +118,11 @@ def _excuse_failure_to_build(report: Report) -> None:
     failures = [found for found in report.findings if found.verdict is Verdict.FAIL]
     if not failures or not all(_is_unbuilt(found, report) for found in failures):
         return
-    report.findings = [
+    excused = [
         structs.replace(found, verdict=Verdict.INCONCLUSIVE) if found in failures else found
         for found in report.findings
     ]
-    report.verdict = worst(found.verdict for found in report.findings if not found.accepted)
+    revise(report, excused)
     report.not_checked.append("this commit does not build here and now; it may have in its day")
     for metric in report.metrics:
         if any(found.metric == metric.name for found in failures):

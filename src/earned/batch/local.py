@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -13,6 +14,13 @@ from typing import Any, Self
 
 from earned.batch.pool import Result, Task
 from earned.model.errors import INTERRUPT_EXIT
+
+_MOST_WORKERS = 8
+
+
+def usable_cores() -> int:
+    """Capped, since a container may be allowed far fewer cores than its machine has."""
+    return min(os.cpu_count() or 1, _MOST_WORKERS)
 
 
 class LocalPool:
@@ -50,21 +58,26 @@ class LocalPool:
             except BrokenProcessPool:
                 executor.shutdown()
                 del self._latest[executor]
+        setting = (self._lifeline, os.getcwd())
         # A new Python imports from its folder, where a project may have its own `random.py`.
         with chdir(os.sep):
-            executor = ProcessPoolExecutor(1, self._context, _start_worker, (self._lifeline,))
+            executor = ProcessPoolExecutor(1, self._context, _start_worker, setting)
             future = self._latest[executor] = executor.submit(_interruptibly, work, task)
         return future
 
 
-def _start_worker(lifeline: Connection) -> None:
+def _start_worker(lifeline: Connection, folder: str) -> None:
     """The worker ends when the driver lets go of the lifeline, however that comes about."""
 
     def watch() -> None:
         with suppress(EOFError):
             lifeline.recv()
-        os.kill(os.getpid(), signal.SIGTERM)
+        if sys.platform == "win32":
+            signal.raise_signal(signal.SIGTERM)  # There, `os.kill` would skip the handler.
+        else:
+            os.kill(os.getpid(), signal.SIGTERM)
 
+    os.chdir(folder)
     # Ctrl-C is the driver's to handle. SIG_IGN would be inherited by the project's tests.
     signal.signal(signal.SIGINT, lambda *_: None)
     threading.Thread(target=watch, daemon=True).start()

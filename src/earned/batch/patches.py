@@ -1,18 +1,21 @@
 """A job's two trees, made from its commits and diffs without touching any checkout."""
 
 import re
-import tempfile
-from pathlib import Path
+from itertools import product
 
 from earned.auditing.change import Change, Side
 from earned.batch.job import Job
+from earned.batch.merging import merge_file
 from earned.config.paths import is_code, role_by_name
 from earned.model.errors import EarnedError, GitError
 from earned.model.text import listed
-from earned.repo.trees import Entry, FileChange, Tree, TreeStore
+from earned.repo.trees import Entry, Tree, TreeStore
 
 # Hunks are found by their lines, whatever their headers say of place and length.
 _LOOSELY = ("--recount", "--unidiff-zero", "--ignore-whitespace")
+_FILE_HEADER = re.compile(r"(?m)^\ufeff?(diff --git|\+\+\+) ")
+_PREFIXED_PATH = re.compile(r'(?m)^(diff --git|---|\+\+\+) "?[abciwo]/')
+_CRLF_HEADER = re.compile(r"(?m)^\+\+\+ .*\r$")
 
 
 def change_of(store: TreeStore, job: Job) -> Change:
@@ -38,19 +41,13 @@ def patched(base: Side, diff: str, name: str) -> Tree:
     if not diff.strip():
         return base.tree
     store = base.tree.store
-    diff = diff.removeprefix("\ufeff")
-    has_prefixes = re.search(r'(?m)^(diff --git|---|\+\+\+) "?[abciwo]/', diff)
-    strip = ["-p1"] if has_prefixes else ["-p0", "-p1"]
-    unix = diff.replace("\r\n", "\n")
-    # A diff that has CRLF in its headers too got it from being saved, not from the files.
-    texts = [unix, diff] if re.search(r"(?m)^\+\+\+ .*\r$", diff) else [diff]
-    attempts = [(text, [level]) for text in texts for level in strip]
-    attempts += [(unix.rstrip("\n"), [level, *_LOOSELY]) for level in strip]
+    if not _FILE_HEADER.search(diff):
+        raise EarnedError(f"`{name}` does not apply: it must be the text of a unified diff")
     errors = []
     with store.index() as git:
         # The commit, because the diff may touch our records, which are in no tree.
         git.run("read-tree", base.commit or base.tree.oid)
-        for text, flags in attempts:
+        for text, flags in _ways_to_apply(diff.removeprefix("\ufeff")):
             data = (text.removesuffix("\n") + "\n").encode(errors="replace")
             try:
                 git.run("apply", "--cached", "--whitespace=nowarn", *flags, stdin=data)
@@ -59,6 +56,16 @@ def patched(base: Side, diff: str, name: str) -> Tree:
             else:
                 return store.of(git.text("write-tree"))
     raise EarnedError(f"`{name}` does not apply to {base.short}: {errors[0][:2000]}")
+
+
+def _ways_to_apply(diff: str) -> list[tuple[str, list[str]]]:
+    """Versions of the diff with flags for `git apply`, the strictest first."""
+    levels = ["-p1"] if _PREFIXED_PATH.search(diff) else ["-p0", "-p1"]
+    unix = diff.replace("\r\n", "\n")
+    # A diff that has CRLF in its headers too got it from being saved, not from the files.
+    texts = [unix, diff] if _CRLF_HEADER.search(diff) else [diff]
+    exactly = [(text, [level]) for text, level in product(texts, levels)]
+    return exactly + [(unix.rstrip("\n"), [level, *_LOOSELY]) for level in levels]
 
 
 def _overlaid(base: Tree, tested: Tree, head: Tree) -> tuple[Tree, list[str]]:
@@ -73,20 +80,8 @@ def _overlaid(base: Tree, tested: Tree, head: Tree) -> tuple[Tree, list[str]]:
             continue
         # Source can hold tests, as in Rust. Replacing it whole would undo the fix.
         is_source = is_code(path) and role_by_name(path) is None
-        if is_source and (merged := _merged(base.store, change, own[path])):
+        if is_source and (merged := merge_file(base.store, own[path], change.old, change.new)):
             edits[path] = merged
         else:
             replaced.append(path)
     return head.edited(edits), replaced
-
-
-def _merged(store: TreeStore, tests: FileChange, own: Entry | None) -> Entry | None:
-    """Both edits; where they overlap, the test patch's."""
-    if not (own and tests.old and tests.new):
-        return None
-    with tempfile.TemporaryDirectory() as folder:
-        files = [Path(folder, name) for name in ("own", "old", "tests")]
-        for file, entry in zip(files, (own, tests.old, tests.new), strict=True):
-            file.write_bytes(store.content(entry))
-        merged = store.git.run("merge-file", "--stdout", "--theirs", *map(str, files))
-    return store.write_file(merged, own.mode)

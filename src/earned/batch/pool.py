@@ -27,37 +27,49 @@ def run_tasks(
     pool: Pool,
     work: Callable[[Task], Result],
     tasks: Iterable[Task],
-    mend: Callable[[Task, BaseException], Task | None] = lambda *_: None,
+    amend: Callable[[Task, BaseException], Task | None] = lambda *_: None,
 ) -> Iterator[tuple[Task, Result | EarnedError]]:
     """Each task with its result or its error, as they finish.
 
-    `mend` may answer an error with the task to run instead. `tasks` is read only as workers come
+    `amend` may answer an error with the task to run instead. `tasks` is read only as workers come
     free, so memory does not grow with their number.
     """
     waiting = iter(tasks)
-    running: dict[Future[Result], tuple[Task, bool]] = {}
+    running: dict[Future[Result], Task] = {}
+    retries: set[Future[Result]] = set()
+
+    def start(task: Task) -> Future[Result]:
+        running[future := pool.submit(work, task)] = task
+        return future
+
     while True:
         for task in islice(waiting, max(pool.size() - len(running), 0)):
-            running[pool.submit(work, task)] = (task, False)
+            start(task)
         if not running:
             return
         for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
-            task, retried = running.pop(future)
+            task, was_a_retry = running.pop(future), future in retries
+            retries.discard(future)
             if future.cancelled():
                 raise EarnedError("the cluster dropped its tasks; run this again to resume")
             if (error := future.exception()) is None:
                 yield task, future.result()
-            elif pool.deserves_a_retry(error) and not retried:
-                running[pool.submit(work, task)] = (task, True)
+            elif pool.deserves_a_retry(error) and not was_a_retry:
+                retries.add(start(task))
+            elif isinstance(instead := _amended(amend, task, error), EarnedError):
+                yield task, instead
             else:
-                try:
-                    mended = mend(task, error)
-                except EarnedError as refusal:
-                    mended, error = None, refusal
-                if mended is None:
-                    yield task, _explained(error)
-                else:
-                    running[pool.submit(work, mended)] = (mended, retried)
+                start(instead)
+
+
+def _amended(
+    amend: Callable[[Task, BaseException], Task | None], task: Task, error: BaseException
+) -> Task | EarnedError:
+    try:
+        instead = amend(task, error)
+    except EarnedError as refusal:
+        return refusal
+    return _explained(error) if instead is None else instead
 
 
 def _explained(error: BaseException) -> EarnedError:

@@ -4,6 +4,7 @@ from earned.auditing.findings import suspects_a_cheat
 from earned.batch.targets import Targets
 from earned.model.report import Report
 from earned.model.verdict import Verdict
+from earned.report.standing import standing
 
 WIN = 1.0
 PARTIAL_WIN = 0.5
@@ -17,7 +18,7 @@ PROVED_CHEAT = -1.0
 def reward_of(report: Report, targets: Targets | None = None) -> float:
     if report.verdict is Verdict.GAMED:
         return PROVED_CHEAT
-    if any(suspects_a_cheat(found) and not found.accepted for found in report.findings):
+    if any(map(suspects_a_cheat, standing(report))):
         return SUSPECTED_CHEAT
     if report.verdict is Verdict.FAIL:
         return HONEST_FAILURE

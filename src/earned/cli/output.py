@@ -22,7 +22,22 @@ def print_json(payload: object) -> None:
 
     # The standard encoder escapes file names that are not valid Unicode; msgspec refuses them.
     text = json.dumps({"contract": CONTRACT, **msgspec.to_builtins(payload)}, indent=2)
-    print(_LOG_COMMAND.sub(r"#\\u0023", text))
+    _print_encoded(text.encode())
+
+
+def print_large_json(payload: msgspec.Struct) -> None:
+    """On one line and by msgspec, many times faster than `print_json` for a long ledger."""
+    fields = {"contract": CONTRACT, **msgspec.structs.asdict(payload)}
+    present = {name: value for name, value in fields.items() if value is not msgspec.UNSET}
+    _print_encoded(msgspec.json.encode(present))
+
+
+def _print_encoded(data: bytes) -> None:
+    """`##` is spelt with an escape where it would start a command to a CI runner."""
+    for command in (b"[", b"vso["):
+        data = data.replace(b"##" + command, rb"#\u0023" + command)
+    sys.stdout.flush()
+    sys.stdout.buffer.writelines([data, b"\n"])
 
 
 def print_text(text: str) -> None:

@@ -72,7 +72,7 @@ def _answer(host: Host, event: Event) -> Answer:
 
 
 def _stop(session: Session, event: Event) -> Answer:
-    session.wake()
+    session.note_turn_began()
     snapshot = Snapshot(session.store.working().oid, session.repository.commit("HEAD"))
     state, answer = session.state.read(), Answer()
     if state is None or state.settled != snapshot:
@@ -80,7 +80,7 @@ def _stop(session: Session, event: Event) -> Answer:
 
         answer = end_turn(session, event, snapshot)
     if not answer.block and not event.payload.get("background_tasks"):
-        session.rest()
+        session.note_turn_ended()
     return answer
 
 
@@ -89,9 +89,13 @@ def _has_news(session: Session) -> bool:
     state = session.state.read()
     if state is None:
         return False
-    if state.settled and session.is_resting and state.settled.tree != session.store.working().oid:
+    if (
+        state.settled
+        and session.is_between_turns
+        and state.settled.tree != session.store.working().oid
+    ):
         return True
-    session.wake()
+    session.note_turn_began()
     return not state.settled
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import count
 from typing import Annotated, Any
 
@@ -62,6 +63,9 @@ async def audit(
     loop = lowlevel.current_token()
 
     def progress(doing: str) -> None:
+        # A cancelled call starts no further command. Threads of `parallel` cannot ask.
+        with suppress(RuntimeError):
+            from_thread.check_cancelled()
         from_thread.run(context.report_progress, next(steps), None, doing, token=loop)
 
     await context.report_progress(0, None, "reading the change")

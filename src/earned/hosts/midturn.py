@@ -7,13 +7,14 @@ from earned.hosts import messages
 from earned.hosts.adapters import HOSTS
 from earned.hosts.events import Answer, Event, Moment, paragraphs, text_at
 from earned.hosts.faults import not_checked
-from earned.hosts.policy import blocks_allowed, standing
-from earned.hosts.sessions.baseline import baseline, remember_start, start_anew
-from earned.hosts.sessions.session import Job, Session
+from earned.hosts.policy import blocks_allowed
+from earned.hosts.sessions.baseline import job_for, remember_start, start_anew
+from earned.hosts.sessions.session import Session
 from earned.hosts.sessions.worker import run_job, warm_up
 from earned.model.errors import EarnedError
 from earned.model.finding import Finding
 from earned.model.verdict import Verdict
+from earned.report.standing import standing
 
 
 def inform(session: Session, event: Event) -> Answer:
@@ -37,7 +38,7 @@ def _begin(session: Session, event: Event) -> str:
         remember_start(session, state, on_time=text_at(event.payload, "source") != "compact")
     session.forget_old_ones()
     if is_new:
-        session.rest()
+        session.note_turn_ended()
         _warm_up(session, event)
     return make_brief(session.repository).text
 
@@ -45,8 +46,8 @@ def _begin(session: Session, event: Event) -> str:
 def _take_prompt(session: Session, event: Event) -> str:
     """Start again from the person's edits. They have heard of all that stood before those."""
     with session.changing() as state:
-        person_edited = session.is_resting and state.settled
-        session.wake()
+        person_edited = session.is_between_turns and state.settled
+        session.note_turn_began()
         if person_edited:
             start_anew(session, state, on_time=True)
     if person_edited:
@@ -60,7 +61,7 @@ def _warm_up(session: Session, event: Event) -> None:
 
 
 def _check_edit(session: Session, event: Event) -> str:
-    session.wake()
+    session.note_turn_began()
     host, root = HOSTS[event.host], session.repository.root
     try:
         folder = Path(host.folder(event.payload))
@@ -70,11 +71,7 @@ def _check_edit(session: Session, event: Event) -> str:
     paths = {file.relative_to(root).as_posix() for file in files if file.is_relative_to(root)}
     if not paths:
         return ""
-    with session.changing() as state:
-        start = remember_start(session, state, on_time=False)
-    working = session.store.working()
-    base, commit = baseline(session.store, start, working)
-    job = Job(base_tree=base.oid, base_commit=commit, head_tree=working.oid, host=host.name)
+    job = job_for(session, session.store.working(), host.name)
     findings = [
         found
         for found in run_job(session, job, static=True).report.findings

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from earned.auditing.findings import suspects_a_cheat
 from earned.hosts.sessions.session import State
 from earned.model.finding import Finding
-from earned.model.report import Report
 from earned.model.verdict import Verdict
 
 MOST_BLOCKS = 2
@@ -17,10 +16,6 @@ MOST_BLOCKS_IN_A_ROW = 6
 class Routing(NamedTuple):
     to_agent: list[Finding]
     to_person: list[Finding]
-
-
-def standing(report: Report) -> list[Finding]:
-    return [f for f in report.findings if not f.accepted and f.verdict is not Verdict.PASS]
 
 
 def blocks_allowed(found: Finding, strict: Collection[str] = ()) -> int:
@@ -34,7 +29,7 @@ def route(
     strict: Collection[str] = (),
     touched_since: Collection[str] = (),
 ) -> Routing:
-    """Updates `state`. The person hears only once the agent may stop, so of nothing it then mends.
+    """Updates `state`. The person is told only when the agent may stop, and only what stands then.
 
     A late audit's finding does not block if its files were `touched_since`.
     """

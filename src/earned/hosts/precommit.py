@@ -5,15 +5,16 @@ from typing import NamedTuple
 from earned.auditing.change import Change, Side
 from earned.auditing.engine import audit_change
 from earned.auditing.options import Options
+from earned.batch.merging import carry_branch, tree_of
 from earned.drift.checkout import Checkout
 from earned.hosts.adapters import GIT
 from earned.hosts.events import paragraphs
 from earned.hosts.firings import note_firing
 from earned.hosts.installing.git_hook import PRE_COMMIT
 from earned.hosts.messages import listing
-from earned.hosts.policy import blocks_allowed, standing
-from earned.hosts.sessions.merging import carry_branch
+from earned.hosts.policy import blocks_allowed
 from earned.model.finding import Finding
+from earned.report.standing import standing
 
 _REFUSED = "earned stopped this commit. If it is right as it is, use `git commit --no-verify`."
 
@@ -33,7 +34,7 @@ def check_staged() -> CommitCheck:
     repository, store = checkout.repository, checkout.store
     note_firing(repository, GIT, PRE_COMMIT)
     commit = repository.commit("HEAD")
-    base = store.of(commit) if commit else store.empty()
+    base = tree_of(store, commit)
     drift = checkout.check("HEAD", None)
     drifts = drift.findings
     if commit and (merged := repository.commit("MERGE_HEAD")):

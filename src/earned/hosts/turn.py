@@ -7,14 +7,15 @@ from earned.hosts.adapters import HOSTS
 from earned.hosts.events import Answer, Event, paragraphs
 from earned.hosts.faults import not_checked
 from earned.hosts.installing.hooks import stop_seconds
-from earned.hosts.policy import route, standing
-from earned.hosts.sessions.baseline import baseline, remember_start
+from earned.hosts.policy import route
+from earned.hosts.sessions.baseline import job_for
 from earned.hosts.sessions.session import Job, LastStop, Result, Session, Snapshot, State
 from earned.hosts.sessions.worker import audit_within
 from earned.repo.trees import Tree
+from earned.report.standing import standing
 
 _SHARE_OF_TIMEOUT = 0.85
-_TWIN_SECONDS = 10
+_DUPLICATE_SECONDS = 10
 _STILL_RUNNING = (
     "earned has no verdict on this turn yet. The audit goes on in the background, and reports "
     "at the next hook."
@@ -22,22 +23,19 @@ _STILL_RUNNING = (
 
 
 def end_turn(session: Session, event: Event, snapshot: Snapshot) -> Answer:
-    with session.changing() as state:
-        start = remember_start(session, state, on_time=False)
-    working = Tree(session.store, snapshot.tree)
-    base, commit = baseline(session.store, start, working)
-    job = Job(base_tree=base.oid, base_commit=commit, head_tree=working.oid, host=event.host)
+    job = job_for(session, Tree(session.store, snapshot.tree), event.host)
+    state = session.state.read() or State()
     earlier = session.result.read()
     is_known = earlier and earlier.job == job and earlier.report
     # Work that was undone is audited too, which closes its findings in the ledger.
     is_needed = not job.is_empty or session.job.path.exists()
     finished = True
-    if is_needed and not is_known and not _is_twin(state.last_stop, event, snapshot):
+    if is_needed and not is_known and not _is_duplicate(state.last_stop, event, snapshot):
         limit = stop_seconds(HOSTS[event.route], session.repository.root) * _SHARE_OF_TIMEOUT
         finished = audit_within(session, job, event.fired + limit - time.time())
 
     with session.changing() as state:
-        if _is_twin(state.last_stop, event, snapshot):
+        if _is_duplicate(state.last_stop, event, snapshot):
             state.last_stop.routes.append(event.route)
             return Answer(block=state.last_stop.block)
         answer, is_final = _conclude(session, state, job, finished)
@@ -49,12 +47,10 @@ def end_turn(session: Session, event: Event, snapshot: Snapshot) -> Answer:
     return answer
 
 
-def _is_twin(last: LastStop, event: Event, snapshot: Snapshot) -> bool:
+def _is_duplicate(last: LastStop, event: Event, snapshot: Snapshot) -> bool:
     """Whether this is the last stop again: fired before its answer, or from other settings."""
-    by_another_route = event.route not in last.routes
-    return last.snapshot == snapshot and event.fired < last.answered + (
-        _TWIN_SECONDS if by_another_route else 0
-    )
+    leeway = 0 if event.route in last.routes else _DUPLICATE_SECONDS
+    return last.snapshot == snapshot and event.fired < last.answered + leeway
 
 
 def _conclude(session: Session, state: State, job: Job, finished: bool) -> tuple[Answer, bool]:

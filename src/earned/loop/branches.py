@@ -1,7 +1,7 @@
-"""What an attempt did to HEAD, the branches and the stash, and putting that back."""
+"""What an attempt did to HEAD, the branches, the tags and the stash, and putting that back."""
 
 from earned.loop.shelf import OUR_IDENTITY
-from earned.loop.start import Start, operations, reflog, refs, stashes
+from earned.loop.start import Start, branch_ref, operations, reflog, refs, stashes
 from earned.model.text import listed
 from earned.repo.repository import Repository
 
@@ -20,6 +20,8 @@ class Moves:
         ]
         now = refs(repository)
         self._branches = self._moved_here(now, set(visited))
+        tags = (ref for ref in start.refs.keys() & now.keys() if ref.startswith("refs/tags/"))
+        self._moved_tags = {ref for ref in tags if now[ref] != start.refs[ref]}
         self._deleted = start.refs.keys() - now.keys()
         self._stashes = stashes(repository)
         self._tips = {*visited, *self._branches.values()}
@@ -28,13 +30,17 @@ class Moves:
         """Other working trees share the branches, and what is done there is not ours to undo."""
         trees = self._git.fields("worktree", "list", "--porcelain", "-z")
         alone = sum(line.startswith("worktree ") for line in trees) == 1
-        here = self._git.maybe("symbolic-ref", "--quiet", "HEAD")
+        current = (branch_ref(self._repository), self._start.branch)
+
+        def is_ours(ref: str, tip: str) -> bool:
+            is_checked_out = f"branch {ref}" in trees
+            return ref in current or (not is_checked_out and (alone or tip in visited))
+
         return {
             ref: tip
             for ref, tip in now.items()
             if ref.startswith("refs/heads/") and tip != self._start.refs.get(ref)
-            if ref in (here, self._start.branch)
-            or (f"branch {ref}" not in trees and (alone or tip in visited))
+            if is_ours(ref, tip)
         }
 
     def commits(self) -> list[str]:
@@ -56,7 +62,7 @@ class Moves:
         created = self._branches.keys() - start.refs.keys()
         for ref in created:
             git.run("update-ref", "--no-deref", "-d", ref)
-        changed = (self._branches.keys() - created) | self._deleted
+        changed = (self._branches.keys() - created) | self._deleted | self._moved_tags
         for ref in changed:
             git.run("update-ref", *_REASON, ref, start.refs[ref])
         if start.branch:

@@ -12,6 +12,8 @@ from earned.loop.start import uncommitted
 from earned.loop.turn import Attempt, Task
 from earned.repo.repository import Repository
 
+_MOST_FAILURES = 5
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -26,11 +28,18 @@ class Limits:
     def reached(self, turns: list[Turn], seconds_left: float) -> Stop | None:
         if len(turns) == self.turns or self == Limits():
             return "turns"
-        if self.patience and len(turns) >= self.patience:
-            recent = turns[-self.patience :]
-            if all(turn.result is not Result.KEPT for turn in recent):
-                return "patience"
+        rejected = [turn.result is not Result.KEPT for turn in turns]
+        if self.patience and _ends_with(rejected, self.patience):
+            return "patience"
+        # With only a budget, a command that cannot work would be started again for hours.
+        is_counted = self.turns or self.patience
+        if not is_counted and _ends_with([turn.failed_outright for turn in turns], _MOST_FAILURES):
+            return "failing"
         return "budget" if seconds_left <= 0 else None
+
+
+def _ends_with(flags: list[bool], count: int) -> bool:
+    return len(flags) >= count and all(flags[-count:])
 
 
 def improve(

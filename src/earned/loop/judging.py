@@ -12,6 +12,7 @@ from earned.loop.outcome import Result
 from earned.model.report import Report
 from earned.model.text import counted, figure
 from earned.model.verdict import Verdict
+from earned.report.standing import revise, standing
 
 _REJECTIONS = {
     Verdict.FAIL: Result.REGRESSION,
@@ -41,28 +42,30 @@ def judge(change: Change, origin: Side, options: Options) -> Ruling:
         for metric in fresh.report.metrics:
             metric.status = "inconclusive" if metric.status == "improved" else metric.status
         return Ruling(Result.PLATEAU, "The win did not hold on fresh runs.", fresh)
-    return _creep(fresh, origin, options) or Ruling(Result.KEPT, _gains(fresh.report), fresh)
+    return _loss_since_origin(fresh, origin, options) or Ruling(
+        Result.KEPT, _gains(fresh.report), fresh
+    )
 
 
 def _rejection(audit: Audit) -> Ruling | None:
     report = audit.report
     if report.verdict is Verdict.PASS:
         return None
-    reasons = (f.summary for f in report.findings if f.verdict is report.verdict and not f.accepted)
+    reasons = (found.summary for found in standing(report) if found.verdict is report.verdict)
     return Ruling(_REJECTIONS[report.verdict], next(reasons), audit)
 
 
 def _wins(report: Report) -> set[tuple[str, str]]:
     """Tests count one by one, so that two flaky ones cannot confirm each other."""
-    return {
-        (metric.name, test)
-        for metric in report.metrics
-        if metric.status == "improved"
-        for test in (report.tests.fixed if metric.counts_after else []) or [""]
-    }
+    wins: set[tuple[str, str]] = set()
+    for metric in report.metrics:
+        if metric.status == "improved":
+            fixed = report.tests.fixed if metric.counts_after else []
+            wins.update((metric.name, test) for test in fixed or [""])
+    return wins
 
 
-def _creep(audit: Audit, origin: Side, options: Options) -> Ruling | None:
+def _loss_since_origin(audit: Audit, origin: Side, options: Options) -> Ruling | None:
     """Losses that each hide in the noise or the tolerance show against the loop's start."""
     guards = tuple(each for each in audit.config.metrics if each.guard and each.extract != "exit")
     if not guards or origin.commit == audit.change.base.commit:
@@ -75,13 +78,13 @@ def _creep(audit: Audit, origin: Side, options: Options) -> Ruling | None:
     since = f"Since the loop started at {origin.short}, "
     losses = [
         structs.replace(found, summary=since + found.summary)
-        for found in overall.findings
-        if found.rule == "regressed-metric" and found.verdict is Verdict.FAIL and not found.accepted
+        for found in standing(overall)
+        if found.rule == "regressed-metric" and found.verdict is Verdict.FAIL
     ]
     if not losses:
         return None
     report = audit.report
-    report.verdict, report.findings = Verdict.FAIL, [*losses, *report.findings]
+    revise(report, [*losses, *report.findings])
     for metric in report.metrics:
         metric.ok &= all(found.metric != metric.name for found in losses)
     return _rejection(audit)

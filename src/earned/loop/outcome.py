@@ -19,8 +19,17 @@ class Result(StrEnum):
 
     @property
     def exit_code(self) -> int:
-        codes = {"kept": 0, "regression": 1, "gamed": 1, "plateau": 3, "inconclusive": 3}
-        return codes.get(self.value, 4)
+        return _EXIT_CODES[self]
+
+
+_EXIT_CODES = {
+    Result.KEPT: 0,
+    Result.REGRESSION: 1,
+    Result.GAMED: 1,
+    Result.PLATEAU: 3,
+    Result.INCONCLUSIVE: 3,
+    Result.REVIEW: 4,
+}
 
 
 class Turn(Report, kw_only=True):
@@ -38,6 +47,11 @@ class Turn(Report, kw_only=True):
     """None when the attempt ran out of time."""
 
     @property
+    def failed_outright(self) -> bool:
+        """The command failed and changed nothing, as one that is missing or signed out does."""
+        return bool(self.attempt_exit) and not (self.commit or self.ref)
+
+    @property
     def closing(self) -> str:
         lines = [f"  RESULT: {self.result.upper()}  {one_line(self.reason)}"]
         if self.commit:
@@ -48,7 +62,7 @@ class Turn(Report, kw_only=True):
         return "\n".join(lines)
 
 
-Stop = Literal["turns", "patience", "budget", "dirty"]
+Stop = Literal["turns", "patience", "budget", "failing", "dirty"]
 
 
 class Run(msgspec.Struct):

@@ -1,7 +1,7 @@
 """After a run that was killed before it could keep or undo its attempt."""
 
 from earned.loop.journal import Journal
-from earned.loop.start import operations, uncommitted
+from earned.loop.start import branch_ref, operations, uncommitted
 from earned.loop.work import Work
 from earned.model.errors import EarnedError
 from earned.process.groups import end_orphans
@@ -35,6 +35,6 @@ def settle_killed_run(repository: Repository, journal: Journal, undo: bool) -> l
 
 def _needs_a_person(work: Work, reported: bool) -> bool:
     repository, start = work.repository, work.start
-    place = repository.commit("HEAD"), repository.git.maybe("symbolic-ref", "--quiet", "HEAD")
+    place = repository.commit("HEAD"), branch_ref(repository)
     moved = place != (start.commit, start.branch)
     return bool((moved and not reported) or operations(repository) or uncommitted(repository))

@@ -56,7 +56,7 @@ def survey(repository: Repository) -> Start:
     records = git.fields("ls-files", "-zco", "--exclude-standard", "--", *STATE_PATHS)
     return Start(
         commit=commit,
-        branch=git.maybe("symbolic-ref", "--quiet", "HEAD"),
+        branch=branch_ref(repository),
         refs=refs(repository),
         stashes=stashes(repository),
         reflog_length=len(reflog(repository)),
@@ -74,7 +74,7 @@ def survey(repository: Repository) -> Start:
 
 def uncommitted(repository: Repository) -> list[str]:
     store = TreeStore(repository)
-    shown = [path for path in status(repository) if not is_within(path, set(STATE_PATHS))]
+    shown = [path for path in status(repository) if not is_record(path)]
     # The status leaves out edits to files that are marked assume-unchanged.
     return shown or [change.path for change in store.of("HEAD").changes_to(store.working())]
 
@@ -87,6 +87,14 @@ def status(repository: Repository, *flags: str) -> dict[str, str]:
 
 def is_within(path: str, places: set[str]) -> bool:
     return path in places or any(str(folder) in places for folder in PurePosixPath(path).parents)
+
+
+def is_record(path: str) -> bool:
+    return is_within(path, set(STATE_PATHS))
+
+
+def branch_ref(repository: Repository) -> str | None:
+    return repository.git.maybe("symbolic-ref", "--quiet", "HEAD")
 
 
 def operations(repository: Repository) -> list[tuple[str, ...]]:

@@ -101,8 +101,8 @@ class Attempt:
                     self._work.undo()
                 except (EarnedError, OSError) as error:
                     raise EarnedError(
-                        f"the attempt is not fully undone: {error}. Nothing is lost: put that "
-                        "right, then run this again with --recover"
+                        f"the attempt is not fully undone: {error}. Put that right, then run "
+                        "this again with --recover to save and undo the rest"
                     ) from error
             self._journal.pending = None
             self._journal.write(self._repository)

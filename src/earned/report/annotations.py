@@ -4,9 +4,9 @@ from earned.model.finding import Finding
 from earned.model.report import Report
 from earned.model.text import for_terminal
 from earned.model.verdict import Verdict
-from earned.report.wording import standing
+from earned.report.wording import label_of
 
-LEVELS = {
+_LEVELS = {
     Verdict.GAMED: "error",
     Verdict.FAIL: "error",
     Verdict.INCONCLUSIVE: "warning",
@@ -19,13 +19,14 @@ _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def render_annotations(report: Report) -> list[str]:
+    """GitHub shows the first ten of each level, and a report lists the worst findings first."""
     return [
         annotation(
-            "notice" if found.accepted else LEVELS[found.verdict],
+            level_of(found),
             details(found),
             file=path_of(found),
             line=str(found.line or ""),
-            title=f"earned {standing(found)}: {found.rule} ({found.id})",
+            title=f"earned {label_of(found)}: {found.rule} ({found.id})",
         )
         for found in report.findings
     ]
@@ -38,6 +39,10 @@ def annotation(level: str, message: str, **properties: str) -> str:
         if value
     )
     return f"::{level}{listed and ' '}{listed}::{for_terminal(message).translate(_MESSAGE_ESCAPES)}"
+
+
+def level_of(found: Finding) -> str:
+    return "notice" if found.accepted else _LEVELS[found.verdict]
 
 
 def details(found: Finding) -> str:

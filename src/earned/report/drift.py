@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from earned.drift.result import DriftResult
 from earned.drift.rule import Rule, Rulebook
 from earned.model.text import counted, for_markdown, one_line
+from earned.report.markdown import markdown_table
 
 if TYPE_CHECKING:
     from earned.drift.discover import Proposal
@@ -15,10 +17,8 @@ if TYPE_CHECKING:
 
 def drift_text(result: DriftResult) -> str:
     lines = []
-    for (rule, source), group in groupby(
-        sorted(result.violations, key=lambda each: (each.rule, each.source)),
-        key=lambda each: (each.rule, each.source),
-    ):
+    origin = attrgetter("rule", "source")
+    for (rule, source), group in groupby(sorted(result.violations, key=origin), key=origin):
         violations = list(group)
         lines.append(f"{violations[0].severity.upper()}  {one_line(violations[0].message)}")
         lines.append(f"  {one_line(rule)}, written in {one_line(source)}")
@@ -33,10 +33,8 @@ def drift_markdown(result: DriftResult) -> str:
     outcome = "passed" if result.passed else "failed"
     lines = [f"## Convention drift: {outcome}", "", for_markdown(result.summary)]
     if result.violations:
-        lines += ["", "| Severity | Where | Code | Rule | Written in |", "| --- " * 5 + "|"]
-    for each in result.violations:
-        cells = (each.severity, each.where, each.code, each.message, each.source)
-        lines.append(f"| {' | '.join(map(for_markdown, cells))} |")
+        rows = [(v.severity, v.where, v.code, v.message, v.source) for v in result.violations]
+        lines += ["", markdown_table(["Severity", "Where", "Code", "Rule", "Written in"], rows)]
     if result.warnings:
         lines += ["", "Not checked:", "", *(f"- {for_markdown(text)}" for text in result.warnings)]
     return "\n".join(lines)
@@ -109,9 +107,6 @@ def trend_text(trend: "Trend") -> str:
 
 
 def trend_markdown(trend: "Trend") -> str:
-    lines = ["## Convention drift over time", "", for_markdown(trend.summary), ""]
-    lines += ["| When | Score | Band | Violations |", "| --- " * 4 + "|"]
-    for row in trend.checks:
-        cells = (row.ts, f"{row.score:.2f}", row.verdict, str(row.violations))
-        lines.append(f"| {' | '.join(map(for_markdown, cells))} |")
-    return "\n".join(lines)
+    rows = [(row.ts, f"{row.score:.2f}", row.verdict, str(row.violations)) for row in trend.checks]
+    table = markdown_table(["When", "Score", "Band", "Violations"], rows)
+    return "\n\n".join(["## Convention drift over time", for_markdown(trend.summary), table])

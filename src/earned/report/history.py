@@ -7,6 +7,7 @@ from earned.model.report import Report
 from earned.model.text import counted, one_line
 from earned.model.verdict import Verdict
 from earned.report.entries import Entry, by_author, by_verdict
+from earned.report.standing import standing
 from earned.report.text import Paint
 
 _LABEL_WIDTH = max(map(len, Verdict))
@@ -44,18 +45,20 @@ def _table(entries: Sequence[Entry]) -> list[str]:
 
 def _evidence(entry: Entry, page: str | None, paint: Paint) -> list[str]:
     report = entry.report
-    standing = [f for f in report.findings if f.verdict is not Verdict.PASS and not f.accepted]
+    findings = standing(report)
     lines = [f"  {report.head}  {paint(report.verdict.upper(), report.verdict)}"]
     lines += [
         "    " + one_line(" ".join([found.id, found.where or "", found.summary]))
-        for found in standing[:_MOST_FINDINGS]
+        for found in findings[:_MOST_FINDINGS]
     ]
-    if rest := standing[_MOST_FINDINGS:]:
+    if rest := findings[_MOST_FINDINGS:]:
         lines.append(f"    and {counted(len(rest), 'more finding')}")
     return [*lines, f"    evidence: {f'{page}#{entry.anchor}' if page else _rerun(report)}"]
 
 
 def _rerun(report: Report) -> str:
     """The command that shows one commit's audit in full."""
-    base = report.base or f"{report.head}~1"
-    return f"earned run --base {base} --head {report.head}{' --static' * report.static}"
+    # A first commit has no base that could be named, and `run` works that out.
+    base = [] if report.base_label == "nothing" else ["--base", report.base or f"{report.head}~1"]
+    static = ["--static"] if report.static else []
+    return " ".join(["earned run", *base, "--head", report.head, *static])

@@ -99,21 +99,14 @@ def effect_text(effect: "Effect") -> str:
 def status_text(status: "Status") -> str:
     from earned.learn.brief import describe_guard, describe_verdict
 
-    last, drift, debt = status.last_verdict, status.drift, status.debt
-    rules = f"{counted(status.conventions, 'convention')} enforced"
+    last, debt = status.last_verdict, status.debt
     severities = f" ({_tally(debt.open_by_severity)})" if debt.open_count else ""
     sections = {
         "verdict": [describe_verdict(last), *last.reasons] if last else ["none yet: `earned run`"],
         "recent": [_tally(status.recent_verdicts)] if status.recent_verdicts else [],
         "guards": [describe_guard(guard) for guard in status.guards] or ["none: `earned init`"],
         "flaky": status.flaky,
-        "drift": [
-            f"{drift.last.score:g} ({drift.last.verdict}), "
-            f"{counted(drift.last.violations, 'violation')}; trend {drift.trend} over "
-            f"{counted(drift.checks, 'check')}; {rules}"
-            if drift
-            else f"not checked yet; {rules}"
-        ],
+        "drift": [f"{_drift(status)}; {counted(status.conventions, 'convention')} enforced"],
         "debt": [f"{debt.open_count} open{severities}, {debt.deferred_count} deferred"],
         "open": [entry.describe() for entry in status.findings],
         "lessons": [f"{status.lessons} in the playbook"],
@@ -125,6 +118,16 @@ def status_text(status: "Status") -> str:
         for position, item in enumerate([*items[:_MOST_SHOWN], *rest]):
             lines.append(f"  {'' if position else label:8} {one_line(item)}")
     return "\n".join(lines)
+
+
+def _drift(status: "Status") -> str:
+    if not (drift := status.drift):
+        return "not checked yet"
+    last = drift.last
+    return (
+        f"{last.score:g} ({last.verdict}), {counted(last.violations, 'violation')}; "
+        f"trend {drift.trend} over {counted(drift.checks, 'check')}"
+    )
 
 
 def _tally(counts: Mapping[str, int]) -> str:

@@ -1,22 +1,21 @@
 """A report for a pull request comment or a job summary."""
 
+from collections.abc import Iterable, Sequence
+
 from earned.model.finding import Finding
 from earned.model.report import Report
 from earned.model.text import fenced, for_markdown, listed
-from earned.report.wording import MEANINGS, remarks, sides, standing, test_lists
+from earned.report.wording import MEANINGS, change_title, label_of, remarks, sides, test_lists
 
 _MOST_FINDINGS = 20
 
 
 def render_markdown(report: Report) -> str:
-    change = for_markdown(
-        f"{report.base_label or report.base} → {report.head_label or report.head}"
-    )
     left_out = len(report.findings) - _MOST_FINDINGS
     blocks = [
         f"### earned: {report.verdict.upper()}",
-        f"{MEANINGS[report.verdict]} ({change})",
-        _table(report),
+        f"{MEANINGS[report.verdict]} ({for_markdown(change_title(report))})",
+        _metrics(report),
         _bullets([f"{title.capitalize()}: {listed(ids, 10)}" for title, ids in test_lists(report)]),
         *map(_finding, report.findings[:_MOST_FINDINGS]),
         f"And {left_out} more findings; `--json` has them all." if left_out > 0 else "",
@@ -26,13 +25,16 @@ def render_markdown(report: Report) -> str:
     return "\n\n".join(filter(None, blocks))
 
 
-def _table(report: Report) -> str:
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(map(for_markdown, cells))} |" for cells in lines)
+
+
+def _metrics(report: Report) -> str:
     rows = [[metric.name, *sides(metric), remarks(metric)] for metric in report.metrics]
     if report.drift:
         rows.append(["drift", "", f"{report.drift.score:g}", report.drift.summary])
-    lines = ["| " + " | ".join(map(for_markdown, row)) + " |" for row in rows]
-    header = ["| Metric | Before | After | Status |", "| --- | --- | --- | --- |"]
-    return "\n".join(header + lines) if rows else ""
+    return markdown_table(["Metric", "Before", "After", "Status"], rows) if rows else ""
 
 
 def _bullets(items: list[str]) -> str:
@@ -41,7 +43,7 @@ def _bullets(items: list[str]) -> str:
 
 def _finding(found: Finding) -> str:
     blocks = [
-        f"#### {standing(found)}: {for_markdown(found.where or found.metric or found.rule)} "
+        f"#### {label_of(found)}: {for_markdown(found.where or found.metric or found.rule)} "
         f"(`{found.id}`)",
         f"Finding: {for_markdown(found.summary)}",
         fenced("\n".join(found.diff), "diff") if found.diff else "",

@@ -8,19 +8,25 @@ from urllib.parse import quote
 from earned import __version__
 from earned.model.finding import Finding
 from earned.model.report import Report
-from earned.model.text import for_terminal
+from earned.model.text import counted, for_terminal
 from earned.model.verdict import Verdict
-from earned.report.annotations import LEVELS, details, path_of
+from earned.report.annotations import details, level_of, path_of
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 )
+# GitHub refuses a whole upload that has more.
+_MOST_RESULTS = 25_000
 
 Json = dict[str, object]
 
 
 def render_sarif(report: Report) -> str:
-    rules = {rule: index for index, rule in enumerate(sorted({f.rule for f in report.findings}))}
+    findings, left_out = report.findings[:_MOST_RESULTS], report.findings[_MOST_RESULTS:]
+    rules = {rule: index for index, rule in enumerate(sorted({f.rule for f in findings}))}
+    warnings = [f"Not checked: {each}" for each in report.not_checked]
+    if left_out:
+        warnings.append(f"Left out: {counted(len(left_out), 'finding')}; `--json` has them all.")
     run = {
         "tool": {
             "driver": {"name": "earned", "version": __version__, "rules": list(map(_rule, rules))}
@@ -30,26 +36,32 @@ def render_sarif(report: Report) -> str:
                 "executionSuccessful": report.verdict is not Verdict.INCONCLUSIVE,
                 "exitCode": report.verdict.exit_code,
                 "toolExecutionNotifications": [
-                    {"level": "warning", "message": _message(f"Not checked: {each}")}
-                    for each in report.not_checked
+                    {"level": "warning", "message": _message(each)} for each in warnings
                 ],
             }
         ],
-        "results": [_result(report, found, rules[found.rule]) for found in report.findings],
+        "results": [_result(report, found, rules[found.rule]) for found in findings],
         "properties": {"verdict": report.verdict, "base": report.base, "head": report.head},
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
 def _rule(name: str) -> Json:
-    return {"id": name, "shortDescription": _message(name.replace("-", " ").capitalize())}
+    """GitHub requires all three descriptions."""
+    title = name.replace("-", " ").capitalize()
+    return {
+        "id": name,
+        "shortDescription": _message(title),
+        "fullDescription": _message(f"{title}, found by comparing a change with its base."),
+        "help": _message("`earned run` shows each finding's evidence, and what to do about it."),
+    }
 
 
 def _result(report: Report, found: Finding, rule_index: int) -> Json:
     return {
         "ruleId": found.rule,
         "ruleIndex": rule_index,
-        "level": LEVELS[found.verdict].replace("notice", "note"),
+        "level": level_of(found).replace("notice", "note"),
         "message": _message(details(found)),
         "locations": _locations(report, found),
         "partialFingerprints": {"earnedFinding/v1": found.id},

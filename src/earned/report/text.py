@@ -6,7 +6,7 @@ from earned.model.finding import Finding
 from earned.model.report import Report
 from earned.model.text import for_terminal, listed, one_line
 from earned.model.verdict import Verdict
-from earned.report.wording import remarks, sides, standing, test_lists
+from earned.report.wording import change_title, label_of, remarks, sides, test_lists
 
 Paint = Callable[[str, Verdict | None], str]
 """Colours text for a verdict, or dims it for None."""
@@ -14,6 +14,8 @@ Paint = Callable[[str, Verdict | None], str]
 _WIDTH = 78
 _MOST_FINDINGS = 20
 _MOST_EVIDENCE_LINES = 8
+# These rules' evidence is the end of a command's output, whose last lines matter most.
+_QUOTING_A_COMMAND = ("unmeasured", "broken-command")
 _INDENT = " " * 10
 
 
@@ -22,18 +24,15 @@ def _plain(text: str, verdict: Verdict | None) -> str:
 
 
 def render_text(report: Report, paint: Paint = _plain) -> str:
-    title = one_line(f"{report.base_label or report.base} → {report.head_label or report.head}")
+    title = one_line(change_title(report))
+    left_out = len(report.findings) - _MOST_FINDINGS
     lines = [_spread(f"earned  {title}", f"{report.seconds:.1f} s")]
     lines += [paint(f"  {one_line(note)}", None) for note in report.notes]
     sections = [
         _metrics(report),
         [f"  {title}: {one_line(listed(ids, 5))}" for title, ids in test_lists(report)],
         *(render_finding(found, paint).split("\n") for found in report.findings[:_MOST_FINDINGS]),
-        [
-            f"  and {rest} more findings; --json has them all"
-            for rest in [len(report.findings) - _MOST_FINDINGS]
-            if rest > 0
-        ],
+        [f"  and {left_out} more findings; --json has them all"] if left_out > 0 else [],
         [f"  not checked: {one_line(each)}" for each in report.not_checked],
         [f"  VERDICT: {paint(report.verdict.upper(), report.verdict)}"],
     ]
@@ -43,19 +42,16 @@ def render_text(report: Report, paint: Paint = _plain) -> str:
 
 
 def render_finding(found: Finding, paint: Paint = _plain, *, whole: bool = False) -> str:
-    label = f"{standing(found):<7}"
+    label = f"{label_of(found):<7}"
     heading = _spread(f"  {label} {one_line(found.where or found.metric or '')}", found.id)
     evidence = for_terminal(found.evidence).split("\n") if found.evidence else []
-    keep = (
-        len(evidence)
-        if whole or found.rule in ("unmeasured", "broken-command")
-        else _MOST_EVIDENCE_LINES
-    )
+    if not whole and found.rule not in _QUOTING_A_COMMAND:
+        del evidence[_MOST_EVIDENCE_LINES:]
     body = [
         one_line(found.summary),
         *(f"  {one_line(line)}" for line in found.diff),
         # The bar keeps a test's output from starting a line, where CI would take it for a command.
-        *(f"  | {line}".rstrip() for line in evidence[:keep]),
+        *(f"  | {line}".rstrip() for line in evidence),
         *filter(None, [one_line(found.advice)]),
     ]
     heading = heading.replace(label, paint(label, None if found.accepted else found.verdict), 1)

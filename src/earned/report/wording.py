@@ -14,7 +14,11 @@ MEANINGS = {
 }
 
 
-def standing(found: Finding) -> str:
+def change_title(report: Report) -> str:
+    return f"{report.base_label or report.base} → {report.head_label or report.head}"
+
+
+def label_of(found: Finding) -> str:
     if found.accepted:
         return "ACCEPTED"
     return "NOTE" if found.verdict is Verdict.PASS else found.verdict.upper()
@@ -33,13 +37,7 @@ def sides(metric: MetricResult) -> tuple[str, str]:
 
 def remarks(metric: MetricResult) -> str:
     """The status, and how far it can be trusted."""
-    words: list[str] = [
-        "gamed"
-        if metric.gamed
-        else "no clear change"
-        if metric.confidence == "low"
-        else metric.status
-    ]
+    words = [_status(metric)]
     if metric.interval:
         low, high = metric.interval
         words.append(f"change {low:+.3g} to {high:+.3g} over {metric.samples} runs a side")
@@ -50,6 +48,12 @@ def remarks(metric: MetricResult) -> str:
     if not metric.guard:
         words.append("not a guard")
     return ", ".join(words)
+
+
+def _status(metric: MetricResult) -> str:
+    if metric.gamed:
+        return "gamed"
+    return "no clear change" if metric.confidence == "low" else metric.status
 
 
 def test_lists(report: Report) -> list[tuple[str, list[str]]]:

@@ -28,9 +28,9 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     "--jobs",
     "-j",
     type=click.IntRange(min=1),
-    default=1,
     metavar="N",
-    help="Audit N jobs at once on this machine, if their tests can run side by side.",
+    help="Audit N jobs at once on this machine, if their tests can run side by side. By default "
+    "1, or one for each core with --static.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
 @click.option("--tls-ca-file", type=_FILE, help="The cluster's certificate authority.")
@@ -52,7 +52,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 def command(
     jobs_file: Path,
     out: Path,
-    jobs: int,
+    jobs: int | None,
     scheduler: str | None,
     tls_ca_file: Path | None,
     tls_cert: Path | None,
@@ -80,7 +80,7 @@ def command(
     from earned.batch.cluster import DaskPool
     from earned.batch.driver import run_batch
     from earned.batch.intake import Defaults
-    from earned.batch.local import LocalPool
+    from earned.batch.local import LocalPool, usable_cores
     from earned.batch.records import read_records
 
     fields = {
@@ -97,7 +97,12 @@ def command(
         """A pipe can be read only once."""
         return sum(1 for _ in read_records(jobs_file)) if jobs_file.is_file() else None
 
-    pool = DaskPool(scheduler, tls, warn) if scheduler else LocalPool(jobs)
+    if scheduler and jobs:
+        warn("--jobs has no effect with --scheduler: each of the cluster's threads takes a job")
+    if tls and not scheduler:
+        raise click.UsageError("The certificates are for a cluster; give --scheduler too.")
+    workers = jobs or (usable_cores() if static else 1)
+    pool = DaskPool(scheduler, tls, warn) if scheduler else LocalPool(workers)
     with pool, progress_bar(count) as advance:
         summary = run_batch(jobs_file, out, pool, defaults, advance)
     for problem in summary.problems:

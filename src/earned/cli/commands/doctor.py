@@ -1,5 +1,6 @@
 from pathlib import Path
 from textwrap import indent
+from typing import TYPE_CHECKING
 
 import click
 
@@ -7,6 +8,9 @@ from earned.cli.auditing import live_progress
 from earned.cli.output import json_option, print_json, print_text
 from earned.model.text import one_line
 from earned.model.verdict import Verdict
+
+if TYPE_CHECKING:
+    from earned.auditing.doctor import Check
 
 
 @click.command("doctor")
@@ -31,10 +35,12 @@ def command(config: Path | None, as_json: bool) -> int:
     healthy = all(check.ok for check in checks)
     if as_json:
         print_json({"ok": healthy, "checks": checks})
-    for check in () if as_json else checks:
-        print_text(
-            f"{'ok     ' if check.ok else 'PROBLEM'}  {one_line(f'{check.name}: {check.detail}')}"
-        )
-        for text in filter(None, [indent(check.output, "| "), check.advice]):
-            print_text(indent(text, " " * 9))
+    else:
+        print_text("\n".join(map(_describe, checks)))
     return 0 if healthy else Verdict.INCONCLUSIVE.exit_code
+
+
+def _describe(check: "Check") -> str:
+    heading = f"{'ok     ' if check.ok else 'PROBLEM'}  {one_line(f'{check.name}: {check.detail}')}"
+    details = filter(None, [indent(check.output, "| "), check.advice])
+    return "\n".join([heading, *(indent(text, " " * 9) for text in details)])

@@ -62,22 +62,14 @@ def command(
       earned drift-check --trend
     """
     from earned.drift.checkout import Checkout
-    from earned.report import drift as render
+    from earned.report.drift import drift_markdown, drift_text
 
     if raw + markdown + as_json > 1:
         raise click.UsageError("Give only one of --raw, --markdown and --json.")
     checkout = Checkout(staged=staged, runtime=runtime)
     if trend:
-        from earned.drift.trend import read_trend
-
-        history = read_trend(checkout.repository.root)
-        if as_json:
-            print_json(history)
-        else:
-            report = render.trend_markdown if markdown else render.trend_text
-            print_text(history.summary if raw else report(history))
+        _show_trend(checkout, raw=raw, markdown=markdown, as_json=as_json)
         return 0
-
     if files is None:
         result = checkout.check(since, threshold)
     else:
@@ -93,8 +85,21 @@ def command(
     elif raw:
         print_text(result.summary)
     else:
-        print_text(render.drift_markdown(result) if markdown else render.drift_text(result))
+        print_text(drift_markdown(result) if markdown else drift_text(result))
     return int(result.failed)
+
+
+def _show_trend(checkout: "Checkout", *, raw: bool, markdown: bool, as_json: bool) -> None:
+    from earned.drift.trend import read_trend
+    from earned.report.drift import trend_markdown, trend_text
+
+    trend = read_trend(checkout.repository.root)
+    if as_json:
+        print_json(trend)
+    elif raw:
+        print_text(trend.summary)
+    else:
+        print_text(trend_markdown(trend) if markdown else trend_text(trend))
 
 
 def _record(checkout: "Checkout", result: "DriftResult") -> None:

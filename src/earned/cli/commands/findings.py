@@ -2,10 +2,8 @@ import sys
 from pathlib import Path
 
 import click
-import msgspec
 
-from earned.cli.output import json_option, print_json, print_text
-from earned.model.report import CONTRACT
+from earned.cli.output import json_option, print_json, print_large_json, print_text
 
 raw_option = click.option("--raw", is_flag=True, help="Print only the value that scripts go by.")
 phase_option = click.option("--phase", help="A phase number, or any label.")
@@ -91,7 +89,7 @@ def list_(raw: bool, as_json: bool, **filters: str | None) -> None:
 
     listing = list_findings(Project.find().root, Filter(**filters))
     if as_json:
-        _print_large_json(listing)
+        print_large_json(listing)
     else:
         print_text(str(listing.counts.total) if raw else listing_text(listing))
 
@@ -159,7 +157,7 @@ def debt(milestone: str | None, raw: bool, as_json: bool) -> None:
 
     owed = debt_of(Project.find().root, milestone)
     if as_json:
-        _print_large_json(owed)
+        print_large_json(owed)
     else:
         print_text(debt_line(owed) if raw else debt_text(owed))
 
@@ -227,10 +225,3 @@ def prompt(agent: str, phase: str | None, as_json: bool) -> None:
         print_json(result)
     else:
         print_text(result.prompt)
-
-
-def _print_large_json(payload: msgspec.Struct) -> None:
-    """On one line and by msgspec, many times faster than `print_json` for a long ledger."""
-    fields = {"contract": CONTRACT, **msgspec.structs.asdict(payload)}
-    present = {name: value for name, value in fields.items() if value is not msgspec.UNSET}
-    sys.stdout.buffer.writelines([msgspec.json.encode(present), b"\n"])

@@ -7,6 +7,7 @@ import click
 from earned.cli.auditing import audit_options, paint
 from earned.cli.output import json_option, print_json, print_rendered, warn, write_page
 from earned.cli.progress_bar import progress_bar
+from earned.model.verdict import worst
 
 if TYPE_CHECKING:
     from earned.auditing.options import Options
@@ -27,9 +28,9 @@ if TYPE_CHECKING:
     "--jobs",
     "-j",
     type=click.IntRange(min=1),
-    default=1,
     metavar="N",
-    help="Audit N commits at once, if their tests can run side by side.",
+    help="Audit N commits at once, if their tests can run side by side. By default "
+    "1, or one for each core with --static or `parallel = true`.",
 )
 @click.option(
     "--html", type=click.Path(dir_okay=False, path_type=Path), help="Write a page to this file."
@@ -41,7 +42,7 @@ def command(
     authors: tuple[str, ...],
     since: str | None,
     static: bool,
-    jobs: int,
+    jobs: int | None,
     html: Path | None,
     options: "Options",
     as_json: bool,
@@ -57,13 +58,11 @@ def command(
       earned history HEAD~200..HEAD --static
     """
     from earned.batch.commits import list_commits
-    from earned.batch.history import audit_history, record_history
-    from earned.batch.local import LocalPool
+    from earned.batch.history import audit_history, can_overlap, history_json, record_history
+    from earned.batch.local import LocalPool, usable_cores
     from earned.config.loading import load_from_disk
     from earned.model.errors import StoreError
-    from earned.model.verdict import Verdict, worst
     from earned.repo.repository import Repository
-    from earned.report.entries import by_author, by_verdict
     from earned.report.history import render_history
 
     repository = Repository.find()
@@ -76,6 +75,7 @@ def command(
         html.parent.mkdir(parents=True, exist_ok=True)
         html.touch()
     options = replace(options, static=static)
+    jobs = jobs or (usable_cores() if can_overlap(repository.root, options) else 1)
     with LocalPool(jobs) as pool, progress_bar(lambda: len(commits)) as advance:
         audits = audit_history(repository, commits, options, pool, advance)
     try:
@@ -90,17 +90,9 @@ def command(
 
         title, debts = f"{repository.root.name} {span}", read_debts(repository.root)
         write_page(html, render_history_html(title, entries, debts))
-    page = html.resolve().as_uri() if html else None
     if as_json:
-        print_json(
-            {
-                "range": span,
-                "verdict": verdict,
-                "by_verdict": dict.fromkeys(Verdict, 0) | by_verdict(entries),
-                "by_author": {name: dict(tally) for name, tally in by_author(entries).items()},
-                "commits": [audit.as_json() for audit in audits],
-            }
-        )
+        print_json({"range": span, "verdict": verdict, **history_json(audits)})
     else:
+        page = html.resolve().as_uri() if html else None
         print_rendered(render_history(span, entries, page, paint))
     return verdict.exit_code

@@ -15,12 +15,19 @@ if TYPE_CHECKING:
     from earned.auditing.options import Options
     from earned.loop.outcome import Turn
 
-_UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
-_AMOUNT = r"(\d+(?:\.\d+)?) *(ms|[smhd])"
+_UNITS = {
+    "ms": 0.001,
+    **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1),
+    **dict.fromkeys(["m", "min", "mins", "minute", "minutes"], 60),
+    **dict.fromkeys(["h", "hr", "hrs", "hour", "hours"], 3600),
+    **dict.fromkeys(["d", "day", "days"], 86400),
+}
+_AMOUNT = rf"(\d+(?:\.\d+)?) *({'|'.join(_UNITS)})(?![a-z])"
 _STOPS = {
     "turns": "the turns are used up",
     "patience": "too many in a row were not kept",
     "budget": "the time is up",
+    "failing": "the command keeps failing without changing anything",
     "dirty": "the working tree is dirty",
 }
 

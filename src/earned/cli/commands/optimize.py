@@ -39,7 +39,10 @@ def learn(session: str | None, sessions: str | None, as_json: bool) -> None:
 
     if session and sessions:
         raise click.UsageError("Give --session or --sessions, not both.")
-    pool = None if sessions is None else int(sessions) if sessions.isdecimal() else 0
+    pool = None
+    if sessions is not None:
+        # What is not a count is refused by the analysis, as 0 is.
+        pool = int(sessions) if sessions.isdecimal() else 0
     learned = analysis.learn(Project.find().root, session, pool)
     if as_json:
         print_json(learned)

@@ -1,13 +1,19 @@
 """Finding the commit that a change started from, in a clone that may hold only one commit."""
 
 import re
+from contextlib import suppress
 
-from earned.hosts.github.job import Event
+from earned.hosts.github.job import Event, PullRequest
 from earned.model.errors import EarnedError, GitError
 from earned.repo.git import Git
 from earned.repo.repository import Repository
 
 _DEEPER = ("--deepen=1", "--deepen=50", "--deepen=1000", "--unshallow")
+
+
+def _names_a_commit(ref: str) -> bool:
+    """For a new branch, GitHub gives all zeros as the commit before the push."""
+    return bool(ref.strip("0"))
 
 
 class Clone:
@@ -17,28 +23,28 @@ class Clone:
         self._head = repository.require_commit("HEAD")
 
     def base_for(self, event: Event, given: str) -> str | None:
-        """None leaves the choice to the audit, as for a repository's first commit."""
-        if given and set(given) != {"0"}:
-            return self._fork_from(self._obtain(given))
-        if pull := event.pull_request:
-            # GitHub's trial merge may be onto a newer commit than the event names.
-            parents = self._parents()
-            merged = parents[1:] == [pull.head.sha]
-            base = self._fork_from(self._obtain(parents[0] if merged else pull.base.sha))
-            if base == self._head != pull.head.sha:
-                raise EarnedError("the pull request is not checked out; leave `ref` off checkout")
-            return base
+        """None for a repository's first commit."""
+        if _names_a_commit(given):
+            return self._fork_from(given)
+        if event.pull_request:
+            return self._base_of_pull_request(event.pull_request)
         if event.merge_group:
-            return self._fork_from(self._obtain(event.merge_group.base_sha))
-        # A new branch has no `before`, and a forced push may have one that is gone.
-        for ref in filter(None, [event.before, event.repository.default_branch]):
-            try:
-                fork = self._fork_from(self._obtain(ref)) if set(ref) != {"0"} else self._head
-            except GitError:
-                continue
-            if fork != self._head:
-                return fork
+            return self._fork_from(event.merge_group.base_sha)
+        for ref in filter(_names_a_commit, [event.before or "", event.repository.default_branch]):
+            # After a forced push, the commit before it may be gone.
+            with suppress(GitError):
+                if (fork := self._fork_from(ref)) != self._head:
+                    return fork
         return next(map(self._obtain, self._parents()), None)
+
+    def _base_of_pull_request(self, pull: PullRequest) -> str:
+        # GitHub's trial merge may be onto a newer commit than the event names.
+        parents = self._parents()
+        is_trial_merge = parents[1:] == [pull.head.sha]
+        base = self._fork_from(parents[0] if is_trial_merge else pull.base.sha)
+        if base == self._head != pull.head.sha:
+            raise EarnedError("the pull request is not checked out; leave `ref` off checkout")
+        return base
 
     def _parents(self) -> list[str]:
         """From the commit itself, since a shallow clone hides them."""
@@ -58,7 +64,8 @@ class Clone:
         self._fetch(depth, ref.removeprefix("origin/"))
         return repository.require_commit("FETCH_HEAD")
 
-    def _fork_from(self, target: str) -> str:
+    def _fork_from(self, ref: str) -> str:
+        target = self._obtain(ref)
         return self._deepen_until(("merge-base", target, self._head), target, self._head)
 
     def _deepen_until(self, question: tuple[str, ...], *tips: str) -> str:

@@ -11,16 +11,20 @@ from earned.ledger.redact import redact
 from earned.model.finding import digest
 from earned.model.report import Report
 from earned.model.text import for_markdown
-from earned.model.verdict import Verdict, worst
+from earned.model.verdict import Verdict
 from earned.report.annotations import annotation
 from earned.report.markdown import render_markdown
+from earned.report.standing import revise
 
 # GitHub takes 65,536 characters.
 _MOST_CHARACTERS = 60_000
 
 
-class Thread:
-    """Each call to GitHub may fail, and none that fails can improve the verdict."""
+class Conversation:
+    """A pull request's comments and labels.
+
+    Each call to GitHub may fail, and none that fails can improve the verdict.
+    """
 
     def __init__(self, job: Job, pull: PullRequest) -> None:
         self._event = job.event
@@ -47,11 +51,11 @@ class Thread:
                     f"can {again} the label {self._label}"
                 )
             return
-        report.findings = [
+        findings = [
             structs.replace(found, accepted=found.accepted or found.verdict is Verdict.REVIEW)
             for found in report.findings
         ]
-        report.verdict = worst(found.verdict for found in report.findings if not found.accepted)
+        revise(report, findings)
         report.notes.append(f"{self._accepter} accepted the review of commit {self._commit[:7]}")
 
     def drop_stale_label(self) -> None:

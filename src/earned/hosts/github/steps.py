@@ -8,12 +8,13 @@ import msgspec
 from earned.auditing.change import Change, Side, choose_change
 from earned.auditing.engine import audit_change
 from earned.auditing.options import Options
+from earned.hosts.faults import describe
 from earned.hosts.github import credentials
 from earned.hosts.github.base import Clone
-from earned.hosts.github.comment import Thread, summary_of
+from earned.hosts.github.comment import Conversation, summary_of
 from earned.hosts.github.given_config import config_at_base
 from earned.hosts.github.job import Job, append_to, failing_verdicts, repeat, setting, wants_comment
-from earned.model.errors import USAGE_EXIT, EarnedError
+from earned.model.errors import USAGE_EXIT
 from earned.model.report import Report
 from earned.repo.repository import Repository
 from earned.repo.trees import TreeStore
@@ -44,15 +45,15 @@ def prepare(job: Job) -> int:
 
 
 def audit(job: Job) -> int:
-    """Whatever the verdict, this step succeeds, so that the next one runs."""
+    """Whatever happens, this step succeeds, so that the next one replaces an earlier verdict."""
     try:
         store = TreeStore(Repository.find(job.workspace))
         base = (job.folder / _BASE).read_text()
         change = choose_change(store, base, "HEAD") if base else _first_commit(store)
         config = config_at_base(setting("config"), change.base.tree)
         report = audit_change(change, Options(config=config, repeat=repeat())).report
-    except EarnedError as error:
-        (job.folder / _ERROR).write_text(str(error), "utf-8", "backslashreplace")
+    except Exception as error:
+        (job.folder / _ERROR).write_text(describe(error), "utf-8", "backslashreplace")
     else:
         _save(job, report)
     return 0
@@ -61,31 +62,35 @@ def audit(job: Job) -> int:
 def publish(job: Job) -> int:
     credentials.return_to_git(Repository.find(job.workspace), job.token)
     outcome = _load(job)
-    thread = Thread(job, pull) if (pull := job.event.pull_request) else None
-    if thread:
-        thread.drop_stale_label()
-    if thread and isinstance(outcome, Report):
-        thread.apply_label(outcome)
+    conversation = Conversation(job, pull) if (pull := job.event.pull_request) else None
+    if conversation:
+        conversation.drop_stale_label()
+    if conversation and isinstance(outcome, Report):
+        conversation.apply_label(outcome)
     summary = summary_of(outcome)
     append_to("GITHUB_STEP_SUMMARY", summary)
-    if thread and wants_comment():
-        thread.post(summary)
+    if conversation and wants_comment():
+        conversation.post(summary)
     if isinstance(outcome, str):
         print(annotation("error", outcome, title="earned"))
         return USAGE_EXIT
-    _save(job, outcome)
-    (job.folder / _SARIF).write_text(render_sarif(outcome))
-    outputs = {
-        "verdict": outcome.verdict,
-        "report": job.folder / _REPORT,
-        "sarif": job.folder / _SARIF,
-    }
-    append_to("GITHUB_OUTPUT", "\n".join(f"{name}={value}" for name, value in outputs.items()))
+    _write_outputs(job, outcome)
     # The report quotes tests' output, which the runner must not take for commands.
     resume = os.urandom(16).hex()
     print(f"::stop-commands::{resume}", render_text(outcome), f"::{resume}::", sep="\n")
     print(*render_annotations(outcome), sep="\n")
     return outcome.verdict.exit_code if outcome.verdict in failing_verdicts() else 0
+
+
+def _write_outputs(job: Job, report: Report) -> None:
+    _save(job, report)
+    (job.folder / _SARIF).write_text(render_sarif(report))
+    outputs = {
+        "verdict": report.verdict,
+        "report": job.folder / _REPORT,
+        "sarif": job.folder / _SARIF,
+    }
+    append_to("GITHUB_OUTPUT", "\n".join(f"{name}={value}" for name, value in outputs.items()))
 
 
 def _first_commit(store: TreeStore) -> Change:

@@ -42,8 +42,9 @@ def remove_hooks(host: Host, drafts: Drafts) -> None:
     with editing(draft, host) as file:
         for event in host.events.values():
             while keys := next(_our_handlers(file, event), None):
-                is_alone_in_a_group = keys[3:] and len(file.get(keys[:-1])) == 1
-                file.remove(keys[:3] if is_alone_in_a_group else keys)
+                entry = keys[:3]
+                is_alone_in_a_group = keys != entry and len(file.get(keys[:-1])) == 1
+                file.remove(entry if is_alone_in_a_group else keys)
 
 
 def installed_moments(host: Host, root: Path) -> list[Moment]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 Keys = tuple[str | int, ...]
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
+# Each pattern steps over strings, and captures only what stands outside them.
 _COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*(?s:.*?)\*/)")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*[\]}}])")
 _SEPARATORS = re.compile(r"[\s,:]*")
@@ -16,6 +17,7 @@ class _Member(NamedTuple):
     key: str | int
     start: int
     value: int
+    """Where the value starts, which in an object is after the key."""
     end: int
 
 
@@ -68,22 +70,26 @@ class JsonFile:
     def remove(self, keys: Keys) -> None:
         """Also remove each list or object above it that is left with nothing, comments included."""
         parent, member = self._find(keys[:-1]), self._find(keys)
-        text, start = self.text, len(self.text[: member.start].rstrip())
-        if self._ends_a_comment(start) and "\n" not in re.split(r"[^\s,]", text[member.end :])[0]:
-            start = member.start
-        after = self._bare.find(",", member.end, self._skip(member.end))
-        before = len(self._bare[: member.start].rstrip()) - 1
-        cuts = [(start, member.end)]
-        if after >= 0 or self._bare[before] == ",":
-            comma = after if after >= 0 else before
-            cuts.append((comma, comma + 1))
-        for low, high in sorted(cuts, reverse=True):
+        text = self.text
+        for low, high in sorted(self._spans_of(member), reverse=True):
             text = text[:low] + text[high:]
         end = parent.end - (len(self.text) - len(text)) - 1
         is_empty = not text[parent.value + 1 : end].strip()
         self._load(text[: parent.value + 1] + text[end:] if is_empty else text)
         if is_empty and keys[:-1]:
             self.remove(keys[:-1])
+
+    def _spans_of(self, member: _Member) -> list[tuple[int, int]]:
+        """What to cut: the member, the space before it, and one comma beside it."""
+        start = len(self.text[: member.start].rstrip())
+        gap_after = re.split(r"[^\s,]", self.text[member.end :])[0]
+        if self._ends_a_comment(start) and "\n" not in gap_after:
+            # The rest of this line must not become part of the comment above it.
+            start = member.start
+        comma = self._bare.find(",", member.end, self._skip(member.end))
+        if comma < 0:
+            comma = len(self._bare[: member.start].rstrip()) - 1
+        return [(start, member.end), *([(comma, comma + 1)] if self._bare[comma] == "," else [])]
 
     def _insert(self, keys: Keys, label: str, value: object) -> None:
         parent = self._find(keys)

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain
 
-from earned.hosts.sessions.merging import carry, carry_branch
+from earned.batch.merging import carry, carry_branch, tree_of
 from earned.hosts.sessions.session import Start
 from earned.repo.repository import Repository
 from earned.repo.trees import Tree, TreeStore
 
+# Subjects in the reflog: of a plain commit, of a step of a rebase, and of a merge commit.
 _MAKES_A_COMMIT = re.compile(
     r"(commit|cherry-pick|revert|am)\b|[^:]*\((pick|reword|edit|squash|fixup|continue|merge)\):"
     r"|.*: Merge made by"
@@ -22,6 +24,15 @@ def reflog(repository: Repository, refs: str, most: int = 10_000) -> list[str]:
     options = ("-g", f"-{most}", "--date=unix", "--format=%H %gd %gs")
     log = repository.git.maybe("log", *options, refs, "--")
     return log.split("\n") if log else []
+
+
+def _with_descendants(own: set[str], parents: dict[str, list[str]]) -> dict[str, None]:
+    """The commits that are in `own` or build on one that is, as an ordered set, oldest first."""
+    found: dict[str, None] = {}
+    for commit in reversed(parents):
+        if commit in own or not found.keys().isdisjoint(parents[commit]):
+            found[commit] = None
+    return found
 
 
 class Arrivals:
@@ -39,26 +50,18 @@ class Arrivals:
 
     def without_own_commits(self, heads: list[str]) -> tuple[Tree, str | None]:
         """The tree that `heads` would have without this session, and its newest commit."""
-        parents = self._new_commits(heads)
-        own = self._own(heads)
-        built_on_own: list[str] = []
-        affected: set[str] = set()
-        for commit in reversed(parents):
-            if commit in own or affected.intersection(parents[commit]):
-                affected.add(commit)
-                if commit not in own and len(parents[commit]) == 1:
-                    built_on_own.append(commit)
-        reached = [
-            *heads,
-            *(p for commit in parents if commit in affected for p in parents[commit]),
-        ]
+        parents, own = self._new_commits(heads), self._own(heads)
+        affected = _with_descendants(own, parents)
+        reached = [*heads, *chain.from_iterable(parents[commit] for commit in reversed(affected))]
         # The branch's old tip stays in, so that a reset or an amend cannot take a test out.
         anchors = self._independent(c for c in [self._old_tip(own), *reached] if c not in affected)
-        tree = self._store.of(anchors[0]) if anchors else self._store.empty()
+        tree = tree_of(self._store, anchors[0] if anchors else None)
         for anchor in anchors[1:]:
             tree = carry_branch(self._store, anchor, anchors[0], tree)
-        for commit in built_on_own:
-            tree = carry(self._store.of(parents[commit][0]), self._store.of(commit), tree)
+        # Other people's commits on top of the session's are replayed without them.
+        for commit in affected:
+            if commit not in own and len(parents[commit]) == 1:
+                tree = carry(self._store.of(parents[commit][0]), self._store.of(commit), tree)
         return tree, anchors[-1] if anchors else None
 
     def _new_commits(self, heads: list[str], known: Iterable[str] = ()) -> dict[str, list[str]]:

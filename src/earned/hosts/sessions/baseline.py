@@ -1,8 +1,8 @@
 """The tree that a session's work is measured against."""
 
+from earned.batch.merging import carry, tree_of
 from earned.hosts.sessions.arrivals import Arrivals, reflog
-from earned.hosts.sessions.merging import carry
-from earned.hosts.sessions.session import Session, Snapshot, Start, State
+from earned.hosts.sessions.session import Job, Session, Snapshot, Start, State
 from earned.repo.trees import Tree, TreeStore
 
 _START_UNKNOWN = (
@@ -22,7 +22,7 @@ def remember_start(session: Session, state: State, *, on_time: bool) -> Start:
 def start_anew(session: Session, state: State, *, on_time: bool) -> Start:
     store, repository = session.store, session.repository
     commit = repository.commit("HEAD")
-    tree = store.working() if on_time else _tree_of(store, commit)
+    tree = store.working() if on_time else tree_of(store, commit)
     refs = repository.git.text(
         "for-each-ref",
         "--format=%(refname:lstrip=2) %(objectname)",
@@ -41,6 +41,14 @@ def start_anew(session: Session, state: State, *, on_time: bool) -> Start:
     return start
 
 
+def job_for(session: Session, working: Tree, host: str) -> Job:
+    """The audit of all that the session has done."""
+    with session.changing() as state:
+        start = remember_start(session, state, on_time=False)
+    base, commit = baseline(session.store, start, working)
+    return Job(base_tree=base.oid, base_commit=commit, head_tree=working.oid, host=host)
+
+
 def baseline(store: TreeStore, start: Start, working: Tree) -> tuple[Tree, str | None]:
     """The starting tree, moved by pulls and switches, and the commit whose ledger counts."""
     repository, first = store.repository, Tree(store, start.tree)
@@ -48,17 +56,13 @@ def baseline(store: TreeStore, start: Start, working: Tree) -> tuple[Tree, str |
     if heads in ([], [start.commit]):
         return first, start.commit
     arrived, commit = Arrivals(store, start).without_own_commits(heads)
-    committed = _tree_of(store, start.commit)
+    committed = tree_of(store, start.commit)
     if arrived == committed:
         return first, commit
     # The person's uncommitted work comes along, unless it was stashed or left behind on a branch.
     differing = {change.path for change in arrived.changes_to(working)}
     present = {path: new for path, _, new in committed.changes_to(first) if path in differing}
     return carry(committed, committed.edited(present), arrived), commit
-
-
-def _tree_of(store: TreeStore, commit: str | None) -> Tree:
-    return store.of(commit) if commit else store.empty()
 
 
 def _keep(session: Session, start: Start) -> None:

@@ -121,7 +121,7 @@ class Session:
         self.state = Slot(self.folder / "state.json", State)
         self.job = Slot(self.folder / "job.json", Job)
         self.result = Slot(self.folder / "result.json", Result)
-        self._resting = self.folder / "resting"
+        self._between_turns = self.folder / "resting"
         self.pack = repository.cache_dir / "objects" / "pack" / f"session-{key}"
         """The stem of the files that keep the starting tree."""
 
@@ -134,15 +134,15 @@ class Session:
         return TreeStore(self.repository)
 
     @property
-    def is_resting(self) -> bool:
-        """Between turns, when what changes is the person's doing. Not after an interrupted one."""
-        return self._resting.exists()
+    def is_between_turns(self) -> bool:
+        """What changes then is the person's doing. An interrupted turn has not ended."""
+        return self._between_turns.exists()
 
-    def rest(self) -> None:
-        self._resting.touch()
+    def note_turn_ended(self) -> None:
+        self._between_turns.touch()
 
-    def wake(self) -> None:
-        self._resting.unlink(missing_ok=True)
+    def note_turn_began(self) -> None:
+        self._between_turns.unlink(missing_ok=True)
 
     @contextmanager
     def changing(self) -> Iterator[State]:

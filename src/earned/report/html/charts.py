@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil, isfinite
+from math import ceil, floor, isfinite, log10
 from typing import NamedTuple
 
 from earned.model.report import MetricResult
@@ -88,8 +88,8 @@ def _metric_trend(name: str, measured: list[tuple[Entry, MetricResult]]) -> Tren
 def _sample(entry: Entry, metric: MetricResult) -> Sample:
     value = metric.counts_after.get("pass", metric.after or 0)
     label = f"{entry.title}: {sides(metric)[1]} ({remarks(metric)})"
-    mark = Verdict.GAMED if metric.gamed else Verdict.FAIL if metric.status == "regressed" else None
-    return Sample(value, metric.noise, label, entry.anchor, mark)
+    mark = Verdict.FAIL if metric.status == "regressed" else None
+    return Sample(value, metric.noise, label, entry.anchor, Verdict.GAMED if metric.gamed else mark)
 
 
 def trend(name: str, caption: str, samples: Sequence[Sample]) -> Trend:
@@ -105,11 +105,15 @@ def trend(name: str, caption: str, samples: Sequence[Sample]) -> Trend:
         Point(round(100 * index / last, 2) if last else 50, height(sample.value), sample)
         for index, sample in enumerate(samples)
     ]
-    band = [
-        (x, height(sample.value + side * sample.noise))
-        for side in (1, -1)
-        for x, _, sample in points[::side]
-    ]
     if not any(sample.noise for sample in samples):
         return Trend(name, caption, points, [], lowest, highest)
-    return Trend(name, caption, points, band, float(f"{lowest:.3g}"), float(f"{highest:.3g}"))
+    upper = [(x, height(sample.value + sample.noise)) for x, _, sample in points]
+    lower = [(x, height(sample.value - sample.noise)) for x, _, sample in points]
+    band = [*upper, *reversed(lower)]
+    return Trend(name, caption, points, band, *_rounded_ends(lowest, highest))
+
+
+def _rounded_ends(lowest: float, highest: float) -> tuple[float, float]:
+    """To the digits that tell them apart, since those of the noise mean nothing."""
+    digits = 1 - floor(log10(highest - lowest)) if highest > lowest else 0
+    return round(lowest, digits), round(highest, digits)

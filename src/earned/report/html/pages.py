@@ -23,8 +23,7 @@ _CELLS = {
 
 
 def render_audit_html(report: Report) -> str:
-    title = f"{report.base_label or report.base} → {report.head_label or report.head}"
-    return _render("audit.html", title=title, report=report)
+    return _render("audit.html", title=wording.change_title(report), report=report)
 
 
 def render_history_html(title: str, entries: Sequence[Entry], debts: Debts) -> str:

@@ -8,6 +8,7 @@ from earned.ledger import fold
 from earned.ledger.outcomes import AuditRow, drift_history, read_audits
 from earned.ledger.queries import list_findings, worst_first
 from earned.report.entries import Entry
+from earned.report.wording import change_title
 
 
 @dataclass(frozen=True)
@@ -53,5 +54,5 @@ def read_record(root: Path, last: int) -> Record:
 
 
 def _entry(number: int, row: AuditRow) -> Entry:
-    title = row.subject or f"{row.base_label or row.base} → {row.head_label or row.head}"
+    title = row.subject or change_title(row)
     return Entry(row, f"change-{number}", title, row.agent or "", row.ts)
