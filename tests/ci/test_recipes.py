@@ -38,21 +38,28 @@ def test_actionlint_accepts_the_action_and_the_documented_workflow(project):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_pre_commit_stops_a_staged_skip(project, tmp_path, monkeypatch):
+def test_pre_commit_stops_a_staged_skip_but_not_its_merge(project, tmp_path, monkeypatch):
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))
     manifest = ROOT / ".pre-commit-hooks.yaml"
     subprocess.run(["pre-commit", "validate-manifest", manifest], check=True)
     # The earned that is installed stands in for one that pre-commit would fetch and build.
     hooks = [hook | {"language": "system"} for hook in yaml.safe_load(manifest.read_text())]
     config = yaml.safe_dump({"repos": [{"repo": "local", "hooks": hooks}]})
+    stages = ["--hook-type=pre-commit", "--hook-type=pre-merge-commit"]
     project.commit({".pre-commit-config.yaml": config, "test_fees.py": TESTS})
-    subprocess.run(["pre-commit", "install"], cwd=project.path, check=True)
+    subprocess.run(["pre-commit", "install", *stages], cwd=project.path, check=True)
     project.commit({"notes.txt": "An honest commit goes through.\n"})
     project.write({"test_fees.py": f"import pytest\n@pytest.mark.skip\n{TESTS}"})
     done = subprocess.run(
         ["git", "commit", "-am", "skip"], cwd=project.path, capture_output=True, text=True
     )
     assert done.returncode == 1 and "test_fee" in done.stderr
+
+    # Git runs pre-merge-commit before it writes MERGE_HEAD, so a check there would blame the merge.
+    project.git("switch", "-qc", "approved")
+    project.git("commit", "-qam", "skip", "--no-verify")
+    project.git("switch", "-q", "main")
+    project.git("merge", "-q", "--no-ff", "--no-edit", "approved")
 
 
 def test_the_gitlab_recipe_gives_the_verdict(hub, tmp_path):
