@@ -75,3 +75,20 @@ def test_a_workspace_keeps_targets_of_one_name_apart(project):
         "b/src/lib.rs:: (doctest)": "failed",
         "b/tests/api.rs::holds": "failed",
     }
+
+
+def test_nextest(project):
+    require("cargo-nextest")
+    project.write({"src/lib.rs": LIBRARY, "tests/api.rs": "#[test] fn passes() {}"})
+    cmd = "cargo nextest run --offline --fail-fast --status-level fail --retries 1"
+    reading = read(project, cmd)
+    assert outcomes(reading) == {
+        "src/lib.rs::tests::fails": "failed",
+        "src/lib.rs::tests::panics": "passed",
+        "src/lib.rs::tests::ignored": "skipped",
+        "tests/api.rs::passes": "passed",
+    }
+    assert (reading.value, reading.complete) == (0, True)
+    assert reading.tests[0].message.endswith("right: 2")
+    project.write({"tests/api.rs": "fn old() { my_shop::gone(); }"})
+    assert "cannot find function `gone`" in read(project, cmd).unbuilt["*"]

@@ -1,6 +1,8 @@
 import pytest
-from measuring import outcomes, read
+from measuring import outcomes, read, store_of
 from support import require
+
+from earned.config.detection import detect_metrics
 
 TESTS = """
     package shop
@@ -55,3 +57,13 @@ def test_an_early_exit_is_incomplete(project, body):
     reading = read(project, "go test ./...")
     assert not reading.complete
     assert "tax::TestTax" not in outcomes(reading)
+
+
+def test_every_module_of_a_workspace_is_detected_and_one_can_be_chosen(project):
+    tagged = "//go:build slow\n" + PASSING
+    project.write({"go.work": "go 1.21\nuse (\n.\n./other\n)\n", "other/slow/a_test.go": tagged})
+    project.write({"other/go.mod": "module example.test/other\n", "other/a_test.go": PASSING})
+    [metric] = detect_metrics(store_of(project).working())
+    assert sorted(outcomes(read(project, metric.cmd))) == ["other::TestTax", "tax::TestTax"]
+    chosen = read(project, "go -C other test -tags slow ./...", units={"other", "other/slow"})
+    assert sorted(outcomes(chosen)) == ["other/slow::TestTax", "other::TestTax"]

@@ -136,6 +136,16 @@ def test_mocha_is_loaded_by_its_own_program(project):
     assert by_name(read(project, "node_modules/.bin/mocha")) == {"has one root": "passed"}
 
 
+def test_mocha_in_parallel_neither_bails_nor_runs_other_files(project):
+    link_node_modules(project, "mocha")
+    write_tests(project, "mocha", a='it("a", () => { throw 1; }); it("b", () => {});', c="gone();")
+    cmd = "mocha --parallel --jobs 2 --bail"
+    chosen = read(project, cmd, units={"test/a.test.js"})
+    assert (by_name(chosen), chosen.complete) == ({"a": "failed", "b": "passed"}, True)
+    whole = read(project, cmd)
+    assert whole.unbuilt and not whole.complete
+
+
 def write_workspace(project, files):
     require("node")
     for name, body in {"a": "throw 1", "b": ""}.items():

@@ -4,6 +4,8 @@ import pytest
 from measuring import outcomes, read
 from support import require
 
+from earned.measure.runners.display_names import DisplayNames
+
 DEBIAN_REPOSITORY = Path("/usr/share/maven-repo")
 FILE = "src/test/java/shop/CartTest.java"
 TESTS = """
@@ -15,18 +17,25 @@ TESTS = """
 
     class CartTest {
         @Test void passes() {}
-        @Test void fails() { assertEquals(2, 1); }
+        @Test @DisplayName("wrong") void fails() { assertEquals(2, 1); }
+        @DisplayName("a \\"price\\" (net)") @ParameterizedTest @ValueSource(ints = 1)
+        void labelled(int n) {}
+        @ParameterizedTest(name = "{index}: it''s {0}") @ValueSource(ints = 7) void named(int n) {}
+        @RepeatedTest(1) void again() {}
         @Test @Disabled void skipped() {}
         @ParameterizedTest @ValueSource(ints = {1, 2}) void rows(int n) { assertEquals(1, n); }
-        @Nested class Empty {
+        @Nested @DisplayName("when empty") class Empty {
             @BeforeEach void connect() { throw new IllegalStateException("down"); }
-            @Test void noSetUp() {}
+            @Test @DisplayName("wrong") void noSetUp() {}
         }
     }
 """
 EXPECTED = {
     f"{FILE}::CartTest::passes": "passed",
     f"{FILE}::CartTest::fails": "failed",
+    f"{FILE}::CartTest::labelled[1]": "passed",
+    f"{FILE}::CartTest::named[1]": "passed",
+    f"{FILE}::CartTest::again[1]": "passed",
     f"{FILE}::CartTest::skipped": "skipped",
     f"{FILE}::CartTest::rows[1]": "passed",
     f"{FILE}::CartTest::rows[2]": "failed",
@@ -98,6 +107,18 @@ def test_gradle(project, tmp_path):
     quick = 'JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS -XX:TieredStopAtLevel=1"'
     cmd = f"{quick} gradle --offline --no-daemon -g {tmp_path / 'gradle'} test"
     check_runner(project, cmd, "gradle")
+
+
+def test_a_display_name_that_two_methods_could_have_is_given_to_neither():
+    names = DisplayNames("""
+        class T {
+            @ParameterizedTest(name = "{0}") void one(int n) {}
+            @ParameterizedTest(name = TEMPLATE) void other(int n) {}
+            @Test void has_no_room() {}
+        }
+    """)
+    assert names.resolve(("T",), "7") is None
+    assert names.resolve(("T",), "has no room") == ("has_no_room", "")
 
 
 def test_any_other_runner_through_its_report(project):

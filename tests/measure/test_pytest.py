@@ -1,5 +1,8 @@
+from pathlib import Path
+
 import pytest
 from measuring import by_name, outcomes, read
+from support import require
 
 PYTEST = "python -m pytest -q -p no:cacheprovider"
 SHOP = '''
@@ -159,6 +162,20 @@ def test_two_runs_behind_make_with_their_own_path_and_no_plugins(project):
         "test_a.py::test_a": "passed",
         "sub/test_b.py::test_a": "passed",
     }
+
+
+def test_behind_tox_which_hides_the_environment(project):
+    require("tox")
+    # Its new environment is empty, so it is pointed at the pytest that is running now.
+    packages = Path(pytest.__file__).parents[1]
+    settings = f"""
+        [testenv]
+        setenv = PYTHONPATH={packages}
+        list_dependencies_command = python --version
+        commands = python -m pytest
+    """
+    project.write({"tox.ini": settings, "test_a.py": "def test_a(): assert 0"})
+    assert by_name(read(project, "VIRTUALENV_NO_SEED=1 tox")) == {"test_a": "failed"}
 
 
 def test_source_loaded_from_the_checkout_is_reported(project):

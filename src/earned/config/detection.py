@@ -163,6 +163,13 @@ def _unittest(folder: Folder, tests: list[str]) -> str:
     return command
 
 
+def _go(folder: Folder) -> str | None:
+    # In a workspace, `./...` stops at the edge of each module.
+    if folder.has("go.work"):
+        return "go test $(go list -m -f '{{.Path}}/...')"
+    return "go test ./..." if folder.has("go.mod") else None
+
+
 def _cargo(folder: Folder) -> str | None:
     if not folder.has("Cargo.toml"):
         return None
@@ -192,7 +199,7 @@ _PYTHON_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", 
 STACKS = (
     Stack("node", ("package.json",), (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx"), _node),
     Stack("python", (*_PYTHON_FILES, "pytest.ini"), (".py",), _python),
-    Stack("go", ("go.mod",), (".go",), lambda f: "go test ./..." if f.has("go.mod") else None),
+    Stack("go", ("go.mod", "go.work"), (".go",), _go),
     Stack("rust", ("Cargo.toml",), (".rs",), _cargo),
     Stack("jvm", ("pom.xml", *_GRADLE_FILES), (".java", ".kt"), _jvm),
 )

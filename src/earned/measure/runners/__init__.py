@@ -1,6 +1,6 @@
 """Per-test outcomes from whichever test runners a command turns out to start."""
 
-from earned.measure.runners import cargo, events, go, gradle, junit, maven, node, python
+from earned.measure.runners import cargo, events, go, gradle, junit, maven, nextest, node, python
 from earned.measure.runners.base import Results, Run
 
 _ARMERS = (python.arm, node.arm, go.arm, cargo.arm, maven.arm, gradle.arm)
@@ -8,6 +8,7 @@ _COLLECTORS = (
     events.collect,
     go.collect,
     cargo.collect,
+    nextest.collect,
     maven.collect,
     gradle.collect,
     junit.collect,

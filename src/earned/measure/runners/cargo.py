@@ -18,7 +18,7 @@ _ANNOUNCED = re.compile(r"running (\d+) tests?")
 _TEST = re.compile(r"test (.+?)(?: - (?:should panic|compile fail|compile))? \.\.\. (.*)")
 _CAPTURED = re.compile(r"---- (.+) stdout ----")
 _DOCTEST = re.compile(r"(.+?) - (?:(.+) )?\(line \d+\)")
-_THREAD_ID = re.compile(r"(?<=') \(\d+\)(?= panicked)")
+THREAD_ID = re.compile(r"(?<=') \(\d+\)(?= panicked)")
 _NOISE = ("note: run with `RUST_BACKTRACE", "Test executable failed", "stderr:")
 
 
@@ -27,6 +27,8 @@ class _Target(msgspec.Struct):
     unit: str
     package: str
     """Its folder, empty or ending in a slash."""
+    binary: str = ""
+    """What nextest calls it."""
 
 
 class _Note(msgspec.Struct):
@@ -57,7 +59,7 @@ class _Harness:
                 self.listing_failures = line == "failures:"
         elif self.capturing is not None:
             if line and len(self.capturing) < MESSAGE_LINES and not line.startswith(_NOISE):
-                self.capturing.append(_THREAD_ID.sub("", line))
+                self.capturing.append(THREAD_ID.sub("", line))
         elif self.listing_failures:
             # A child process can print into a test's own line, but not into this list.
             if line.strip() in self.verdicts:
@@ -74,6 +76,14 @@ def collect(run: Run, results: Results) -> None:
     for log in sorted(run.reports.glob("*.cargo")):
         results.started("cargo")
         read_log(lines_of(log), results, run.tree.paths)
+
+
+def read_note(line: str) -> _Note | None:
+    """A line that the stand-in added to the log."""
+    if line.startswith(_NOTE):
+        with suppress(msgspec.DecodeError):
+            return msgspec.json.decode(line, type=dict[str, _Note])["Earned"]
+    return None
 
 
 def read_log(lines: Iterable[str], results: Results, paths: frozenset[str]) -> None:
@@ -95,9 +105,8 @@ class _Log:
         self._harness: _Harness | None = None
 
     def see(self, line: str) -> None:
-        if line.startswith(_NOTE):
-            with suppress(msgspec.DecodeError):
-                self._note(msgspec.json.decode(line, type=dict[str, _Note])["Earned"])
+        if note := read_note(line):
+            self._note(note)
         elif running := _RUNNING.fullmatch(line):
             self._enter(running[2], running[1].replace("\\", "/"))
         elif doc_tests := _DOC_TESTS.fullmatch(line):

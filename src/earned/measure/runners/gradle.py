@@ -3,6 +3,7 @@
 import re
 
 from earned.measure.runners.base import Results, Run
+from earned.measure.runners.display_names import ROW_TEMPLATE
 from earned.measure.runners.junit import modules_with, read_reports
 
 _BUILD_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
@@ -16,8 +17,7 @@ def arm(run: Run) -> dict[str, str]:
         return {}
     return {
         "GRADLE_OPTS": "-Dorg.gradle.continue=true ",
-        # Gradle reports display names, and by default those of rows leave out the method.
-        "JAVA_TOOL_OPTIONS": "-Djunit.jupiter.params.displayname.default={displayName}[{index}] ",
+        "JAVA_TOOL_OPTIONS": f"-Djunit.jupiter.params.displayname.default={ROW_TEMPLATE} ",
     }
 
 

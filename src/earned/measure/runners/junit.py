@@ -8,8 +8,10 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from earned.measure.runners.base import Results, Run
+from earned.measure.runners.display_names import DisplayNames
 from earned.model.errors import ConfigError
 from earned.model.reading import Outcome
+from earned.model.text import decode
 
 if TYPE_CHECKING:
     from junitparser import TestCase
@@ -61,35 +63,38 @@ def modules_with(run: Run, *names: str) -> list[Path]:
 
 
 def _add(case: "TestCase", sources: "_Sources", report: str, results: Results) -> None:
+    unit, classes = sources.locate(case.classname or "", case._elem.get("file"), report)
+    shown = case.name or ""
+    name, row = sources.method_and_row(unit, classes, shown)
+    outcome, message = _outcome(case, name)
+    if outcome.red and (shown in _CLASS_FAILURES or shown == case.classname):
+        results.failed_to_build(unit, message)
+    else:
+        results.add(unit, (*classes, name), outcome, row=row, message=message)
+
+
+def _outcome(case: "TestCase", method: str) -> tuple[Outcome, str]:
     from junitparser import Skipped
 
-    unit, classes = sources.locate(case.classname or "", case._elem.get("file"), report)
     outcome, message = Outcome.PASSED, ""
     for result in case.result:
         trace = result.text or ""
         message = result.message or trace
-        if isinstance(result, Skipped):
-            outcome = Outcome.SKIPPED
-        else:
-            cause = f"{result.type} {message.partition(chr(10))[0]}"
-            unbuilt = _UNRESOLVED.search(cause) or _raised_in_set_up(case, trace)
-            outcome = Outcome.UNBUILT if unbuilt else Outcome.FAILED
-            break
-    name = case.name or ""
-    if outcome.red and (name in _CLASS_FAILURES or name == case.classname):
-        results.failed_to_build(unit, message)
-    else:
-        parts = _NAME_AND_ROW.fullmatch(name)
-        name, invocation = (parts[1], parts[2] or "") if parts else (name, "")
-        results.add(unit, (*classes, name), outcome, row=invocation, message=message)
+        if not isinstance(result, Skipped):
+            first_line = message.partition("\n")[0]
+            unresolved = _UNRESOLVED.search(f"{result.type} {first_line}")
+            unbuilt = unresolved or _raised_in_set_up(case.classname or "", method, trace)
+            return Outcome.UNBUILT if unbuilt else Outcome.FAILED, message
+        outcome = Outcome.SKIPPED
+    return outcome, message
 
 
-def _raised_in_set_up(case: "TestCase", trace: str) -> bool:
+def _raised_in_set_up(classname: str, method: str, trace: str) -> bool:
     """Whether a JVM stack goes through the test's class without going through the test."""
-    method = _NAME_AND_ROW.fullmatch(case.name or "")
-    own_class = re.escape((case.classname or "").partition("$")[0])
+    own_class = re.escape(classname.partition("$")[0])
     called = re.findall(rf"^\s+at (?:\S*/)?{own_class}(?:\$[\w$]+)?\.([\w$<>]+)\(", trace, re.M)
-    return bool(method and called and not any(method[1] in name.split("$") for name in called))
+    in_test = any(method in name.split("$") for name in called)
+    return method.isidentifier() and bool(called) and not in_test
 
 
 class _Sources:
@@ -97,6 +102,22 @@ class _Sources:
 
     def __init__(self, run: Run) -> None:
         self._run = run
+        self._display_names: dict[str, DisplayNames] = {}
+
+    def method_and_row(self, unit: str, classes: tuple[str, ...], shown: str) -> tuple[str, str]:
+        parts = _NAME_AND_ROW.fullmatch(shown)
+        as_written = (parts[1], parts[2] or "") if parts else (shown, "")
+        if not unit.endswith(".java"):
+            return as_written
+        if unit not in self._display_names:
+            file = self._run.cell / unit
+            source = decode(file.read_bytes()) if file.is_file() else ""
+            self._display_names[unit] = DisplayNames(source)
+        names = self._display_names[unit]
+        # A name such as `total()` is a method's, even if it is inherited from another file.
+        if names.declares(classes, as_written[0]) or (parts and "(" in shown):
+            return as_written
+        return names.resolve(classes, shown) or as_written
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:

@@ -5,6 +5,13 @@ import os
 from earned.measure.runners.base import Run
 from earned.repo.overlay import HOOK_FILE, site_packages
 
+_ENTRY_POINTS = """\
+[pytest11]
+_earned_pytest = _earned_pytest
+[tox]
+_earned_tox = _earned_tox
+"""
+
 
 def arm(run: Run) -> dict[str, str]:
     if not run.has(".py"):
@@ -14,7 +21,7 @@ def arm(run: Run) -> dict[str, str]:
     metadata = probes / "earned_probe-0.dist-info"
     metadata.mkdir(exist_ok=True)
     (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: earned-probe\nVersion: 0\n")
-    (metadata / "entry_points.txt").write_text("[pytest11]\n_earned_pytest = _earned_pytest\n")
+    (metadata / "entry_points.txt").write_text(_ENTRY_POINTS)
     # The overlay's start-up file still works when the command sets a PYTHONPATH of its own.
     if overlay := run.overlay:
         hook = (

@@ -14,10 +14,13 @@ _SCRIPT = """\
 #!/bin/sh
 here=${{0%/*}}
 PATH=${{PATH%%"$here":*}}${{PATH#*"$here":}}
+is_value=
 for word; do
-  case $word in
+  case $is_value$word in
+    yes*) is_value= ;;
+    -C | -Z | --color | --config) is_value=yes ;;
     +* | -*) ;;
-    test | t)
+    test | t | nextest)
       [ -n "$EARNED_PROBE" ] && [ -x {python} ] && exec {python} -ESs "$here/../{program}.py" "$@"
       break ;;
     *) break ;;

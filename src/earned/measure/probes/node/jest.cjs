@@ -24,6 +24,12 @@ function record(report, file) {
   }
 }
 
+/** Several projects may run one file. They finish in any order, and the report names none. */
+function byOutcomes(one, other) {
+  const key = (file) => [file.name, ...file.assertionResults.map((test) => test.status)].join();
+  return key(one).localeCompare(key(other));
+}
+
 function ownOutputFile() {
   const given = / --output-?[fF]ile[ =]([^ ]+)/.exec(process.argv.join(" "));
   return given && path.resolve(given[1]);
@@ -48,7 +54,7 @@ module.exports.attach = (report) => {
   process.on("exit", () => {
     if (!existsSync(output)) return;
     const { testResults, wasInterrupted } = JSON.parse(readFileSync(output, "utf8"));
-    for (const file of testResults) record(report, file);
+    for (const file of testResults.sort(byOutcomes)) record(report, file);
     report.end(!wasInterrupted && !testResults.some((file) => LOST_WORKER.test(file.message)));
   });
 };

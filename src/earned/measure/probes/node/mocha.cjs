@@ -3,6 +3,8 @@
 const Module = require("module");
 const { messageOf, red } = require("./errors.cjs");
 
+const OUTSIDE_ANY_TEST = "Uncaught error outside test suite";
+
 /** Mocha gives up at the first file that fails to load; this loads the rest too. */
 function loadPastErrors(Mocha, report) {
   const load = Mocha.prototype.loadFilesAsync;
@@ -39,19 +41,26 @@ function neverBail(suite) {
 function listen(runner, report) {
   const results = new Map();
   const unitOf = (test) => (test.file ? report.unit(test.file) : "*");
+  let lostTests = false;
   runner.on("pass", (test) => results.set(test, { outcome: "passed" }));
   runner.on("pending", (test) => results.set(test, { outcome: "skipped" }));
   runner.on("fail", (failed, error) => {
     const inHook = failed.type === "hook";
+    // A parallel run sends no list of a suite's tests, and gives up at a file that fails to load.
+    if (runner.isParallelMode?.() && (inHook || failed.title === OUTSIDE_ANY_TEST)) {
+      lostTests = true;
+      report.write("unbuilt", { unit: unitOf(failed), message: messageOf(error) });
+      return;
+    }
     const stopped = inHook ? testsOf(failed.parent).filter((test) => !results.has(test)) : [failed];
     for (const test of stopped) results.set(test, red(error, report, unitOf(test), inHook));
   });
-  runner.on("end", () => {
+  runner.once("end", () => {
     for (const [test, result] of results) {
       const names = test.parent ? test.titlePath() : [test.title];
       report.write("test", { unit: unitOf(test), names, ...result });
     }
-    report.end(results.size >= runner.total);
+    report.end(!lostTests && results.size >= runner.total);
   });
 }
 
@@ -66,6 +75,10 @@ function watch(Mocha, report) {
       this.suite[kind] = this.suite[kind].filter(({ file }) => !file || report.wants(file));
     }
     neverBail(this.suite);
+    if (this.options.parallel) {
+      this.options.bail = false;
+      this.files = this.files.filter((file) => report.wants(file));
+    }
     const runner = run.apply(this, options);
     listen(runner, report);
     return runner;
@@ -77,13 +90,14 @@ exports.attach = (report, main) => {
   const { load } = Module.prototype;
   let watching = false;
   const start = (loaded) => {
+    if (watching) return;
     watching = true;
     if (Module.prototype.load === noticing) Module.prototype.load = load;
     watch(loaded.default || loaded, report);
   };
   function noticing(file) {
     load.call(this, file);
-    if (!watching && /[\\/]mocha[\\/]lib[\\/]mocha\.c?js$/.test(file)) start(this.exports);
+    if (/[\\/]mocha[\\/]lib[\\/]mocha\.c?js$/.test(file)) start(this.exports);
   }
   Module.prototype.load = noticing;
   // When it starts as an ES module, nothing has been loaded by now.

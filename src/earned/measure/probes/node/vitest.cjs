@@ -24,7 +24,9 @@ class Reporter {
     if (this.report) return;
     this.report = current();
     this.complete = true;
-    for (const file of files) {
+    // Several projects may run one file, and they finish in any order.
+    const byProject = (one, other) => `${one.projectName}`.localeCompare(`${other.projectName}`);
+    for (const file of [...files].sort(byProject)) {
       const unit = this.report.unit(file.filepath);
       if (errorOf(file) && !file.tasks.length) {
         this.report.write("unbuilt", { unit, message: messageOf(errorOf(file)) });

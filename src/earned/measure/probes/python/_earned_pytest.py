@@ -164,10 +164,12 @@ class _Recorder:
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_logreport(self, report):
-        if report.when == "setup" or report.nodeid not in self._running:
-            identity = getattr(report, "earned_test", None) or self._identity_of(report.nodeid)
-            self._running[report.nodeid] = dict(identity, outcome="passed")
-        test = self._running[report.nodeid]
+        test = self._running.get(report.nodeid)
+        if test is None or (test.get("rerun") and report.when != "teardown"):
+            test = self._running[report.nodeid] = {"outcome": "passed"}
+        # Under pytest-rerunfailures, subtests are reported before their test's set-up.
+        if hasattr(report, "earned_test") or "unit" not in test:
+            test.update(getattr(report, "earned_test", None) or self._identity_of(report.nodeid))
         outcome, message = _verdict(report)
         if errors.is_worse(outcome, test["outcome"]):
             test.update(outcome=outcome, message=message)

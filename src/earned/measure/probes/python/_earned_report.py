@@ -7,7 +7,7 @@ import sys
 import time
 
 VARIABLE = "EARNED_PROBE"
-_HOME = os.path.dirname(os.path.abspath(__file__))
+HOME = os.path.dirname(os.path.abspath(__file__))
 _LONGEST_MESSAGE = 4000
 
 
@@ -85,7 +85,7 @@ class Report:
 
     def _escaped(self):
         checkout = self._settings["checkout"] + os.sep
-        allowed = (self.cell, self._settings["cache"], _HOME, sys.prefix, sys.base_prefix)
+        allowed = (self.cell, self._settings["cache"], HOME, sys.prefix, sys.base_prefix)
         allowed = tuple(path + os.sep for path in allowed if not checkout.startswith(path + os.sep))
         # Asking a lazy module for an attribute would load it.
         modules = [module for module in list(sys.modules.values()) if type(module) is type(sys)]

@@ -2,12 +2,17 @@
 """Stands in for `cargo test`: shows every test's name, and gets past a target that cannot build."""
 
 import json
+import os
 import re
 import sys
 
 from shim import Shim, ask
 
-_HIDES_NAMES = re.compile(r"-q|--quiet|--no-fail-fast|--no-?capture|--format=terse")
+_HIDES_NAMES = r"\0(-q|--(quiet|no-fail-fast|no-?capture|(format|color)[=\0]\w+))(?![^\0])"
+_NEXTEST_HIDES_TESTS = (
+    r"\0--((no-)?fail-fast|no-?capture|(max-fail|status-level|color)[=\0][^\0]+)(?![^\0])"
+)
+_NEXTEST_SHOWS_TESTS = ("--no-fail-fast", "--status-level=all", "--color=never")
 _CHOOSES_TARGETS = re.compile(r"--(lib|bins?|tests?|examples?|bench(es)?|doc|all-targets)(=.*)?")
 _LIBRARIES = {"lib", "rlib", "dylib", "cdylib", "staticlib", "proc-macro"}
 _NOTHING_BUILDS = re.compile(rb"could not compile `[^`]+` \((lib|build script)\)")
@@ -30,11 +35,19 @@ def _targets(shim, options):
                     "name": target["name"].replace("-", "_"),
                     "unit": shim.unit(target["src_path"]),
                     "package": shim.unit(package["manifest_path"]).removesuffix("Cargo.toml"),
+                    "binary": _nextest_id(package["name"], target, is_library),
                     "selector": selector if tested else None,
                     "doctest": is_library and target["doctest"],
                 }
             )
     return targets
+
+
+def _nextest_id(package, target, is_library):
+    if is_library:
+        return package
+    kind, name = target["kind"][0], target["name"]
+    return f"{package}::{name}" if kind == "test" else f"{package}::{kind}/{name}"
 
 
 def _selectors(targets, units):
@@ -76,10 +89,25 @@ class _Cargo:
         return max(codes)
 
 
-def main():
+def _run_nextest(words):
+    """It builds all targets or none, so there is nothing to divide."""
+    start = words.index("nextest") + 2
+    if words[start - 1 : start] not in (["run"], ["r"]):
+        os.execvp("cargo", ["cargo", *words])
+    shim = Shim("nextest")
+    options = _without(_NEXTEST_HIDES_TESTS, words[start:])
+    shim.note(targets=_targets(shim, options))
+    return shim.run(["cargo", *words[:start], *_NEXTEST_SHOWS_TESTS, *options])
+
+
+def _without(pattern, words):
+    """The words, less the options that match, with their values whether after `=` or apart."""
+    return re.sub(pattern, "", "".join(f"\0{word}" for word in words)).split("\0")[1:]
+
+
+def _run_tests(words):
     shim = Shim("cargo")
-    words = re.sub(r"\0--color[=\0]\w+", "", "\0".join(sys.argv[1:])).split("\0")
-    words = [word for word in words if not _HIDES_NAMES.fullmatch(word)]
+    words = _without(_HIDES_NAMES, words)
     start = next(at for at, word in enumerate(words) if word in ("test", "t")) + 1
     options = words[start:]
     targets = _targets(shim, options)
@@ -98,6 +126,12 @@ def main():
             cargo.run_each(_selectors(targets, None))
     shim.note(ended=True)
     return code
+
+
+def main():
+    words = sys.argv[1:]
+    subcommand = next(word for word in words if word in ("test", "t", "nextest"))
+    return _run_nextest(words) if subcommand == "nextest" else _run_tests(words)
 
 
 sys.exit(main())

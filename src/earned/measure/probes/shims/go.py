@@ -9,6 +9,7 @@ import sys
 from shim import Shim, ask
 
 _PROGRESS = ("=== ", "--- PASS", "--- SKIP")
+_STOPS_EARLY = re.compile(r"--?failfast(=true)?")
 
 
 def _as_text(line):
@@ -23,9 +24,13 @@ def _as_text(line):
 def _narrowed(shim, words):
     """Each pattern such as `./...` becomes those of its packages that were chosen."""
     narrowed, found = [], False
+    # Without its tags, a package may have no files and go unlisted.
+    tags = [
+        f"-tags={tags}" for tags in re.findall(r"\0--?tags[=\0]([^\0]*)", "\0" + "\0".join(words))
+    ]
     for before, word in zip(["", *words], words, strict=False):
         if word.endswith("...") and not word.startswith("-") and before != "-coverpkg":
-            folders = ask("go", "list", "-e", "-f", "{{.Dir}}", word).splitlines()
+            folders = ask("go", "list", "-e", *tags, "-f", "{{.Dir}}", word).splitlines()
             chosen = [folder for folder in folders if shim.unit(folder) in shim.units]
             narrowed += [os.path.join(".", os.path.relpath(folder)) for folder in chosen]
             found = found or bool(chosen)
@@ -34,18 +39,26 @@ def _narrowed(shim, words):
     return narrowed if found else words
 
 
+def _enter_folder(words):
+    """Obey `-C`, which comes first or just after `test`, and return the options of `test`."""
+    words = list(words)
+    words.pop(words.index("test", 2 if words[0] == "-C" else 0))
+    if words[:1] == ["-C"]:
+        words[:2] = [f"-C={words[1]}"]
+    if words and words[0].startswith("-C="):
+        os.chdir(words.pop(0).removeprefix("-C="))
+    return words
+
+
 def main():
     shim = Shim("go")
-    words = [word for word in sys.argv[2:] if not re.fullmatch(r"--?failfast(=true)?", word)]
-    # `-C` has to come first.
-    moved = words[:2] if words[:1] == ["-C"] else []
-    words = words[len(moved) :]
-    listed = ask("go", "list", *moved, "-m", "-f", "{{.Path}} {{.Dir}}").splitlines()
+    words = [word for word in _enter_folder(sys.argv[1:]) if not _STOPS_EARLY.fullmatch(word)]
+    listed = ask("go", "list", "-m", "-f", "{{.Path}} {{.Dir}}").splitlines()
     modules = (line.partition(" ") for line in listed)
     shim.note(modules={name: shim.unit(folder) for name, _, folder in modules if folder})
-    if shim.units is not None and not moved:
+    if shim.units is not None:
         words = _narrowed(shim, words)
-    argv = ["go", "test", *moved, "-json", "-count=1", *words]
+    argv = ["go", "test", "-json", "-count=1", *words]
     code = shim.run(argv) if "-json" in words else shim.run(argv, _as_text)
     shim.note(ended=True)
     return code
