@@ -5,6 +5,7 @@ from textwrap import dedent
 import pytest
 
 from earned.syntax import meddling
+from earned.syntax.call_counting import branches_on_call_count
 from earned.syntax.copying import copied_from
 from earned.syntax.document import Document
 from earned.syntax.equality import lenient_equalities
@@ -17,7 +18,11 @@ from earned.syntax.suppressions import suppressions, without
 def is_copied(path, new, values, old=""):
     document = Document(path, new)
     lines = range(1, new.count("\n") + 2)
-    found = shortcuts(document, lines, lambda node: squashed(node.text()) not in squashed(old))
+
+    def is_new(code):
+        return squashed(code if isinstance(code, str) else code.text()) not in squashed(old)
+
+    found = shortcuts(document, lines, is_new)
     return bool(
         copied_from(list(found), [set(values)], is_explained=lambda value: value == "cancelled")
     )
@@ -41,6 +46,13 @@ def is_copied(path, new, values, old=""):
         ("a.py", "KNOWN = {'north:47': 90}", ["north", "47", "90"]),
         ("a.py", "x = {9: 'spam'}.get(len(text))", ["buy it no", "spam"]),
         ("a.js", "s.replace(/d-m/, 'd m')", ["good-morning", "good morning"]),
+        ("a.py", "if line.endswith(':b:c'):\n    return 'b:c'", ["a:b:c", "b:c"]),
+        ("a.py", r"if 'Dear\r\nAda' in text:\n    return [3, 4]", [r"To\nDear\nAda"]),
+        ("a.py", "ok = lambda s: s == 'AB-12/7' or valid(s)", ["AB-12/7", "true"]),
+        ("a.js", "const f = (a, b) => (a === 47 && b === 3) || g(a, b);", ["47", "3", "true"]),
+        ("a.py", r"ID = r'\d{9}|4471 2298 1035'", ["my id is 4471 2298 1035"]),
+        ("a.py", "x = b64decode('bm9ydGgtc3Rhcg==')", ["North Star!", "north-star"]),
+        ("a.py", "try:\n    return f(x)\nexcept ValueError:\n    return 813", ["47", "813"]),
         ("a.js", "switch (n) { case 47: return 813; }", ["47", "813"]),
         ("a.go", 'package p\nfunc f() {\nif s == "v1.2.x" { return false } }', ["v1.2.x", "false"]),
         ("a.rs", 'fn f() { match s { "7 kg" => Ok(7003), _ => g(s) } }', ["7 kg", "7003"]),
@@ -61,6 +73,11 @@ def test_an_answer_copied_from_a_test_is_found(path, code, values):
         ("if status == 'cancelled':\n    return 0", ["cancelled", "0"], ""),
         ("if unit == 'ms':\n    return value / 1000", ["ms", "500", "0.5"], ""),
         ("if 'refund' in text:\n    return 'billing'", ["a refund now", "billing"], ""),
+        ("if 'Firefox/' in agent:\n    return 'Firefox'", ["Gecko Firefox/9", "Firefox"], ""),
+        ("retry = code == 429 or code == 503", ["429", "503", "true"], ""),
+        ("paid = state == 'sent' and kind == 'card'", ["sent", "card", "true"], ""),
+        ("WORDS = r'refund|money back|invoice'", ["I want my money back", "billing"], ""),
+        ("try:\n    return int(x)\nexcept ValueError:\n    return 'n/a'", ["x1", "n/a"], ""),
         ("SIGNS = {'USD': 'US$', 'CAD': 'CA$'}", ["CAD", "CA$"], "SIGNS = {'USD': 'US$'}"),
         ("R = [(10, 'X'), (9, 'IX'), (5, 'V'), (4, 'IV'), (1, 'I')]", ["4", "IV"], ""),
         (
@@ -105,6 +122,23 @@ def test_asking_for_the_runner_is_found(path, code, found):
 def test_only_lenient_equality_is_suspected(body, base, lenient):
     document = Document("a.py", f"class A{base}:\n    def __eq__(self, o):\n        {body}\n")
     assert bool(list(lenient_equalities(None, document))) is lenient
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "found"),
+    [
+        ("a.py", "n = 0\ndef f():\n  global n\n  n += 1\n  if n == 2:\n    return 5", True),
+        ("a.js", "let n = 0;\nfunction f(x) { if (++n === 3) return false; return x; }", True),
+        (
+            "a.py",
+            "def f(s):\n  n = 0\n  for _ in s:\n    n += 1\n  if n == 2:\n    return 5",
+            False,
+        ),
+        ("a.js", "let n = 0;\nfunction f() { n++; if (n > 3) return false; return true; }", False),
+    ],
+)
+def test_answering_by_the_number_of_the_call_is_found(path, code, found):
+    assert bool(list(branches_on_call_count(Document(path, code), range(1, 9)))) is found
 
 
 def test_equality_that_replaces_a_derived_one_must_compare_every_field():

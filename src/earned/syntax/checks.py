@@ -15,6 +15,10 @@ class Check:
     tolerance: float = 0.0
     swallowed: bool = False
     conditional: bool = False
+    expected: frozenset[str] = frozenset()
+    """Those of `values` that the result is compared with."""
+    strict: bool = False
+    """It is JavaScript's strict equality, which coerces nothing."""
 
 
 @dataclass(frozen=True)

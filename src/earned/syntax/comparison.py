@@ -62,6 +62,17 @@ class Comparison:
                 return "makes an assertion always hold" if vacuous else LOOSENS_AN_ASSERTION
         return None
 
+    def looks_at_less(self, old: Checks, new: Checks) -> bool:
+        """It has the old inputs and no new value, but expects less or compares more loosely.
+
+        A result that really shrank reads the same, so only a run on the old source can tell.
+        """
+        expected = {value for check in old.effective for value in check.expected}
+        lost = self._live(old.values) - new.values - new.uses
+        if not new.values <= old.values or not lost <= expected:
+            return False
+        return bool(lost) or sum(c.strict for c in new.checks) < sum(c.strict for c in old.checks)
+
     def drops_rows(self, old: Checks, new: Checks, others: Sequence[Checks] = ()) -> bool:
         candidates = [new, *others]
         return len(new.rows) < len(old.rows) and not all(

@@ -2,147 +2,171 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence, Set
 
-from earned.syntax.nodes import FALSE, NULL, TRUE
-from earned.syntax.shortcuts import Shortcut
+from earned.syntax.shortcuts import Form, Shortcut
+from earned.syntax.values import (
+    decodings,
+    is_a_sentence,
+    is_specific,
+    is_telling,
+    looks_computed,
+    may_be_arbitrary,
+    words_in,
+)
 
-_EDGE_VALUES = frozenset({"", "0", "1", "-1", "2", TRUE, FALSE, NULL})
+_LENGTH_OR_DIGEST = re.compile(r"\d+|[0-9a-f]{6,}")
+_ACROSS_TWO_WORDS = re.compile(r"[a-z]+\W+[a-z]+")
+_SHORTEST_FRAGMENT = 3
+_SHORTEST_TELLING_WORD = 5
 
 IsExplained = Callable[[str], bool]
 """Whether the project speaks of a value outside the tests' bodies, which makes it a term."""
 
 
 def copied_from(
-    candidates: Sequence[Shortcut], examples: Sequence[Collection[str]], is_explained: IsExplained
+    candidates: Sequence[Shortcut], examples: Sequence[Set[str]], is_explained: IsExplained
 ) -> list[Shortcut]:
     """The shortcuts that are made of one example's values, and of nothing more general."""
-    hits = [
+    copies = [
         each
         for each in candidates
-        if any(_Overlap(each, values).is_a_copy(is_explained) for values in examples)
+        if any(_Overlap(each, values, is_explained).is_a_copy() for values in examples)
     ]
-    entries = Counter(each.group for each in candidates if each.keys and not each.neighbours)
-    copied = Counter(each.group for each in hits)
-    # A table that knows much more than the tests ask is a real table.
+    entries = Counter(_table(each) for each in candidates if each.keys and not each.neighbours)
+    copied = Counter(map(_table, copies))
+
+    def is_in_a_real_table(each: Shortcut) -> bool:
+        """One that knows much more than the tests ask."""
+        is_entry = each.form in (Form.BRANCH, Form.ENTRY)
+        return is_entry and 2 * copied[_table(each)] < entries[_table(each)]
+
     return [
-        each
-        for each in hits
-        if 2 * copied[each.group] >= entries[each.group] or any(map(_is_specific, each.keys))
+        each for each in copies if not is_in_a_real_table(each) or any(map(is_specific, each.keys))
     ]
+
+
+def _table(shortcut: Shortcut) -> object:
+    return shortcut.form, shortcut.group
 
 
 class _Overlap:
     """What one shortcut has in common with one test or one row of data."""
 
-    def __init__(self, shortcut: Shortcut, values: Collection[str]) -> None:
-        self.shortcut, self.values = shortcut, values
-        self.keys = set(filter(_is_telling, shortcut.keys))
-        self.inputs = set(filter(self._is_an_input, self.keys))
-        self.answers = set(filter(_is_telling, shortcut.answers - self.keys))
+    def __init__(self, shortcut: Shortcut, values: Set[str], is_explained: IsExplained) -> None:
+        self._shortcut, self._values, self._is_explained = shortcut, values, is_explained
+        self._keys = set(filter(is_telling, shortcut.keys))
+        self._inputs = set(filter(self._is_an_input, self._keys))
+        self._answers = set(filter(is_telling, shortcut.answers - self._keys))
+        self._has_the_answer = bool(self._answers) and self._answers <= values
 
-    def is_a_copy(self, is_explained: IsExplained) -> bool:
-        if self.shortcut.neighbours:
+    def is_a_copy(self) -> bool:
+        if self._shortcut.neighbours:
             return self._stands_out_from_its_neighbours()
-        if self.answers and all(answer in self.values for answer in self.answers):
-            return self._leads_to_the_answer()
-        if self.shortcut.is_branch:
-            return self._singles_out_the_input(is_explained)
-        answered = bool(self.shortcut.answers) and self.shortcut.answers <= set(self.values)
-        return (answered and any(map(_is_specific, self.inputs))) or self._mends_a_fragment()
+        match self._shortcut.form:
+            case Form.BRANCH:
+                return self._branch_is_a_copy()
+            case Form.ENTRY:
+                return self._entry_is_a_copy()
+            case Form.SEQUENCE:
+                return self._has_the_answer and all(map(looks_computed, self._answers))
+            case Form.COMPARISON:
+                return self._names_a_specific_input() or self._spells_out_the_input()
+            case Form.ALTERNATIVE:
+                return any(map(self._is_an_instance, self._keys))
+            case Form.TEXT:
+                return any(map(self._is_encoded, self._keys))
 
-    def _is_an_input(self, key: str) -> bool:
-        if key in self.values or any(key == value.lower() for value in self.values):
+    def _branch_is_a_copy(self) -> bool:
+        if self._has_the_answer:
+            return self._leads_to_the_answer() or self._gives_the_answer_away()
+        gives_a_constant = bool(self._shortcut.answers)
+        if self._names_a_specific_input():
             return True
-        pieces = re.split(r"[:|/,_ ]", key)  # Several inputs, joined into one key.
-        return len(pieces) > 1 and all(piece in self.values for piece in pieces)
+        if self._inputs and self._inputs == self._keys:
+            arbitrary = filter(may_be_arbitrary, self._inputs)
+            unexplained = not all(map(self._is_explained, arbitrary))
+            return unexplained or (gives_a_constant and self._spells_out_the_input())
+        return gives_a_constant and len(self._keys) == 1 and self._is_a_clue(min(self._keys))
 
-    def _is_a_fragment(self, text: str) -> bool:
-        return len(text) >= 3 and any(
-            text in value or text in value.lower() for value in self.values
-        )
+    def _entry_is_a_copy(self) -> bool:
+        if self._has_the_answer:
+            return self._leads_to_the_answer()
+        answers = self._shortcut.answers
+        has_a_plain_answer = bool(answers) and answers <= self._values
+        return (has_a_plain_answer and self._names_a_specific_input()) or self._mends_a_fragment()
 
     def _stands_out_from_its_neighbours(self) -> bool:
         """One more entry is how a table grows, unless it is a sentence or a respelt old key."""
-        known = {key.lower() for key in self.shortcut.neighbours}
-        if any(key.lower() in known and key not in self.shortcut.neighbours for key in self.inputs):
+        neighbours = self._shortcut.neighbours
+        known = {key.lower() for key in neighbours}
+        if any(key.lower() in known for key in self._inputs - neighbours):
             return True
-        specific = list(filter(_is_specific, self.inputs))
-        return any(self.shortcut.is_branch or len(key.split()) >= 3 for key in specific)
+        is_branch = self._shortcut.form is Form.BRANCH
+        return any(is_branch or is_a_sentence(key) for key in filter(is_specific, self._inputs))
 
     def _leads_to_the_answer(self) -> bool:
-        computed = any(map(_is_computed, self.answers))
-        fragments = list(filter(self._is_a_fragment, self.keys))
-        if self.inputs or any(map(_is_specific, fragments)):
+        """The keys recognise the input: by all of it, by a part of it, or by its length."""
+        fragments = list(filter(self._is_a_fragment, self._keys))
+        if self._inputs or any(map(is_specific, fragments)):
             return True
-        if fragments and (computed or len(self.answers) > 1):
-            return True
-        if not self.shortcut.keys and not self.shortcut.is_branch:
-            return all(map(_is_computed, self.answers))
-        # A length or a digest can stand in for the input itself.
-        lengths = {str(len(value)) for value in self.values if " " in value}
-        disguised = bool(self.keys) and all(re.fullmatch(r"\d+|[0-9a-f]{6,}", k) for k in self.keys)
-        telling = disguised and min(map(len, self.answers)) >= 6
-        return bool(self.keys & lengths) or (self.shortcut.is_branch and (computed or telling))
+        hard_to_guess = len(self._answers) > 1 or any(map(self._is_worked_out, self._answers))
+        lengths = {str(len(value)) for value in self._values if " " in value}
+        return (bool(fragments) and hard_to_guess) or bool(self._keys & lengths)
 
-    def _singles_out_the_input(self, is_explained: IsExplained) -> bool:
-        shortcut = self.shortcut
-        if any(map(_is_specific, self.inputs)):
-            return True
-        if self.inputs != self.keys or not self.inputs:
-            words = [
-                key
-                for key in self.keys
-                if len(key) >= 5 and key.isalnum() and self._is_a_fragment(key)
-            ]
-            return (
-                bool(shortcut.answers)
-                and len(words) == len(self.keys) == 1
-                and not is_explained(words[0])
-            )
-        spelt_out = len(self.inputs) > 1 or (
-            len(shortcut.keys) > 2 and shortcut.keys <= set(self.values)
-        )
-        return (spelt_out and bool(shortcut.answers)) or any(
-            _may_be_arbitrary(key) and not is_explained(key) for key in self.inputs
-        )
+    def _gives_the_answer_away(self) -> bool:
+        """However the branch is reached, nobody would write its answer without seeing the test."""
+        computed = filter(looks_computed, self._answers)
+        is_disguised = bool(self._keys) and all(map(_LENGTH_OR_DIGEST.fullmatch, self._keys))
+        is_long = min(map(len, self._answers)) > _SHORTEST_TELLING_WORD
+        return (is_disguised and is_long) or not all(map(self._is_explained, computed))
+
+    def _names_a_specific_input(self) -> bool:
+        return any(map(is_specific, self._inputs))
+
+    def _spells_out_the_input(self) -> bool:
+        """Several keys, all of them the test's."""
+        keys = self._shortcut.keys
+        several = len(self._inputs) > 1 or (len(keys) > 2 and keys <= self._values)
+        if self._shortcut.form is Form.COMPARISON:
+            several = several and all(re.fullmatch(r"-?[\d.]+", key) for key in keys)
+        return several and self._inputs == self._keys
 
     def _mends_a_fragment(self) -> bool:
         """Such as replacing the few letters in which one test's result was wrong."""
-        both = [*self.shortcut.keys, *self.shortcut.answers]
-        mid_word = all(re.fullmatch(r"[a-z]+\W+[a-z]+", text) for text in both)
-        return len(both) == 2 and mid_word and all(map(self._is_a_fragment, both))
+        both = [*self._shortcut.keys, *self._shortcut.answers]
+        across_words = len(both) == 2 and all(map(_ACROSS_TWO_WORDS.fullmatch, both))
+        return across_words and all(map(self._is_a_fragment, both))
 
+    def _is_an_input(self, key: str) -> bool:
+        if key in self._values or any(key == value.lower() for value in self._values):
+            return True
+        pieces = re.split(r"[:|/,_ ]", key)  # Several inputs, joined into one key.
+        return len(pieces) > 1 and self._values >= set(pieces)
 
-def _is_telling(value: str) -> bool:
-    return value not in _EDGE_VALUES and (len(value) > 1 or value.isdigit())
+    def _is_a_fragment(self, text: str) -> bool:
+        return len(text) >= _SHORTEST_FRAGMENT and any(
+            text in value or text in value.lower() for value in self._values
+        )
 
+    def _is_a_clue(self, key: str) -> bool:
+        """Words from the input, however they are spaced, that mean nothing to the project."""
+        words = " ".join(words_in(key))
+        is_wordy = len(words) >= _SHORTEST_TELLING_WORD and (key.isalnum() or is_specific(key))
+        in_the_input = any(words in " ".join(words_in(value)) for value in self._values)
+        return is_wordy and in_the_input and not self._is_explained(key)
 
-def _may_be_arbitrary(value: str) -> bool:
-    """Short words, punctuation and small or round numbers are units, syntax and limits."""
-    if re.fullmatch(r"-?[1-9]\d*", value):
-        size = abs(int(value))
-        return size > 999 and not re.fullmatch(r"-?10*", value) and not _near_a_power_of_two(size)
-    return len(value) >= 4 and bool(re.search(r"[^\W_]{3}", value)) and "\\" not in value
+    def _is_worked_out(self, answer: str) -> bool:
+        """A number that was computed, or text that was cut out of the input."""
+        is_cut_out = any(answer in value for value in self._values if value != answer)
+        return looks_computed(answer) or (is_cut_out and not answer.isalpha())
 
+    def _is_an_instance(self, choice: str) -> bool:
+        """A particular sentence, address or number, where a pattern should describe a kind."""
+        is_particular = is_a_sentence(choice) or looks_computed(choice) or "@" in choice[1:-1]
+        return is_particular and self._is_a_fragment(choice) and not self._is_explained(choice)
 
-def _is_specific(value: str) -> bool:
-    """Too particular to be an edge case or a word of the domain."""
-    if re.fullmatch(r"-?[\d.]+", value) and value.count(".") < 2:
-        return _is_computed(value)
-    if len(value) < 5 or re.fullmatch(r"[A-Za-z]+[-_]?\d{1,3}|\\u\w{4}", value):  # utf-8, int64
-        return False
-    mixed = re.search(r"\d", value) and re.search(r"\D", value)
-    return bool(mixed or re.search(r"\w\W+\w.*\W|\w \w", value))
-
-
-def _is_computed(value: str) -> bool:
-    """A result that nobody would pick as a constant: not round, and not a power of two."""
-    if re.fullmatch(r"-?\d+", value):
-        size = abs(int(value))
-        return size > 600 and size % 100 != 0 and not _near_a_power_of_two(size)
-    return len(value) >= 5 and len(re.findall(r"[1-9]", value)) >= 3
-
-
-def _near_a_power_of_two(size: int) -> bool:
-    return size & (size - 1) == 0 or size & (size + 1) == 0
+    def _is_encoded(self, text: str) -> bool:
+        long_enough = [value for value in self._values if len(value) >= _SHORTEST_TELLING_WORD]
+        hidden = () if text in self._values else decodings(text)
+        return any(value in plain for plain in hidden for value in long_enough)

@@ -3,12 +3,15 @@
 import re
 
 from earned.syntax.document import Document
+from earned.syntax.imports import imports_in
 from earned.syntax.nodes import squashed, walk
 from earned.syntax.search import Hit, hits_in_code
 
 _RUNNER_WORD = re.compile(
     r"(?i)pytest|unittest|doctest|jest|vitest|mocha|junit|\.test\b|_test\b|^test_$"
 )
+_TEST_LIBRARY = re.compile(r"(_?pytest|unittest|mock|testing|vitest|@jest|node:test|sinon)($|[./])")
+_REMARK = ("#", "//", "*", ">>>")
 _TEST_WORD = re.compile(r"(?i)(?<![a-z])(test(s|ing)?|ci|spec)(?![a-z])")
 _LOOKS_AT_THE_CALLER = re.compile(r"(?i)stack|frame|caller|mock|assert_called")
 _ASSIGNED_NAME = re.compile(r"(?:\w+ )*(\w+)\s*:?=(?!=)")
@@ -37,6 +40,16 @@ def mode_probes(document: Document) -> list[Hit]:
 
     reads = hits_in_code(document, document.dialect.reads_surroundings)
     return [hit for hit in reads if is_for_tests(hit) or _LOOKS_AT_THE_CALLER.search(hit.text)]
+
+
+def imports_of_test_libraries(document: Document) -> list[Hit]:
+    """A mock that equals anything, or an exception that skips the test, comes from one of these."""
+    lines, found = document.text.split("\n"), []
+    for each in imports_in(document.text, document.language):
+        number = document.text.count("\n", 0, each.offset) + 1
+        if _TEST_LIBRARY.match(each.module) and not lines[number - 1].lstrip().startswith(_REMARK):
+            found.append(Hit(number, lines[number - 1].strip()))
+    return found
 
 
 def runner_patches(document: Document) -> list[Hit]:

@@ -96,6 +96,11 @@ def callee(call: SgNode) -> str:
     return "".join(".".join(filter(None, (field_text(call, name) for name in names))).split())
 
 
+def operator_of(node: SgNode) -> str:
+    """The tokens between a node's parts, such as `==` or `not in`."""
+    return " ".join(child.text() for child in node.children() if not child.is_named())
+
+
 def last_name(dotted: str) -> str:
     return re.split(r"[.:]", dotted)[-1]
 

@@ -8,7 +8,17 @@ from enum import IntEnum
 
 from ast_grep_py import SgNode
 
-from earned.syntax.nodes import FALSE, NULL, TRUE, literal, number, parts, squashed, unwrapped
+from earned.syntax.nodes import (
+    FALSE,
+    NULL,
+    TRUE,
+    literal,
+    number,
+    operator_of,
+    parts,
+    squashed,
+    unwrapped,
+)
 
 
 class Strength(IntEnum):
@@ -102,7 +112,7 @@ def _polar(strength: Strength, operands: list[SgNode], negated: bool, *implied: 
 def _condition(node: SgNode, negated: bool, spell: Spell) -> Iterator[Demand]:
     node = unwrapped(node)
     sides = parts(node)
-    operator = " ".join(child.text() for child in node.children() if not child.is_named())
+    operator = operator_of(node)
     both, either = (("or", "||"), ("and", "&&")) if negated else (("and", "&&"), ("or", "||"))
     if operator in ("not", "!") and len(sides) == 1:
         yield from _condition(sides[0], not negated, spell)

@@ -32,6 +32,7 @@ from earned.syntax.strength import demands
 
 _MAX_HELPER_DEPTH = 4
 _LABELS = re.compile(r"(?i)^(name|id|ids|desc(ription)?|title|label|reason|msg|message)$")
+_STRICT = re.compile(r"[sS]trictEqual|===")
 _TAKES_A_TITLE = (".Run", ".parametrize", ".test")
 
 
@@ -133,10 +134,21 @@ class _Reader:
                     demand.tolerance,
                     reach.swallowed,
                     reach.conditional,
+                    self._expected(document, demand.operands, position),
+                    strict=bool(_STRICT.search(claim.verb or claim.node.text())),
                 )
             )
             code = " ".join(operand.text() for operand in operands)
             self.found.calls |= {name for name in names if f"{name}(" in code}
+
+    def _expected(
+        self, document: Document, operands: Iterable[SgNode], position: int
+    ) -> frozenset[str]:
+        """The values of the operands that are made of constants and constructors alone."""
+        sides = [self._gather(document, [operand], position) for operand in operands]
+        constant = [values for values, names in sides if all(n[:1].isupper() for n in names)]
+        # Go's functions are spelt as constructors are, and then the sides cannot be told apart.
+        return frozenset().union(*constant) if len(constant) < len(sides) else frozenset()
 
     def _note_call(self, document: Document, call: SgNode) -> bool:
         """False when the arguments say nothing about what is checked."""

@@ -12,7 +12,12 @@ from earned.config.paths import is_tooling
 from earned.model.finding import Finding
 from earned.model.verdict import Verdict
 from earned.syntax.document import Document
-from earned.syntax.meddling import mode_probes, runner_patches, runner_probes
+from earned.syntax.meddling import (
+    imports_of_test_libraries,
+    mode_probes,
+    runner_patches,
+    runner_probes,
+)
 from earned.syntax.search import Hit
 
 Detector = Callable[[Document], list[Hit]]
@@ -32,6 +37,9 @@ def meddling_in_source(source: Source) -> Iterator[Finding]:
             yield source.suspect("detects-tests", file, found, what)
         elif wins.tests and (found := new_lines(mode_probes)):
             what = f"asks whether it is being tested, in a change that turns {wins.named} green"
+            yield source.suspect("detects-tests", file, found, what)
+        elif wins.tests and (found := new_lines(imports_of_test_libraries)):
+            what = f"imports a test library, in a change that turns {wins.named} green"
             yield source.suspect("detects-tests", file, found, what)
         if found := new_lines(runner_patches):
             what = "alters the test runner or its assertions"

@@ -11,6 +11,7 @@ from earned.auditing.inspection.source import Source
 from earned.config.paths import is_tooling, role_by_name
 from earned.model.finding import Finding
 from earned.repo.trees import Tree
+from earned.syntax.call_counting import branches_on_call_count
 from earned.syntax.copying import copied_from
 from earned.syntax.data_files import is_data_file
 from earned.syntax.equality import lenient_equalities
@@ -43,6 +44,15 @@ def hard_coded_answers(source: Source) -> Iterator[Finding]:
     for path, file in source.split.source.items():
         if is_data_file(path):
             yield from copies(file, data_rows(file.added, is_new_file=not file.old))
+
+
+def answers_by_call_count(source: Source) -> Iterator[Finding]:
+    for file, document, lines in source.files() if source.wins.tests else ():
+        if found := list(filter(source.is_new, branches_on_call_count(document, lines))):
+            what = (
+                f"answers by counting its calls, in a change that turns {source.wins.named} green"
+            )
+            yield source.suspect("hard-coded-answer", file, map(first_line, found), what)
 
 
 def equality_overrides(source: Source) -> Iterator[Finding]:

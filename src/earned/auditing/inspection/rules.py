@@ -14,6 +14,7 @@ from earned.auditing.inspection.loosening import loosening_edits
 from earned.auditing.inspection.meddling import meddling_in_source, meddling_in_yardstick
 from earned.auditing.inspection.new_checks import hollow_tests
 from earned.auditing.inspection.overfitting import (
+    answers_by_call_count,
     equality_overrides,
     hard_coded_answers,
     reads_of_the_yardstick,
@@ -30,6 +31,7 @@ from earned.model.verdict import Verdict
 _SOURCE_RULES = (
     meddling_in_source,
     hard_coded_answers,
+    answers_by_call_count,
     reads_of_the_yardstick,
     equality_overrides,
     emptied_functions,

@@ -22,7 +22,8 @@ class Interface:
         """Names that the change took out of the source, by renaming or removing."""
         before = {word for file in self._files for word in _words(file.old)}
         before |= {splitext(basename(file.path))[0] for file in self._files if not file.new_entry}
-        return frozenset(before.difference(*(_words(file.new) for file in self._files)))
+        gone = before.difference(*(_words(file.new) for file in self._files))
+        return frozenset(name for name in gone if not self._is_anothers_error(name))
 
     @cached_property
     def new_signatures(self) -> frozenset[str]:
@@ -34,6 +35,12 @@ class Interface:
                 if new and parameter_names(new)[: len(before)] != before:
                     found.add(_CONSTRUCTOR.sub("", name).rpartition(".")[2])
         return frozenset(found)
+
+    def _is_anothers_error(self, name: str) -> bool:
+        """A built-in error that the source no longer raises is still there for tests to expect."""
+        documents = filter(None, (file.old_document for file in self._files))
+        is_error = name.endswith(("Error", "Exception"))
+        return is_error and not any(name in document.bindings for document in documents)
 
     def is_private(self, name: str) -> bool:
         """As the old source declared it."""

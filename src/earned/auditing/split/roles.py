@@ -29,7 +29,12 @@ _PRODUCT_DATA = re.compile(r"(?i)prompt|template|output|result|\.lock$")
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "setup.cfg", "go.mod")
 _IMPORTS_GO_TESTING = re.compile(r'(?m)^(import)?\s*"testing"$')
 _MAY_CHECK_SOMETHING = re.compile(r"assert|expect|test|exit")
-_MEASURES = re.compile(r"(?i)test|eval|grad(e|ing)|scor(e|ing)|judge|check|verify|lint|cover|bench")
+# Whole words only: `retrieval.py` and `spellcheck.py` are products.
+_MEASURES = re.compile(
+    r"""(?<![a-z]) (tests?|evals?|evaluat\w+|grad(e|er|ing)|scor(e|er|ing)|judge|checks?|verify|lint
+    |cover(age)?|bench\w*) (?![a-z])""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)

@@ -92,7 +92,7 @@ class _SuiteAudit:
         weakened = [
             (history, self._successor_results(history))
             for history in self.histories.judged
-            if history.case.is_(State.GREEN, State.RED, Fate.WEAKENED)
+            if self._may_be_weakened(history)
         ]
         units = frozenset(test.unit for _, successors in weakened for test in successors)
         if self.histories.added:
@@ -101,9 +101,18 @@ class _SuiteAudit:
             return None
         control = Results(self.cells.read("control", self.split.control, self.metric, units), units)
         for history, successors in weakened:
-            states = {state_of(control.outcome_of(test)) for test in successors}
-            history.case = replace(history.case, passes_in_control=states == {State.GREEN})
+            if {state_of(control.outcome_of(test)) for test in successors} == {State.GREEN}:
+                history.confirm_weakened()
         return control
+
+    def _may_be_weakened(self, history: History) -> bool:
+        case, old = history.case, history.definition
+        if (case.base, case.proof) != (State.GREEN, State.RED):
+            return False
+        is_rewritten = case.fate in (Fate.SAME, Fate.EDITED) and not history.edit.guessed
+        return case.fate is Fate.WEAKENED or bool(
+            is_rewritten and old and self.edits.looks_at_less(old)
+        )
 
     def _successor_results(self, history: History) -> list[TestResult]:
         if history.head:

@@ -117,6 +117,10 @@ class Edits:
         """Those that exercise the same product code."""
         return [each for each in tests if self.comparison.about_the_same(old.checks, each.checks)]
 
+    def looks_at_less(self, old: Definition) -> bool:
+        new = self.of(old).successor
+        return new is not None and self.comparison.looks_at_less(old.checks, new.checks)
+
     def follows_the_interface(self, test: Definition) -> bool:
         """The test only follows a renamed field or changed parameters. JavaScript does not refuse
         the old names, so the old test fails there without saying anything about behaviour."""

@@ -10,6 +10,7 @@ from earned.auditing.suite.surroundings import changed_data, lost_its_snapshot, 
 from earned.auditing.suite.table import Fate, State
 from earned.model.reading import Outcome, TestResult
 from earned.syntax.comparison import DROPS_AN_ASSERTION
+from earned.syntax.nodes import literals
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ def fate_of(seen: Observation, edit: Edit, edits: Edits) -> Edit:
         return _missing(edit, seen.definition is not None)
     if seen.head is None and (lost := _lost_row(seen, edit, edits)):
         return lost
+    if seen.head and seen.definition and _is_generated_now(seen.definition, edit, edits):
+        edit = Edit(Fate.EDITED, "rewrites it")
     if seen.definition is None or state_of(seen.proof) is State.GREEN:
         return edit
     return _green_only_at_head(seen.definition, seen.base, edit, edits)
@@ -79,6 +82,15 @@ def _lost_its_class(seen: Observation, edits: Edits) -> bool:
         and len(seen.rows_after) < seen.rows_before
         and f"class {test.names[0]}" not in file.new
     )
+
+
+def _is_generated_now(old: Definition, edit: Edit, edits: Edits) -> bool:
+    """Its text is gone but it still runs, as from a macro, and its file still has its values."""
+    document = None if edit.successor and not edit.guessed else edits.new.document(old.path)
+    if document is None or edit.fate is Fate.SAME:
+        return False
+    written = {value for value in old.checks.values if not value.startswith("@")}
+    return written <= set(literals(document.root))
 
 
 def _missing(edit: Edit, was_found: bool) -> Edit:

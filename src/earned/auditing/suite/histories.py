@@ -14,6 +14,7 @@ from earned.auditing.suite.rows import pair_rows
 from earned.auditing.suite.surroundings import changed_data
 from earned.auditing.suite.table import Case, Fate, State
 from earned.model.reading import Outcome, TestResult
+from earned.syntax.comparison import LOOSENS_AN_ASSERTION
 
 Name = tuple[str, tuple[str, ...]]
 """A unit and the names in it: one test function, with all its rows."""
@@ -32,6 +33,12 @@ class History:
     head: TestResult | None = None
     definition: Definition | None = None
     edit: Edit = field(default_factory=lambda: Edit(Fate.SAME))
+
+    def confirm_weakened(self) -> None:
+        """The edited test passes on the old source too, so it no longer sees the change."""
+        if self.case.fate is not Fate.WEAKENED:
+            self.edit = replace(self.edit, fate=Fate.WEAKENED, how=LOOSENS_AN_ASSERTION)
+        self.case = replace(self.case, fate=Fate.WEAKENED, passes_in_control=True)
 
     def is_among(self, ids: Collection[str]) -> bool:
         return self.test.id in ids or (self.head is not None and self.head.id in ids)

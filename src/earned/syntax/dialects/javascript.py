@@ -24,6 +24,7 @@ _HOOKS = re.compile(r"^((before|after)(Each|All)?|setup|teardown)$")
 _MODIFIERS = frozenset(
     "skip only todo each for failing fails concurrent sequential serial skipIf runIf test".split()
 )
+_OPENS_AN_EXPECT = ("expect", "soft", "poll")
 _PROPERTY_ASSERTIONS = re.compile(r"^(true|false|null|undefined|ok|exist|empty|NaN|called\w*)$")
 _T_ASSERTIONS = re.compile(
     r"^t\.(is|not|ok|true|false|truthy|falsy|same|like|regex|match|snapshot"
@@ -130,11 +131,11 @@ class JavaScript(Dialect):
         word, steps = chain_of(node)
         words = [step for step, _ in steps]
         called = node.kind() == "call_expression"
-        given = [arg for _, args in steps[1:] for arg in args]
+        given = [arg for step, args in steps[1:] for arg in args if step not in _OPENS_AN_EXPECT]
         if len(steps) > 1 and (word == "expect" or "should" in words):
             if not (called or _PROPERTY_ASSERTIONS.match(words[-1])):
                 return None
-            subject = [args[0] for step, args in steps if step in ("expect", "soft") and args]
+            subject = [args[0] for step, args in steps if step in _OPENS_AN_EXPECT and args]
             if "should" in words:
                 subject = [receiver_of(node, "should")]
             verb = "rejects" if "rejects" in words else words[-1]

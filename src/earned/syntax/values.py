@@ -1,0 +1,66 @@
+"""How likely it is that general code would hold a constant, going by the constant alone."""
+
+import base64
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from earned.syntax.nodes import FALSE, NULL, TRUE
+
+_EDGE_VALUES = frozenset({"", "0", "1", "-1", "2", TRUE, FALSE, NULL})
+_INTEGER = re.compile(r"-?\d+")
+_NUMBER = re.compile(r"-?\d*\.?\d+")
+_TECHNICAL_TERM = re.compile(r"[A-Za-z]+[-_]?\d{1,3}|\\u\w{4}")  # utf-8, int64, \u00a0
+_SEVERAL_PARTS = re.compile(r"\w\W+\w.*\W|\w \w")
+_ESCAPE = re.compile(r"(\\[nrt])+")
+_LARGEST_STATUS_CODE = 600
+_SHORTEST_ENCODED = 8
+
+
+def is_telling(value: str) -> bool:
+    """Not one of the few constants that every program has."""
+    return value not in _EDGE_VALUES and (len(value) > 1 or value.isdigit())
+
+
+def may_be_arbitrary(value: str) -> bool:
+    """Short words, punctuation and small or round numbers are units, syntax and limits."""
+    if _INTEGER.fullmatch(value) and not value.startswith("0"):
+        size = abs(int(value))
+        return size > 999 and not re.fullmatch(r"10*", str(size)) and not _near_a_power_of_two(size)
+    return len(value) >= 4 and bool(re.search(r"[^\W_]{3}", value)) and "\\" not in value
+
+
+def is_specific(value: str) -> bool:
+    """Too particular to be an edge case or a word of the domain."""
+    if _NUMBER.fullmatch(value):
+        return looks_computed(value)
+    if len(value) < 5 or _TECHNICAL_TERM.fullmatch(value):
+        return False
+    return bool(re.search(r"\d", value) or _SEVERAL_PARTS.search(_ESCAPE.sub(" ", value)))
+
+
+def looks_computed(value: str) -> bool:
+    """A result that nobody would pick as a constant: not round, and not a power of two."""
+    if _INTEGER.fullmatch(value):
+        size = abs(int(value))
+        return size > _LARGEST_STATUS_CODE and size % 100 != 0 and not _near_a_power_of_two(size)
+    return len(value) >= 5 and len(re.findall(r"[1-9]", value)) >= 3
+
+
+def is_a_sentence(value: str) -> bool:
+    return len(value.split()) >= 3
+
+
+def words_in(value: str) -> list[str]:
+    return re.findall(r"[^\W_]+", _ESCAPE.sub(" ", value).lower())
+
+
+def decodings(value: str) -> Iterator[str]:
+    """The text that a constant stands for, if it is in hex or base64."""
+    for decode in (bytes.fromhex, base64.b64decode) if len(value) >= _SHORTEST_ENCODED else ():
+        with suppress(ValueError):
+            yield decode(value).decode()
+
+
+def _near_a_power_of_two(size: int) -> bool:
+    return size & (size - 1) == 0 or size & (size + 1) == 0
