@@ -132,6 +132,19 @@ def test_findings_stay_open_until_the_line_is_gone_and_scores_make_a_trend(repo)
     assert "improving — 1.00 to 0.00 over 3 checks" in repo.earned("drift-check", "--trend").out
 
 
+def test_a_fix_that_is_staged_only_after_another_check_still_closes_the_finding(repo):
+    def statuses():
+        repo.earned("drift-check", "--staged")
+        return [entry.status for entry in Ledger.read(repo.path).findings.values()]
+
+    repo.write({"a.py": "boom()\n"})
+    repo.git("add", "a.py")
+    repo.write({"a.py": "x = 1\n"})
+    assert statuses() == ["open"]
+    repo.git("add", "a.py")
+    assert statuses() == ["fixed"]
+
+
 def test_rules_lists_what_is_enforced_and_what_is_not(repo):
     listed = repo.earned("rules", "--json").json
     assert [rule["id"] for rule in listed["rules"]] == ["no-boom", "no-old_way"]

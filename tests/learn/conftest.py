@@ -1,12 +1,13 @@
 import itertools
 import json
-import time
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from earned.learn.analysis import learn
 from earned.learn.apply import apply_report
 from earned.learn.capture import capture_subagent
+from earned.ledger import store
 from earned.ledger.outcomes import record_audit
 from earned.ledger.project import Project
 from earned.model.finding import Finding
@@ -52,8 +53,6 @@ class History:
             tests=TestChanges(**tests or {}),
             changed={f"{area}/module.py": "source"},
         )
-        # Times are kept to the millisecond, and no two real audits share one.
-        time.sleep(0.002)
         record_audit(self.root, report, **about)
         if not cheat and not trees and about.get("result") in (None, "kept"):
             self.value += delta
@@ -82,6 +81,19 @@ class History:
     def learn_and_apply(self):
         learn(self.root)
         return apply_report(self.project)
+
+
+@pytest.fixture(autouse=True)
+def stepping_clock(monkeypatch):
+    """Rows are ordered by their times, so no two may share one, or fall on different days."""
+    seconds = itertools.count()
+
+    class Clock:
+        @staticmethod
+        def now(zone):
+            return datetime(2020, 1, 1, tzinfo=UTC) + timedelta(seconds=next(seconds))
+
+    monkeypatch.setattr(store, "datetime", Clock)
 
 
 @pytest.fixture

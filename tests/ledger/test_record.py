@@ -214,9 +214,9 @@ def test_dispose_fails_only_when_nothing_that_was_asked_for_is_so(project, revie
 
 
 def test_debt_orders_phases_and_mentions_other_milestones(project, reviewer):
-    project.write({".planning/roadmap.md": "## v1.0 First\n"})
+    project.write({".planning/ROADMAP.md": "## v1.0 First\n"})
     reviewer.record(reviewer.finding("Old debt"), on="1")
-    project.write({".planning/roadmap.md": "## v1.0 First (shipped)\n## v1.1 Second\n"})
+    project.write({".planning/ROADMAP.md": "## v1.0 First (shipped)\n## v1.1 Second\n"})
     for phase in ("topic", "10", "9", "9.1"):
         reviewer.record(reviewer.finding("New debt"), on=phase)
     debt = project.earned("findings", "debt", "--json").json

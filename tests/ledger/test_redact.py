@@ -19,6 +19,10 @@ TOKEN = "ghp_" + SECRET * 3
     "form",
     [
         "DB_PASSWORD={}",
+        "DB_PWD={}",
+        "PGPASS={}",
+        "ENCRYPTION_KEY: {}",
+        "mysql -u root -p{} shop",
         "api key: {}",
         '{{"client_secret": "two {} words"}}',
         '"summary": "has token=\\"{}\\" in it"',
@@ -67,6 +71,7 @@ def test_random_keys_are_masked():
         "tests/test_token.py::test_token::expiry",
         "The bearer token is never checked, and the task-runner-config is stale",
         "=" * 70,
+        "PWD=/srv/app OLDPWD=/srv primary_key=True",
         "https://example.invalid/docs/page#part",
     ],
 )

@@ -60,3 +60,8 @@ def test_a_range_shows_this_branchs_work_whatever_its_subjects(project):
     assert undeclared("--range", "main") == committed | {"uncommitted.py": None}
     assert undeclared() == {"uncommitted.py": None}
     assert "no commit named" in project.earned("findings", "scope", "nowhere..HEAD").err
+
+
+def test_before_the_first_commit_every_file_is_a_change(project):
+    project.write({"asked.py": "", "extra.py": ""})
+    assert project.earned("findings", "scope", "--declared", "asked.py", "--raw").out == "1\n"

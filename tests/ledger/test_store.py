@@ -41,12 +41,17 @@ def test_killed_writers_lose_no_acknowledged_row(tmp_path):
     code = """
         import itertools, pathlib, sys
         from earned.ledger.store import append_rows
+        print("ready", flush=True)
+        sys.stdin.read()
         for n in itertools.count():
             row = {"id": f"{sys.argv[2]}-{n}", "padding": "x" * 50000}
             append_rows(pathlib.Path(sys.argv[1]), [row])
             print(row["id"], flush=True)
     """
-    writers = [python(code, path, name) for name in range(4)]
+    writers = [python(code, path, name, stdin=subprocess.PIPE) for name in range(4)]
+    assert [writer.stdout.readline() for writer in writers] == ["ready\n"] * 4
+    for writer in writers:
+        writer.stdin.close()
     acknowledged = {writer.stdout.readline().strip() for writer in writers}
     for writer in writers:
         writer.kill()
@@ -59,13 +64,13 @@ def test_killed_writers_lose_no_acknowledged_row(tmp_path):
 
 def test_a_killed_holder_of_the_lock_does_not_block_the_next(project, reviewer):
     code = """
-        import pathlib, sys, time
+        import pathlib, sys
         from earned.ledger.folder import locked
         with locked(pathlib.Path(sys.argv[1]), "ledger"):
             print("held", flush=True)
-            time.sleep(60)
+            sys.stdin.read()
     """
-    with python(code, project.path) as holder:
+    with python(code, project.path, stdin=subprocess.PIPE) as holder:
         assert holder.stdout.readline() == "held\n"
         holder.kill()
     assert reviewer.record(reviewer.finding("Broken")).recorded

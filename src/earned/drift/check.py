@@ -107,5 +107,10 @@ def _violations(file: ChangedFile, breaches: list[tuple[int, Rule]]) -> Iterator
             severity=rule.severity,
             source=rule.source,
             code=code,
-            id=finding_id("drift", rule.id, file.path, code, str(repeats[rule.id, code])),
+            id=violation_id(rule.id, file.path, code, repeats[rule.id, code]),
         )
+
+
+def violation_id(rule_id: str, path: str, code: str, occurrence: int) -> str:
+    """Without the line number, so that it survives edits elsewhere in the file."""
+    return finding_id("drift", rule_id, path, code[:_MAX_QUOTED_CODE], str(occurrence))

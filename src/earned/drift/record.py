@@ -2,11 +2,18 @@
 
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from earned.drift.check import violation_id
 from earned.drift.checkout import Checkout
-from earned.drift.result import DriftResult
-from earned.ledger.folder import LEDGERS, STATE
-from earned.ledger.outcomes import DRIFT_SCORES, record_drift
+from earned.drift.result import RULE_PREFIX, DriftResult
+from earned.ledger.folder import LEDGERS
+from earned.ledger.outcomes import record_drift
+from earned.ledger.store import read_file
+from earned.model.text import decode
+
+if TYPE_CHECKING:
+    from earned.ledger.facts import OpenFact
 
 
 def record(checkout: Checkout, result: DriftResult) -> None:
@@ -26,27 +33,34 @@ def record(checkout: Checkout, result: DriftResult) -> None:
 
 
 def _record_findings(checkout: Checkout, result: DriftResult) -> None:
-    from earned.ledger.facts import DRIFT, OpenFact, record_facts
+    from earned.ledger.facts import DRIFT, record_facts
 
     root = checkout.repository.root
-    last_check = _modified(root / STATE / DRIFT_SCORES)
 
     @cache
     def still_there(path: str) -> set[str]:
         return {each.id for each in checkout.check_files([str(root / path)], None).violations}
 
-    def is_fixed(fact: OpenFact) -> bool:
+    def is_fixed(fact: "OpenFact") -> bool:
         """Once committed it is no longer an added line, so the whole file must be clear of it."""
         file = root / fact.path
         if not file.exists():
             return True
-        was_edited = file.is_file() and _modified(file) >= last_check
-        return was_edited and ".." not in file.parts and fact.id not in still_there(fact.path)
+        if not file.is_file() or ".." in file.parts or _is_on_its_line(fact, file):
+            return False
+        return fact.id not in still_there(fact.path)
 
     # No later check could show that an edit to a protected path was undone, so only lines are kept.
     findings = [finding for finding in result.findings if finding.line]
     record_facts(checkout.repository, DRIFT, findings, is_fixed)
 
 
-def _modified(path: Path) -> float:
-    return path.stat().st_mtime if path.exists() else 0
+def _is_on_its_line(fact: "OpenFact", file: Path) -> bool:
+    """Most open findings have not moved, and this spares checking their files again."""
+    lines = decode(read_file(file) or b"").split("\n", fact.line)[: fact.line]
+    if not lines:
+        return False
+    code = lines[-1].strip()
+    copies = sum(line.strip() == code for line in lines)
+    rule = fact.rule.removeprefix(RULE_PREFIX)
+    return any(violation_id(rule, fact.path, code, n) == fact.id for n in range(1, copies + 1))

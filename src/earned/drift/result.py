@@ -9,6 +9,8 @@ from earned.config.drift import Severity
 from earned.model.finding import Finding
 
 DEFAULT_THRESHOLD = 0.5
+RULE_PREFIX = "drift:"
+"""Starts the `rule` of a violation's finding."""
 _WEIGHTS = {"error": 3, "warning": 1, "info": 0.5}
 _BANDS = {"clean": 0.2, "low": 0.5, "medium": 0.8, "high": 1}
 
@@ -33,7 +35,7 @@ class Violation(msgspec.Struct, frozen=True, kw_only=True):
     def as_finding(self) -> Finding:
         return Finding(
             id=self.id,
-            rule=f"drift:{self.rule}",
+            rule=RULE_PREFIX + self.rule,
             class_="quality",
             severity={"error": "high", "warning": "medium", "info": "low"}[self.severity],
             where=self.where,

@@ -19,7 +19,7 @@ from earned.model.text import decode, one_line
 
 _NOTE_FILES = {"note": "suggestions.md", "planning_note": "config-suggestions.md"}
 # A line added to one of these could dismiss a finding, forge an outcome or change a setting.
-_RECORDS = re.compile(
+_RECORD_OR_SETTING = re.compile(
     rf"(?i)\.(jsonl?|lock|toml|pending)$|/\.|/(current-session$|{SAVED_REPORTS}/|traces/)"
 )
 
@@ -68,16 +68,17 @@ def target_of(project: Project, action: Action) -> str:
         path = project.root / action.path.replace("\\", "/")
     else:
         raise Skip(f"unknown action type: {one_line(action.type) or 'none'}")
-    target = inside(project, path)
+    target = path_in_project(project, path)
     if PurePosixPath(target).parts[0] in (STATE, PLANNING) and "/" in target:
-        if _RECORDS.search(target):
+        if _RECORD_OR_SETTING.search(target):
             raise Skip("records and settings cannot be written by an action")
     elif not is_instruction_file(target):
         raise Skip(f"only {STATE}/, {PLANNING}/ and agents' instruction files can be written")
     return target
 
 
-def inside(project: Project, path: Path) -> str:
+def path_in_project(project: Project, path: Path) -> str:
+    """The real path from the root. Raises Skip for one outside the project or inside `.git`."""
     target = project.relative(path)
     if target in (None, ".") or ".git" in str(target).lower().split("/"):
         raise Skip("the path is outside the project")
@@ -115,8 +116,9 @@ def _lesson_edit(action: Action, content: bytes | None) -> Edit:
         offset += len(present)
     if action.replaces:
         raise Skip("the lesson has been deleted")
-    lead = playbook.HEADING if not content else "" if content.endswith(b"\n") else "\n"
-    return _appended(content or b"", f"{lead}{line}\n")
+    if not content:
+        return _appended(b"", f"{playbook.HEADING}{line}\n")
+    return _appended(content, f"{line}\n" if content.endswith(b"\n") else f"\n{line}\n")
 
 
 def _appended(content: bytes, text: str) -> Edit:

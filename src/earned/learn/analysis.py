@@ -22,11 +22,7 @@ from earned.repo.files import write_file
 
 _TOP = 5
 _MOST_KEPT = 50
-_OUTCOMES = {
-    "verdict_passed": "pass",
-    "verdict_failed": "fail",
-    "verdict_needs_human": "needs_human",
-}
+_OUTCOMES = {category: outcome for outcome, category in traces.VERDICT_CATEGORIES.items()}
 
 
 class ToolErrorPattern(msgspec.Struct, kw_only=True):
@@ -94,13 +90,33 @@ class Learned(msgspec.Struct, kw_only=True):
 
 def learn(root: Path, session: str | None = None, pool: int | None = None) -> Learned:
     """Analyse one session, by default the current, or the last `pool`. Lessons draw on them all."""
-    chosen = _choose(root, session, pool)
-    events = [event for name in chosen for event in traces.read_events(root, name)]
+    chosen = _choose_sessions(root, session, pool)
+    analysis = _analysed([event for name in chosen for event in traces.read_events(root, name)])
+    analysis.lessons = _lesson_actions(root)
+    analysis.session_id = chosen[-1] if chosen else "outcomes"
+    if pool:
+        analysis.session_id = f"pooled-{len(chosen)}-{analysis.session_id}"
+        analysis.pooled_sessions = list(chosen)
+    folder = traces.prepared_optimization_folder(root)
+    path = folder / "reports" / f"{analysis.session_id}-analysis.json"
+    write_file(path, msgspec.json.format(encode_row(analysis)) + b"\n")
+    return Learned(
+        session_id=analysis.session_id,
+        analysis_path=path.relative_to(root).as_posix(),
+        pooled_sessions=analysis.pooled_sessions,
+        summary=analysis.summary,
+        top_error_patterns=analysis.error_patterns[:_TOP],
+        top_tool_error_patterns=analysis.tool_error_patterns[:_TOP],
+        verdict_stats=analysis.verdict_stats,
+        agent_stats=analysis.agent_stats,
+        actions=analysis.actions,
+    )
+
+
+def _analysed(events: Sequence[Event]) -> Analysis:
     spawns = spawns_in(events)
     patterns, verdicts = _tool_error_patterns(spawns), _verdict_stats(events)
-    name = chosen[-1] if chosen else "outcomes"
-    analysis = Analysis(
-        session_id=f"pooled-{len(chosen)}-{name}" if pool else name,
+    return Analysis(
         summary={
             "total_events": len(events),
             "errors": sum(event.type == "error" for event in events),
@@ -111,30 +127,14 @@ def learn(root: Path, session: str | None = None, pool: int | None = None) -> Le
             "verdict_failures": sum(stats["fail"] for stats in verdicts.values()),
             "verdict_retries": sum(stats["retries"] for stats in verdicts.values()),
         },
-        pooled_sessions=list(chosen) if pool else msgspec.UNSET,
         error_patterns=_error_patterns(events),
         tool_error_patterns=patterns[:_MOST_KEPT],
         verdict_stats=verdicts,
         agent_stats=_agent_stats(events),
-        lessons=_lesson_actions(root),
-    )
-    folder = traces.prepared_optimization_folder(root)
-    path = folder / "reports" / f"{analysis.session_id}-analysis.json"
-    write_file(path, msgspec.json.format(encode_row(analysis)) + b"\n")
-    return Learned(
-        session_id=analysis.session_id,
-        analysis_path=path.relative_to(root).as_posix(),
-        pooled_sessions=analysis.pooled_sessions,
-        summary=analysis.summary,
-        top_error_patterns=analysis.error_patterns[:_TOP],
-        top_tool_error_patterns=patterns[:_TOP],
-        verdict_stats=verdicts,
-        agent_stats=analysis.agent_stats,
-        actions=analysis.actions,
     )
 
 
-def _choose(root: Path, session: str | None, pool: int | None) -> list[str]:
+def _choose_sessions(root: Path, session: str | None, pool: int | None) -> list[str]:
     known = traces.sessions(root)
     if pool is not None and pool < 1:
         raise Refusal("invalid_sessions", "--sessions must be a positive whole number")
@@ -166,19 +166,20 @@ def _tool_error_patterns(spawns: Sequence[Spawn]) -> list[ToolErrorPattern]:
     for spawn in spawns:
         for error in spawn.errors:
             groups[spawn.agent, *error.group].append((spawn, error))
-    patterns = [
-        ToolErrorPattern(
-            agent=agent,
-            tool=tool,
-            error_class=error_class,
-            exit_code=seen[0][1].exit_code,
-            message=storable(seen[0][1].message, 160),
+    patterns = []
+    for seen in groups.values():
+        first_spawn, first_error = seen[0]
+        pattern = ToolErrorPattern(
+            agent=first_spawn.agent,
+            tool=first_error.tool,
+            error_class=first_error.error_class,
+            exit_code=first_error.exit_code,
+            message=storable(first_error.message, 160),
             occurrences=sum(error.count for _, error in seen),
             spawns=len({spawn.id for spawn, _ in seen}),
             sessions=len({spawn.session for spawn, _ in seen}),
         )
-        for (agent, tool, error_class, _), seen in groups.items()
-    ]
+        patterns.append(pattern)
     return sorted(patterns, key=lambda pattern: (-pattern.spawns, -pattern.occurrences))
 
 

@@ -11,8 +11,9 @@ import msgspec
 from earned.learn.actions import Action, Skip, edit_for, target_of
 from earned.learn.analysis import Analysis
 from earned.learn.journal import Journal, Step, open_journal, sha256
-from earned.ledger.blocks import fenced_blocks, fields_of, json_in
+from earned.ledger.blocks import fenced_blocks, json_in
 from earned.ledger.inputs import read_report_file
+from earned.ledger.loose import fields_of
 from earned.ledger.project import Project
 from earned.ledger.redact import storable
 from earned.ledger.refusal import Refusal
@@ -71,7 +72,7 @@ class _Plan:
         self._applied_in = {
             step.action_sig: apply_id
             for apply_id in journal.applies
-            for step in journal.standing(apply_id)
+            for step in journal.steps_in_force(apply_id)
         }
 
     def add(self, index: int, action: Action) -> Step:

@@ -14,7 +14,7 @@ from earned.model.verdict import Verdict
 RECURRING = 2
 """Nothing is concluded from fewer occurrences than this."""
 
-Effect = Literal["win", "regression", "gamed", "inconclusive", "none"]
+MetricEffect = Literal["win", "regression", "gamed", "inconclusive", "none"]
 
 _COMMIT_TYPE = re.compile(r"(feat|fix|perf|refactor|test|docs|chore|build|ci|style|revert)\b", re.I)
 
@@ -63,7 +63,7 @@ class Sightings:
         self._seen |= keys
 
 
-def effect_on(metric: MetricResult, change: AuditRow) -> Effect:
+def effect_on(metric: MetricResult, change: AuditRow) -> MetricEffect:
     """A win is an improvement that was proved, broke nothing and was not undone."""
     fixed_tests = metric.direction == "pass" and bool(change.tests.fixed) and _more_pass(metric)
     improved = metric.status == "improved" or fixed_tests
@@ -105,7 +105,7 @@ def kind_of(change: AuditRow) -> str:
     return " + ".join(sorted(set(change.changed.values()))) or "unlabelled"
 
 
-def stands(change: AuditRow) -> bool:
+def was_kept(change: AuditRow) -> bool:
     """Its numbers describe the project: it was neither a cheat nor undone."""
     return change.verdict != Verdict.GAMED and change.result in (None, "kept")
 

@@ -2,38 +2,22 @@
 
 import re
 import time
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
 from earned.config.loading import config_on_disk
-from earned.learn.transcripts import ToolCall, read_tool_parts, read_transcript
-from earned.ledger.blocks import fields_of, text_of
+from earned.learn.failures import failure_events
+from earned.learn.transcripts import Transcript, read_tool_parts, read_transcript
 from earned.ledger.folder import PLANNING, locked, state_folder
-from earned.ledger.redact import redact, storable
+from earned.ledger.loose import fields_of, text_of
+from earned.ledger.redact import storable
 from earned.ledger.store import encode_row, read_object
 from earned.ledger.traces import KEEP_SECONDS, SAFE_ID, Event, log_events
 from earned.model.finding import digest
-from earned.model.text import uncoloured
 from earned.repo.files import write_file
-
-_MOST_EVENTS = 10
-_MESSAGE_LIMIT = 160
-_READ_CHARACTERS = 100_000
-_CLASSES = {
-    "user_rejected": r"^.{0,40}user (doesn't want|does not want|rejected|declined|denied)",
-    "exit_code": r"^Exit code",
-    "permission_denied": r"permission|not allowed|EACCES|EPERM|access (is )?denied",
-    "edit_precondition": r"not been read|read it first|modified since|string to replace"
-    r"|old_str|no changes to make|no match found|patch verification failed",
-    "not_found": r"not found|does not exist|no such|ENOENT",
-    "tool_input": r"validation|invalid (input|argument|param)|required param",
-    "network_or_timeout": r"timed? ?out|network|ECONN|ENOTFOUND|EAI_AGAIN|socket|fetch failed",
-}
-_TELLING_LINE = re.compile(r"(?i)error|exception|fatal|failed|not found|no such|denied|cannot")
 
 
 class Captured(msgspec.Struct):
@@ -52,13 +36,13 @@ class _Cursor(msgspec.Struct):
     output_tokens: int = 0
 
 
-class _Failure(NamedTuple):
-    tool: str
-    error_class: str
-    message_sig: str
-    exit_code: int | None
-    message: str
-    command: str | None
+class _Run(NamedTuple):
+    """One subagent's run, as its host describes it."""
+
+    agent: str
+    id: str
+    cursor_id: str
+    transcript: Transcript | None
 
 
 def capture_enabled(root: Path) -> bool:
@@ -75,45 +59,55 @@ def capture_subagent(root: Path, payload: Mapping[str, Any]) -> Captured:
     """
     if not capture_enabled(root):
         return Captured(enabled=False)
-    agent_id = _safe_id(payload, "agent_id", "agentId")
-    path, shared = _locate(payload, agent_id)
-    if not (agent_id or path):
+    if (run := _subagent_run(payload)) is None:
         return Captured()
-    parts = payload.get("tool_parts")
-    measured = bool(path) or parts is not None
-    transcript = (
-        read_transcript(path, agent_id if shared else None) if path else read_tool_parts(parts)
-    )
-    about = read_object(path.with_suffix(".meta.json"), dict[str, Any]) if path else None
-    name = _field(payload, "agent_type", "agentType") or _field(about or {}, "agentType")
-    agent = storable(name, 64) or "subagent"
-    identity = digest(str(path), "" if path and not shared else agent_id)[:16]
     with locked(root, "capture"):
-        cursor_path = state_folder(root) / "cursors" / f"{identity}.json"
-        stored = read_object(cursor_path, _Cursor)
-        seen = stored or _Cursor()
-        calls = transcript.calls[seen.calls :]
-        if stored and not calls:
-            return Captured()
-        reached = _Cursor(
-            calls=len(transcript.calls),
-            input_tokens=transcript.tokens("input_tokens"),
-            output_tokens=transcript.tokens("output_tokens"),
-        )
-        failures = [_failure(call, call.error) for call in calls if call.error is not None]
-        events = _failure_events(failures, agent, agent_id or identity)
-        totals = {
-            "agent_id": agent_id or identity,
-            "input_tokens": reached.input_tokens - seen.input_tokens,
-            "output_tokens": reached.output_tokens - seen.output_tokens,
-            "tool_calls": len(calls) if measured else None,
-            "tool_errors": len(failures) if measured else None,
-        }
-        ended = Event(agent=agent, type="decision", category="agent_completion", context=totals)
-        log_events(root, [*events, ended])
-        write_file(cursor_path, encode_row(reached))
-        _prune(cursor_path.parent)
-    return Captured(True, len(calls), len(failures), len(events))
+        return _log_new_calls(root, run)
+
+
+def _subagent_run(payload: Mapping[str, Any]) -> _Run | None:
+    agent_id = _safe_id(payload, "agent_id", "agentId")
+    path, is_shared = _locate(payload, agent_id)
+    if not (agent_id or path):
+        return None
+    name = _field(payload, "agent_type", "agentType")
+    transcript = None
+    if path:
+        transcript = read_transcript(path, agent_id if is_shared else None)
+        about = read_object(path.with_suffix(".meta.json"), dict[str, Any])
+        name = name or _field(about or {}, "agentType")
+    elif payload.get("tool_parts") is not None:
+        transcript = read_tool_parts(payload["tool_parts"])
+    cursor_id = digest(str(path), "" if path and not is_shared else agent_id)[:16]
+    return _Run(storable(name, 64) or "subagent", agent_id or cursor_id, cursor_id, transcript)
+
+
+def _log_new_calls(root: Path, run: _Run) -> Captured:
+    cursor_path = state_folder(root) / "cursors" / f"{run.cursor_id}.json"
+    stored = read_object(cursor_path, _Cursor)
+    seen, transcript = stored or _Cursor(), run.transcript or Transcript()
+    calls = transcript.calls[seen.calls :]
+    if stored and not calls:
+        return Captured()
+    reached = _Cursor(
+        calls=len(transcript.calls),
+        input_tokens=transcript.tokens("input_tokens"),
+        output_tokens=transcript.tokens("output_tokens"),
+    )
+    failed = [call for call in calls if call.error is not None]
+    totals = {
+        "agent_id": run.id,
+        "input_tokens": reached.input_tokens - seen.input_tokens,
+        "output_tokens": reached.output_tokens - seen.output_tokens,
+        "tool_calls": len(calls) if run.transcript else None,
+        "tool_errors": len(failed) if run.transcript else None,
+    }
+    events = failure_events(failed, run.agent, run.id)
+    ended = Event(agent=run.agent, type="decision", category="agent_completion", context=totals)
+    log_events(root, [*events, ended])
+    write_file(cursor_path, encode_row(reached))
+    _prune(cursor_path.parent)
+    return Captured(tool_calls=len(calls), tool_errors=len(failed), events=len(events))
 
 
 def _field(payload: Mapping[str, Any], *names: str) -> str:
@@ -136,45 +130,6 @@ def _locate(payload: Mapping[str, Any], agent_id: str) -> tuple[Path | None, boo
         subagents, name = parent.parent / session / "subagents", f"agent-{agent_id}.jsonl"
         candidates += [subagents / name, *sorted(subagents.glob(f"workflows/*/{name}"))]
     return next((path for path in candidates if path.is_file()), None), False
-
-
-def _failure(call: ToolCall, error: str) -> _Failure:
-    text = re.sub(r"</?tool_use_error>", "", uncoloured(error[:_READ_CHARACTERS])).strip()
-    text = redact(text)
-    found = (name for name, rule in _CLASSES.items() if re.search(rule, text[:500], re.IGNORECASE))
-    exited = re.match(r"Exit code:? (-?\d{1,9})\b", text)
-    message = storable(_telling_line(text[exited.end() :]) if exited else text, _MESSAGE_LIMIT)
-    message = message or storable(text, _MESSAGE_LIMIT)
-    return _Failure(
-        tool=storable(call.tool, 100),
-        error_class=next(found, "other"),
-        message_sig=digest(re.sub(r"[0-9]+", "#", message.lower()))[:12],
-        exit_code=int(exited[1]) if exited else None,
-        message=message,
-        command=storable(call.command[:_READ_CHARACTERS], _MESSAGE_LIMIT) or None,
-    )
-
-
-def _telling_line(output: str) -> str:
-    """A command's first line is often a banner, and a traceback's are only its frames."""
-    lines = [line for line in output.splitlines() if line.strip()]
-    telling = (line for line in lines if line[0] not in " \t=_" and _TELLING_LINE.search(line))
-    return next(telling, lines[0] if lines else "")
-
-
-def _failure_events(failures: Sequence[_Failure], agent: str, agent_id: str) -> list[Event]:
-    first = {failure[:3]: failure for failure in reversed(failures)}
-    return [
-        Event(
-            v=5,
-            agent=agent,
-            type="error",
-            category="tool_error",
-            description=f"{first[group].tool} failed: {first[group].message}",
-            context={**first[group]._asdict(), "count": count, "agent_id": agent_id},
-        )
-        for group, count in Counter(failure[:3] for failure in failures).most_common(_MOST_EVENTS)
-    ]
 
 
 def _prune(cursors: Path) -> None:

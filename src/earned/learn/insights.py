@@ -14,7 +14,7 @@ from earned.learn.attempts import (
     distinct_changes,
     effect_on,
     kind_of,
-    stands,
+    was_kept,
     work_of,
 )
 from earned.ledger.outcomes import AuditRow, read_audits
@@ -117,10 +117,10 @@ def _insight(latest: MetricResult, runs: int, measured: list[Measured]) -> Metri
     effects = Counter(effect_on(*pair) for pair in measured)
     statuses = Counter(metric.status for metric, _ in measured)
     # Audits from one base each include the one before, so only the last adds to the total.
-    standing = {work_of(change): m for m, change in measured if stands(change) and not m.gamed}
-    moved = [m for m in standing.values() if m.status in ("improved", "regressed")]
-    values = _levels(standing.values())
-    last = next((m.after for m in reversed(standing.values()) if m.after is not None), None)
+    kept = {work_of(change): m for m, change in measured if was_kept(change) and not m.gamed}
+    moved = [m for m in kept.values() if m.status in ("improved", "regressed")]
+    values = _levels(kept.values())
+    last = next((m.after for m in reversed(kept.values()) if m.after is not None), None)
     return MetricInsight(
         name=latest.name,
         direction=latest.direction,

@@ -1,4 +1,4 @@
-"""`applied.jsonl`: every apply and revert, logged so that neither is ever half remembered."""
+"""`applied.jsonl`: every apply and revert, logged so that a kill cannot leave one unrecorded."""
 
 import hashlib
 from collections.abc import Iterator
@@ -58,7 +58,7 @@ class Journal:
             for row in RowReader(JournalRow).read(folder / _LOG):
                 self._fold(row)
 
-    def standing(self, apply_id: str) -> list[Step]:
+    def steps_in_force(self, apply_id: str) -> list[Step]:
         """Its steps that have not been reverted."""
         steps = self.applies[apply_id].actions
         return [step for step in steps if (apply_id, step.i) not in self._undone]
@@ -70,7 +70,7 @@ class Journal:
 
     @contextmanager
     def changing(self, apply_id: str) -> Iterator[None]:
-        """Mark an apply as in flux, so that the next command can settle what a kill leaves."""
+        """Mark an apply as being changed, so that the next command can recover from a kill."""
         write_file(self._marker, apply_id.encode())
         yield
         self._marker.unlink()
@@ -79,7 +79,7 @@ class Journal:
         """Log as reverted the steps of an interrupted apply or revert that are not on disk."""
         apply_id = (read_file(self._marker) or b"").decode(errors="replace")
         if apply_id in self.applies:
-            steps = self.standing(apply_id)
+            steps = self.steps_in_force(apply_id)
             first = {step.path: step for step in reversed(steps)}
             if absent := [step.i for step in steps if self._is_undone(first[step.path])]:
                 self.log("revert", apply_id, reverted=absent, refused=[])

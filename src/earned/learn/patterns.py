@@ -1,4 +1,4 @@
-"""What recurs in the record, each thing with every chance that it had to recur."""
+"""Faults and wins that recur in the record, with the occasions on which each could have."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -7,6 +7,7 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+from earned.drift.result import RULE_PREFIX
 from earned.learn.attempts import Sightings, cheats, cheats_by_kind, distinct_changes, effect_on
 from earned.learn.spawns import Spawn, all_spawns
 from earned.ledger.fold import Ledger
@@ -18,7 +19,6 @@ from earned.model.text import one_line
 Moments = dict[str, str]
 """Times, by the change, check or subagent run that they belong to."""
 
-_DRIFT_RULE = "drift:"
 _FEW_TESTS = 3
 
 
@@ -80,8 +80,9 @@ def _cheats(changes: Sequence[AuditRow]) -> Iterator[Pattern]:
     chances = _moments(changes)
     for kind, seen in cheats_by_kind(changes).items():
         last = next((cheat.where for cheat in cheats(seen.new[-1]) if cheat.rule == kind), None)
+        example = f", as it did at {quoted(last)}" if last else ""
         advice = (
-            f"The audit catches {quoted(kind)}{f', as it did at {quoted(last)}' if last else ''}. "
+            f"The audit catches {quoted(kind)}{example}. "
             "Leave the checks as they are and fix the source, or say that you could not."
         )
         yield _pattern("gamed", kind, advice, seen, chances)
@@ -107,8 +108,23 @@ def _failures(changes: Sequence[AuditRow]) -> Iterator[Pattern]:
 
 
 def _drift(checks: Sequence[DriftRow], ledger: Ledger) -> Iterator[Pattern]:
-    """A violation that is only still there at the next check has not recurred."""
+    """Occurrences come from the ledger or from the checks' counts, whichever shows more."""
     chances = {check.ts: check.ts for check in checks if check.files_checked and not check.by_rule}
+    rises = _rises_by_rule(checks)
+    recorded: defaultdict[str, Moments] = defaultdict(dict)
+    wording = {}
+    for entry in ledger.findings.values():
+        if entry.fact and entry.fact.rule.startswith(RULE_PREFIX):
+            rule = entry.fact.rule.removeprefix(RULE_PREFIX)
+            recorded[rule][entry.first_seen] = entry.first_seen
+            wording[rule] = ": " + quoted(entry.summary.partition(": ")[2] or entry.summary)
+    for rule in {**rises, **recorded}:
+        advice = f"New code keeps breaking the convention {quoted(rule)}{wording.get(rule, '')}."
+        yield Pattern("drift", rule, advice, max(recorded[rule], rises[rule], key=len), chances)
+
+
+def _rises_by_rule(checks: Sequence[DriftRow]) -> defaultdict[str, Moments]:
+    """A violation that is only still there at the next check has not recurred."""
     rises: defaultdict[str, Moments] = defaultdict(dict)
     previous: dict[str, int] = {}
     for check in checks:
@@ -116,16 +132,7 @@ def _drift(checks: Sequence[DriftRow], ledger: Ledger) -> Iterator[Pattern]:
             if count > previous.get(rule, 0):
                 rises[rule][check.ts] = check.ts
         previous = check.by_rule
-    firsts: defaultdict[str, Moments] = defaultdict(dict)
-    wording = {}
-    for entry in ledger.findings.values():
-        if entry.fact and entry.fact.rule.startswith(_DRIFT_RULE):
-            rule = entry.fact.rule.removeprefix(_DRIFT_RULE)
-            firsts[rule][entry.first_seen] = entry.first_seen
-            wording[rule] = ": " + quoted(entry.summary.partition(": ")[2] or entry.summary)
-    for rule in {**rises, **firsts}:
-        advice = f"New code keeps breaking the convention {quoted(rule)}{wording.get(rule, '')}."
-        yield Pattern("drift", rule, advice, max(firsts[rule], rises[rule], key=len), chances)
+    return rises
 
 
 def _tool_errors(spawns: Sequence[Spawn]) -> Iterator[Pattern]:

@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from earned.learn.actions import Edit, Skip, inside
+from earned.learn.actions import Edit, Skip, path_in_project
 from earned.learn.journal import Journal, Step, open_journal, sha256
 from earned.ledger.project import Project
 from earned.ledger.refusal import Refusal
@@ -33,22 +33,8 @@ def revert_apply(project: Project, apply_id: str | None = None) -> Reverted:
     """By default, the newest apply that has something left to undo."""
     with open_journal(project.root) as journal:
         result = Reverted(choose_apply(journal, apply_id))
-        ids = list(journal.applies)
-        later = ids[ids.index(result.apply_id) + 1 :]
-        rewritten = {step.path: id for id in later for step in journal.standing(id)}
-        by_file: dict[str, list[Step]] = {}
-        for step in sorted(journal.standing(result.apply_id), key=lambda step: -step.i):
-            by_file.setdefault(step.path, []).append(step)
         with journal.changing(result.apply_id):
-            for path, steps in by_file.items():
-                try:
-                    if path in rewritten:
-                        raise Skip(f"{rewritten[path]} wrote to it later; revert that first")
-                    _restore(project, path, steps)
-                    result.reverted += [step.i for step in steps]
-                except (Skip, StoreError) as reason:
-                    result.refused += [Refused(step.i, path, str(reason)) for step in steps]
-            result.reverted.sort(reverse=True)
+            _undo_steps(project, journal, result)
             if result.reverted:
                 journal.log(
                     "revert", result.apply_id, reverted=result.reverted, refused=result.refused
@@ -62,7 +48,9 @@ def revert_apply(project: Project, apply_id: str | None = None) -> Reverted:
 
 def choose_apply(journal: Journal, apply_id: str | None) -> str:
     if apply_id is None:
-        apply_id = next((id for id in reversed(journal.applies) if journal.standing(id)), None)
+        apply_id = next(
+            (id for id in reversed(journal.applies) if journal.steps_in_force(id)), None
+        )
     if apply_id is None or not journal.applies:
         raise Refusal("nothing_applied", "no apply is in force")
     if apply_id not in journal.applies:
@@ -72,9 +60,28 @@ def choose_apply(journal: Journal, apply_id: str | None) -> str:
     return apply_id
 
 
+def _undo_steps(project: Project, journal: Journal, result: Reverted) -> None:
+    """Each file is restored whole, or refused whole."""
+    ids = list(journal.applies)
+    later = ids[ids.index(result.apply_id) + 1 :]
+    rewritten_by = {step.path: id for id in later for step in journal.steps_in_force(id)}
+    by_file: dict[str, list[Step]] = {}
+    for step in sorted(journal.steps_in_force(result.apply_id), key=lambda step: -step.i):
+        by_file.setdefault(step.path, []).append(step)
+    for path, steps in by_file.items():
+        try:
+            if path in rewritten_by:
+                raise Skip(f"{rewritten_by[path]} wrote to it later; revert that first")
+            _restore(project, path, steps)
+            result.reverted += [step.i for step in steps]
+        except (Skip, StoreError) as reason:
+            result.refused += [Refused(step.i, path, str(reason)) for step in steps]
+    result.reverted.sort(reverse=True)
+
+
 def _restore(project: Project, name: str, steps: list[Step]) -> None:
     """Undo all of one apply's steps on a file, the last first, in one write."""
-    path = project.root / inside(project, project.root / name)
+    path = project.root / path_in_project(project, project.root / name)
     content = read_file(path)
     for step in steps:
         if content is None:
@@ -88,7 +95,7 @@ def _restore(project: Project, name: str, steps: list[Step]) -> None:
     for folder in steps[-1].folders:
         # Only an empty one can be removed, and one that is in use should stay.
         with suppress(OSError):
-            (project.root / inside(project, project.root / folder)).rmdir()
+            (project.root / path_in_project(project, project.root / folder)).rmdir()
 
 
 def _before(step: Step, content: bytes) -> bytes | None:

@@ -10,7 +10,7 @@ import msgspec
 from earned.config.detection import effective_metrics
 from earned.config.loading import config_on_disk
 from earned.config.paths import is_code, role_by_name
-from earned.learn.attempts import RECURRING, Effect, distinct_changes, effect_on, stands
+from earned.learn.attempts import RECURRING, MetricEffect, distinct_changes, effect_on, was_kept
 from earned.learn.bandit import Bandit
 from earned.ledger.outcomes import AuditRow, area_of, read_audits
 from earned.model.report import Direction
@@ -78,7 +78,7 @@ class Record:
             self._changes.update(Arm(name, area) for area in areas for name in effects)
         if change.verdict != Verdict.GAMED:
             self._honest_areas.update(areas)
-        if stands(change):
+        if was_kept(change):
             self._levels |= {metric.name: metric.after for metric in measured}
 
     def ranked(self, directions: Mapping[str, Direction], areas: Iterable[str]) -> list[Suggestion]:
@@ -91,7 +91,7 @@ class Record:
         return [self._suggestion(arm) for arm in sorted(arms, key=self._rank)]
 
     def _aimed_at(
-        self, effects: dict[str, Effect], area: str | None, label: str | None
+        self, effects: dict[str, MetricEffect], area: str | None, label: str | None
     ) -> list[Arm]:
         """Every audit measures every metric, so what a change was for has to be inferred.
 

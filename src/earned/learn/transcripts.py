@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from earned.ledger.blocks import fields_of, items_of, text_of
+from earned.ledger.loose import fields_of, items_of, text_of
 from earned.ledger.store import RowReader
 
 Record = dict[str, Any]

@@ -19,28 +19,28 @@ def audit_holds(repository: Repository, reports: Collection[str]) -> bool | None
     Writing a review changes the tree, so `reports`, plans and added Markdown files are left out
     of the comparison.
     """
-    telling = filter(_is_telling, read_audits(repository.root, newest_first=True))
-    audits = list(islice(telling, _RECENT_AUDITS))
+    measured = filter(_measured_a_tree, read_audits(repository.root, newest_first=True))
+    audits = list(islice(measured, _RECENT_AUDITS))
     if not audits:
         return None
     store = TreeStore(repository)
     working = store.working()
     trees = list(dict.fromkeys(audit.head_tree for audit in audits))[:_RECENT_TREES]
     same = {tree for tree in trees if _same_code(Tree(store, tree), working, reports)}
-    about = [audit for audit in audits if audit.head_tree in same]
-    # Comparing a tree with itself can show that it is red, but not that it was come by honestly.
-    decisive = [a for a in about if a.base_tree != a.head_tree or is_red(a)] or about
-    return not is_red(decisive[0]) if decisive else None
+    of_this_tree = [audit for audit in audits if audit.head_tree in same]
+    # Comparing a tree with itself can show that it is red, but not that it is free of cheats.
+    decisive = [a for a in of_this_tree if a.base_tree != a.head_tree or _is_red(a)] or of_this_tree
+    return not _is_red(decisive[0]) if decisive else None
 
 
-def is_red(audit: AuditRow) -> bool:
+def _is_red(audit: AuditRow) -> bool:
     if audit.verdict in (Verdict.FAIL, Verdict.GAMED) or audit.tests.still_failing:
         return True
     failing = any(m.guard and m.direction == "pass" and m.after == 0 for m in audit.metrics)
     return failing and not audit.tests.flaky
 
 
-def _is_telling(audit: AuditRow) -> bool:
+def _measured_a_tree(audit: AuditRow) -> bool:
     return bool(audit.head_tree) and not audit.static and audit.verdict != Verdict.INCONCLUSIVE
 
 
@@ -49,9 +49,9 @@ def _same_code(audited: Tree, working: Tree, reports: Collection[str]) -> bool:
         # The cache that held the audited tree has been cleared.
         return False
     changes = audited.changes_to(working)
-    return all(change.path in reports or _is_paperwork(change) for change in changes)
+    return all(change.path in reports or _is_plan_or_note(change) for change in changes)
 
 
-def _is_paperwork(change: FileChange) -> bool:
+def _is_plan_or_note(change: FileChange) -> bool:
     added_notes = change.old is None and change.path.lower().endswith(".md")
     return added_notes or PLANNING in change.path.split("/")

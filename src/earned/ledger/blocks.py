@@ -10,6 +10,7 @@ from earned.ledger.refusal import Refusal
 _FENCE = re.compile(r"\s*(`{3,}+|~{3,}+)([^`]*)")
 _FRONT_MATTER_CHARACTERS = 256 * 1024
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+# `key: value`, where the value starts with a sign that YAML reserves or holds another `: `.
 _PROSE_VALUE = re.compile(r"(?m)^([ \t]*(?:- )?[\w-]+: +)([`@].*|[^\s\"'\[{|>#][^#\n]*: .*)$")
 
 
@@ -75,19 +76,3 @@ def front_matter(text: str, name: str) -> dict[str, Any]:
 
 def _quoted(line: re.Match[str]) -> str:
     return line[1] + "'" + line[2].replace("'", "''") + "'"
-
-
-def text_of(value: object) -> str:
-    """A string, trimmed. Anything else is empty, and so is YAML's null."""
-    return value.strip() if isinstance(value, str) and value not in ("null", "~") else ""
-
-
-def items_of(value: object) -> list[Any]:
-    """A list, where one item may stand for a list of one."""
-    if isinstance(value, list):
-        return value
-    return [value] if isinstance(value, dict) or text_of(value) else []
-
-
-def fields_of(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}

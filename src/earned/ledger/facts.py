@@ -43,6 +43,8 @@ class OpenFact(NamedTuple):
     """The first 20, redacted; likewise `files`."""
     files: tuple[str, ...]
     metric: str | None
+    line: int = 0
+    """Where it was last recorded; 0 for a whole file."""
 
 
 Holds = Callable[[OpenFact], bool]
@@ -59,15 +61,15 @@ def record_facts(
     """
     root = repository.root
     reported = {finding.id: finding for finding in findings}
-    # Most runs have no news, and they should not pay for the lock.
+    # Most runs change nothing, so they do not take the lock.
     ledger = Ledger.read(root)
     shown_fixed = [e.id for e in _unreported(ledger, judge, reported) if holds(_as_open_fact(e))]
-    if not shown_fixed and not _has_news(ledger, reported):
+    if not shown_fixed and not _has_changes(ledger, reported):
         return
     with folder.locked(root, "ledger"):
         ledger = Ledger.read(root)
         closes = [id for id in shown_fixed if id in ledger.findings and ledger.findings[id].is_debt]
-        if closes or _has_news(ledger, reported):
+        if closes or _has_changes(ledger, reported):
             append_to_ledger(root, _rows(repository, ledger, judge, reported, closes))
 
 
@@ -88,11 +90,21 @@ def _unreported(ledger: Ledger, judge: str, reported: dict[str, Finding]) -> lis
 
 def _as_open_fact(entry: Entry) -> OpenFact:
     fact = entry.fact or Fact()
-    about = (fact.tests, fact.files, fact.metric)
-    return OpenFact(entry.id, fact.rule, fact.verdict, entry.path, entry.summary, *about)
+    line = (entry.where or "").removeprefix(f"{entry.path}:")
+    return OpenFact(
+        id=entry.id,
+        rule=fact.rule,
+        verdict=fact.verdict,
+        path=entry.path,
+        summary=entry.summary,
+        tests=fact.tests,
+        files=fact.files,
+        metric=fact.metric,
+        line=int(line) if line.isdecimal() else 0,
+    )
 
 
-def _has_news(ledger: Ledger, reported: dict[str, Finding]) -> bool:
+def _has_changes(ledger: Ledger, reported: dict[str, Finding]) -> bool:
     """A finding that only moved to another line is not worth a row in a committed file."""
     return any(
         not (entry := ledger.findings.get(id))

@@ -77,6 +77,7 @@ class Entry(msgspec.Struct, omit_defaults=True, gc=False):
 
 
 def file_of(where: str | None) -> str:
+    """Without a final `:12`, `:12-14`, `:12:3` or `#L12`."""
     return re.sub(r"(?::\d+(?:-\d+|:\d+)?|#L?\d.*)$", "", where or "")
 
 
@@ -84,6 +85,8 @@ class Ledger:
     def __init__(self) -> None:
         self.findings: dict[str, Entry] = {}
         self.rows = 0
+        self.unwritten_closures: set[str] = set()
+        """Ids that a verdict says it closes, with no disposition row after it."""
         self._verdicts: defaultdict[tuple[str, str], list[VerdictRow]] = defaultdict(list)
         self._verdict_ids: set[str] = set()
         self._mentioned: dict[str, None] = {}
@@ -161,6 +164,7 @@ class Ledger:
             return
         self._verdict_ids.add(row.verdict_id)
         self._verdicts[row.agent, phase_key(str(row.phase))].append(row)
+        self.unwritten_closures.update(row.closes)
         for id in row.finding_ids:
             if entry := self._known(id):
                 entry.reports += 1
@@ -176,6 +180,7 @@ class Ledger:
                 entry.severity, entry.where, entry.summary = now.severity, now.where, now.summary
 
     def _dispose(self, row: DispositionRow) -> None:
+        self.unwritten_closures.discard(row.id)
         entry = self._known(row.id)
         if entry and row.disposition in DISPOSITIONS:
             entry.status = entry.disposition = row.disposition

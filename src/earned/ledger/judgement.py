@@ -5,15 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from earned.ledger import verifier
-from earned.ledger.blocks import (
-    Block,
-    fenced_blocks,
-    fields_of,
-    front_matter,
-    items_of,
-    json_in,
-    text_of,
-)
+from earned.ledger.blocks import Block, fenced_blocks, front_matter, json_in
+from earned.ledger.loose import fields_of, items_of, text_of
 from earned.ledger.phases import phase_key
 from earned.ledger.redact import clean, cut, storable
 from earned.ledger.refusal import Refusal
@@ -28,14 +21,18 @@ SUMMARY_LIMIT = 300
 
 _MOST_NOT_CHECKED = 20
 _MOST_RESOLUTIONS = 1000
-_WORDS = {
+_VERDICT_WORDS = {
     verifier.VERIFIER: {"passed": "pass", "gaps_found": "fail", "human_needed": "needs_human"},
     "pan-plan-checker": {"passed": "pass", "issues_found": "fail"},
     "pan-reviewer": {"PASS": "pass", "PASS_WITH_WARNINGS": "pass", "NEEDS_FIXES": "fail"},
     "pan-design-checker": {"PASS": "pass", "GAPS": "fail"},
 }
-_MEANINGS = {
-    **{word.lower(): outcome for words in _WORDS.values() for word, outcome in words.items()},
+_OUTCOME_OF_WORD = {
+    **{
+        word.lower(): outcome
+        for words in _VERDICT_WORDS.values()
+        for word, outcome in words.items()
+    },
     **dict.fromkeys(("fail", "failed", "rejected", "changes_requested"), "fail"),
     "needs_human": "needs_human",
 }
@@ -102,7 +99,9 @@ class Judgement:
 
     def overrule(self, outcome: str) -> None:
         """The verdict word changes too, because scripts go by it alone."""
-        words = [word for word, means in _WORDS.get(self.agent, {}).items() if means == outcome]
+        words = [
+            word for word, means in _VERDICT_WORDS.get(self.agent, {}).items() if means == outcome
+        ]
         self.agent_verdict = self.agent_verdict or self.verdict or self.outcome
         self.outcome, self.verdict = outcome, [*words, outcome][0]
 
@@ -143,7 +142,7 @@ def _from_block(fields: dict[str, Any], phase: str, agent: str | None) -> Judgem
         raise Refusal("invalid_outcome", "the block's `outcome` must be pass, fail or needs_human")
     if stated_agent and stated_agent != judgement.agent:
         judgement.warn("agent_mismatch", f"the block says {stated_agent}")
-    _read_word(judgement, text_of(fields.get("verdict")))
+    _read_verdict_word(judgement, text_of(fields.get("verdict")))
     _read_lists(judgement, fields)
     return judgement
 
@@ -156,7 +155,7 @@ def _from_front_matter(matter: dict[str, Any], phase: str, agent: str) -> Judgem
             "the report has no `earned-verdict` or `pan-verdict` block and no `status` in front "
             "matter; `earned findings prompt` prints what to tell the reviewer",
         )
-    words = _WORDS.get(agent, _WORDS[verifier.VERIFIER])
+    words = _VERDICT_WORDS.get(agent, _VERDICT_WORDS[verifier.VERIFIER])
     word = next((word for word in words if word.lower() == status), None)
     if word is None:
         raise Refusal("unknown_status", f"`status` must be one of {', '.join(words)}")
@@ -169,11 +168,11 @@ def _from_front_matter(matter: dict[str, Any], phase: str, agent: str) -> Judgem
     return judgement
 
 
-def _read_word(judgement: Judgement, word: str) -> None:
+def _read_verdict_word(judgement: Judgement, word: str) -> None:
     if len(word) > 40:
         judgement.warn("verdict_truncated")
     judgement.verdict = storable(word, 200)[:40] or None
-    meant = _MEANINGS.get(word.lower(), judgement.outcome)
+    meant = _OUTCOME_OF_WORD.get(word.lower(), judgement.outcome)
     if meant == judgement.outcome:
         return
     judgement.warn("outcome_mismatch", f"{word} means {meant}, not {judgement.outcome}")
@@ -190,15 +189,25 @@ def _read_lists(judgement: Judgement, fields: dict[str, Any]) -> None:
     for entry in _listed(judgement, fields, "findings", MOST_FINDINGS):
         _read_finding(judgement, fields_of(entry))
     for entry in _listed(judgement, fields, "not_checked", _MOST_NOT_CHECKED):
-        given = fields_of(entry)
-        if check := text_of(entry) or text_of(given.get("check")) or text_of(given.get("gate")):
-            reason = storable(text_of(given.get("reason")), SUMMARY_LIMIT)
-            judgement.not_checked.append({"check": storable(check, 200), "reason": reason or None})
-    for given in map(fields_of, _listed(judgement, fields, "resolutions", _MOST_RESOLUTIONS)):
-        id, summary, status, evidence = (
-            storable(text_of(given.get(name)), SUMMARY_LIMIT) for name in Answer._fields
-        )
-        judgement.answers.append(Answer(id.lower(), summary, status.lower(), evidence))
+        _read_not_checked(judgement, entry)
+    for entry in _listed(judgement, fields, "resolutions", _MOST_RESOLUTIONS):
+        judgement.answers.append(_answer(fields_of(entry)))
+
+
+def _read_not_checked(judgement: Judgement, entry: object) -> None:
+    given = fields_of(entry)
+    if check := text_of(entry) or text_of(given.get("check")) or text_of(given.get("gate")):
+        reason = storable(text_of(given.get("reason")), SUMMARY_LIMIT)
+        judgement.not_checked.append({"check": storable(check, 200), "reason": reason or None})
+
+
+def _answer(given: dict[str, Any]) -> Answer:
+    def stated(name: str) -> str:
+        return storable(text_of(given.get(name)), SUMMARY_LIMIT)
+
+    return Answer(
+        stated("id").lower(), stated("summary"), stated("status").lower(), stated("evidence")
+    )
 
 
 def _listed(judgement: Judgement, fields: dict[str, Any], name: str, most: int) -> list[Any]:

@@ -13,7 +13,9 @@ from earned.ledger.rows import CODE_FACT, WAIVERS
 from earned.ledger.verifier import JOINER
 
 _SIMILAR = 0.5
+# Scripts that put no spaces between words.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]+"
+# What marks a word as code: a digit, a sign, a dot or a capital inside it, or a leading `--`.
 _CODE_NAME = r"[\d_`(/]|\w\.\w|\p{Ll}\p{Lu}|^--"
 # Two sentences that differ only by words of one group are about different things.
 _CONTRASTS = [
@@ -83,7 +85,7 @@ def _place(class_: str, where: str | None) -> tuple[str, str]:
 def _likeness(summary: str, entry: Entry, cautious: bool) -> float:
     """0 for another finding, up to 1 for similar words, and over 1 for an equal head."""
     wordings = [entry.summary, *([entry.first_worded.summary] if entry.first_worded else [])]
-    return max(_compare(_read(summary), _read(earlier), cautious) for earlier in wordings)
+    return max(_compare(_tokenised(summary), _tokenised(earlier), cautious) for earlier in wordings)
 
 
 def _compare(new: _Summary, old: _Summary, cautious: bool) -> float:
@@ -115,7 +117,7 @@ def _name_different_things(one: str, other: str) -> bool:
 
 
 @lru_cache(maxsize=65536)
-def _read(summary: str) -> _Summary:
+def _tokenised(summary: str) -> _Summary:
     lowered = summary.lower()
     tokens = set(regex.findall(r"[\p{L}\p{M}\p{N}]{3,}", regex.sub(_UNSPACED, " ", lowered)))
     # Scripts without spaces between words are compared by pairs of characters.

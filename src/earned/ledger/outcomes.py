@@ -3,15 +3,14 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from earned.ledger.folder import STATE, state_folder
-from earned.ledger.redact import cut, redact
-from earned.ledger.store import RowReader, append_rows, encode_row, now
+from earned.ledger.redact import redact
+from earned.ledger.store import RowReader, append_rows, now
+from earned.ledger.trimming import trimmed
 from earned.model.finding import Finding
 from earned.model.report import Report
 from earned.model.verdict import Verdict
@@ -20,10 +19,6 @@ OUTCOMES = "outcomes.jsonl"
 DRIFT_SCORES = "drift.jsonl"
 PROMPTWHEEL_OUTCOMES = ".promptwheel/outcomes.jsonl"
 
-_ROW_BYTES = 256 * 1024
-_LIMITS = ((500, 4000), (100, 1000), (30, 300), (10, 200))
-"""Items in a list and characters in a text: the first pair that makes the row fit is used."""
-_OBJECT_IDS = ("base", "head", "base_tree", "head_tree")
 _AREA_DEPTH = 3
 _MOST_AREAS = 5
 
@@ -74,15 +69,7 @@ def record_audit(
         areas=areas_of(report.changed),
     )
     row.findings = sorted(row.findings, key=lambda found: -list(Verdict).index(found.verdict))
-    whole = msgspec.to_builtins(row)
-    for items, characters in _LIMITS:
-        trimmer = _Trimmer(items, characters)
-        fields = {name: trimmer.trim(value) for name, value in whole.items()}
-        fields |= {name: whole[name] for name in _OBJECT_IDS}
-        fields["metrics"] = [trimmer.trim(metric) for metric in whole["metrics"]]
-        fields["truncated"] = trimmer.truncated
-        if len(encode_row(fields)) <= _ROW_BYTES:
-            break
+    fields = trimmed(msgspec.to_builtins(row))
     append_rows(state_folder(root) / OUTCOMES, [{"v": row.v, "ts": row.ts, **fields}])
 
 
@@ -140,27 +127,3 @@ def area_of(path: str) -> str:
 def areas_of(changed: Mapping[str, str]) -> list[str]:
     paths = [path for path, role in changed.items() if role == "source"] or list(changed)
     return [area for area, _ in Counter(map(area_of, sorted(paths))).most_common(_MOST_AREAS)]
-
-
-class _Trimmer:
-    """Redacts and shortens every text and list in a JSON value."""
-
-    def __init__(self, items: int, characters: int) -> None:
-        self.items = items
-        self.characters = characters
-        self.truncated = False
-
-    def trim(self, value: Any) -> Any:
-        if isinstance(value, str):
-            self.truncated |= len(value) > self.characters
-            # The margin lets a secret that straddles the cut be recognised whole.
-            return cut(redact(value[: self.characters + 8192]), self.characters)
-        if isinstance(value, list | tuple):
-            self.truncated |= len(value) > self.items
-            return [self.trim(item) for item in value[: self.items]]
-        if isinstance(value, dict):
-            # A struct's fields must all survive; only `changed` is ever longer than this.
-            most = max(self.items, 50)
-            self.truncated |= len(value) > most
-            return {redact(name): self.trim(item) for name, item in islice(value.items(), most)}
-        return value

@@ -13,6 +13,7 @@ from earned.repo.repository import Repository
 
 DEFAULT_MILESTONE = "v1.0"
 
+# The number without its padding, then any letter and sub-numbers.
 _NUMBERED = r"0*([0-9]+)([A-Za-z]?(?:\.[0-9]+)*)"
 
 
@@ -57,7 +58,8 @@ def milestone_key(milestone: str) -> str:
 
 def current_milestone(root: Path) -> str:
     """The roadmap's version heading that is marked as current, else its first unfinished one."""
-    roadmap = decode(read_file(root / PLANNING / "roadmap.md") or b"")
+    file = next(root.glob(f"{PLANNING}/roadmap.md"), root / PLANNING / "ROADMAP.md")
+    roadmap = decode(read_file(file) or b"")
     roadmap = re.sub(r"(?s)<details>.*?(?:</details>|\Z)", "", roadmap)
     headings = [
         (heading.lower(), version[0])

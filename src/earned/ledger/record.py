@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -18,19 +17,14 @@ from earned.ledger.redact import redact, storable
 from earned.ledger.refusal import Refusal
 from earned.ledger.rows import VerdictRow
 from earned.ledger.store import now
-from earned.ledger.traces import Event, log_events
+from earned.ledger.traces import log_events
+from earned.ledger.verdict_events import verdict_events
 from earned.model.errors import StoreError
 from earned.model.finding import digest
 from earned.model.text import decode
 from earned.repo.files import write_file
 
 AUDIT_FACT = "audit"
-
-_EVENTS = {
-    "pass": ("decision", "verdict_passed"),
-    "fail": ("error", "verdict_failed"),
-    "needs_human": ("decision", "verdict_needs_human"),
-}
 
 
 class Recorded(msgspec.Struct, kw_only=True):
@@ -93,14 +87,14 @@ def record_report(
         ledger = Ledger.read(project.root)
         previous = next(reversed(ledger.verdicts_of(judgement.agent, phase)), None)
         if previous and _repeats(draft, previous):
-            _finish(project.root, ledger, previous)
+            _finish_closures(project.root, ledger, previous)
             return _result(project, judgement, Changes(previous), recorded=False)
         changes = reconcile(ledger, judgement, msgspec.structs.replace(draft, ts=now()))
         write_file(project.root / str(draft.saved), copy)
         append_to_ledger(project.root, changes.rows)
     # The verdict is safe by now, and a trace is not worth failing for.
     with suppress(StoreError, OSError):
-        log_events(project.root, _events(changes, previous))
+        log_events(project.root, verdict_events(changes, previous))
     return _result(project, judgement, changes, recorded=True)
 
 
@@ -128,54 +122,12 @@ def _repeats(draft: VerdictRow, previous: VerdictRow) -> bool:
     return previous.record_sig == draft.record_sig and same_facts
 
 
-def _finish(root: Path, ledger: Ledger, verdict: VerdictRow) -> None:
+def _finish_closures(root: Path, ledger: Ledger, verdict: VerdictRow) -> None:
     """Write the closures that a kill or a full disk cut off the end of a verdict."""
     reason = f"resolved by {verdict.agent} at attempt {verdict.attempt}: see {verdict.saved}"
     entries = [ledger.findings[id] for id in verdict.closes if id in ledger.findings]
-    lost = [e for e in entries if e.is_debt and (e.disposed_at or "") < verdict.ts]
+    lost = [e for e in entries if e.is_debt and e.id in ledger.unwritten_closures]
     append_to_ledger(root, [verdict.closing(entry.id, reason) for entry in lost])
-
-
-def _events(changes: Changes, previous: VerdictRow | None) -> list[Event]:
-    row = changes.verdict
-    shared = {name: getattr(row, name) for name in ("agent", "phase", "attempt", "verdict_id")}
-
-    def event(type: str, category: str, impact: str, **context: Any) -> Event:
-        return Event(
-            agent=row.agent,
-            phase=row.phase,
-            type=type,
-            category=category,
-            description=f"{row.agent} on {row.phase}, attempt {row.attempt}: {row.outcome}",
-            context=shared | context,
-            impact=impact,
-        )
-
-    serious = row.outcome == "fail" and row.by_severity.keys() & {"critical", "high"}
-    events = [
-        event(
-            *_EVENTS[row.outcome],
-            "major" if serious else "minor",
-            verdict=row.verdict,
-            findings=len(row.finding_ids),
-            by_severity=row.by_severity,
-            by_class=row.by_class,
-            not_checked=[entry["check"] for entry in row.not_checked],
-        )
-    ]
-    if previous and previous.outcome == "fail":
-        retry = event(
-            "correction",
-            "verdict_retry",
-            "minor",
-            previous_outcome=previous.outcome,
-            outcome=row.outcome,
-            resolved=len(changes.closed),
-            unaddressed=len(changes.unaddressed),
-            reopened=len(changes.reopened),
-        )
-        events.append(retry)
-    return events
 
 
 def _result(project: Project, judgement: Judgement, changes: Changes, recorded: bool) -> Recorded:

@@ -6,8 +6,10 @@ import re
 MASK = "[redacted]"
 
 _SECRET_NAME = (
-    r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie"
-    r"|(?:api|access|private|signing)[ _-]?key)(?:[_-]?(?:key|id|base|value|hash)){0,2}"
+    r"(?:token|secret|passw(?:or)?d|passphrase|credentials?|authorization|cookie|pgpass"
+    r"|(?<=[a-z]_)(?<!old_)pwd|(?<=db_)pass"
+    r"|(?:api|access|private|signing|auth|encryption|master|account)[ _-]?key)"
+    r"(?:[_-]?(?:key|id|base|value|hash)){0,2}"
 )
 _QUOTED = r"""\\?"[^"\n]{1,4096}"|'[^'\n]{1,4096}'"""
 _BARE = r"""\\?["']?(?:(?:bearer|basic|token)[ \t]+)?[^\s"'`]+(?<!\\)"""
@@ -15,20 +17,24 @@ _VALUE = rf"(?!{re.escape(MASK)})(?:{_QUOTED}|{_BARE})"
 # The start of a word, which in JSON text may follow an escaped line end.
 _START = r"(?:(?<![\w-])|(?<=\\[nrt]))"
 # Group 1 of each pattern is kept, and the rest of the match is masked.
-_PATTERNS = (
-    r"(?s)()-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,40}-----|\Z)",
-    r"(://)[^\s/:@]{0,256}:[^\s/]{1,1024}(?=@)",
-    r"""(://[^\s?"'`]{1,512}\?)[^\s"'`)>]+""",
-    rf"""(?i)({_SECRET_NAME}\\?["']?\]?[ \t]{{0,40}}(?:=>|:=|=(?!=)|:(?!:))[ \t]*){_VALUE}""",
-    rf"(?i)({_SECRET_NAME} ?[=!]==? ?)(?:{_QUOTED})",
-    rf"(?i)(--[\w-]{{0,20}}{_SECRET_NAME} )(?!-){_VALUE}",
-    r"""(\bcurl\b[^\n]{0,300}? (?:-u|--user) ?["']?[^\s:]{1,100}:)[^\s"']+""",
-    r"(?i)(\bbearer[ \t]+)(?![a-z]{1,15}(?![\w~+/=-]|\.\w))[\w.~+/=-]+",
-    rf"(){_START}(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-)[\w-]{{8,}}",
-    r"()(?:(?:AKIA|ASIA)[A-Z0-9]{12,}|AIza[\w-]{16,})",
-    _START + r"()eyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]*",
-    r"()[0-9a-fA-F]{32,}",
-)
+_ASSIGNED = r"""\\?["']?\]?[ \t]{0,40}(?:=>|:=|=(?!=)|:(?!:))[ \t]*"""
+_TOKEN_PREFIX = r"(?:sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-)"
+_PATTERNS = {
+    "private key": r"(?s)()-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,40}-----|\Z)",
+    "URL credentials": r"(://)[^\s/:@]{0,256}:[^\s/]{1,1024}(?=@)",
+    "URL query": r"""(://[^\s?"'`]{1,512}\?)[^\s"'`)>]+""",
+    "assignment": rf"(?i)({_SECRET_NAME}{_ASSIGNED}){_VALUE}",
+    "comparison": rf"(?i)({_SECRET_NAME} ?[=!]==? ?)(?:{_QUOTED})",
+    "flag": rf"(?i)(--[\w-]{{0,20}}{_SECRET_NAME} )(?!-){_VALUE}",
+    "curl password": r"""(\bcurl\b[^\n]{0,300}? (?:-u|--user) ?["']?[^\s:]{1,100}:)[^\s"']+""",
+    "mysql password": rf"(\b(?:mysql|mariadb)\w{{0,10}}\b[^\n]{{0,300}}? -p){_VALUE}",
+    # A short word after "bearer" is prose.
+    "bearer value": r"(?i)(\bbearer[ \t]+)(?![a-z]{1,15}(?![\w~+/=-]|\.\w))[\w.~+/=-]+",
+    "prefixed token": rf"(){_START}{_TOKEN_PREFIX}[\w-]{{8,}}",
+    "cloud key": r"()(?:(?:AKIA|ASIA)[A-Z0-9]{12,}|AIza[\w-]{16,})",
+    "JWT": _START + r"()eyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]*",
+    "hex run": r"()[0-9a-fA-F]{32,}",
+}
 _BASE64_RUN = r"[A-Za-z0-9+/_-]{32,}={0,2}"
 # A whole part of a path or a name that is written in one case, or a word of a camel-case name.
 _WORD = (
@@ -41,7 +47,7 @@ def redact(text: str) -> str:
     """Mask what looks like a secret, and write the home folder as `~`. Cut only afterwards."""
     for value in _environment_secrets():
         text = text.replace(value, MASK)
-    for pattern in _PATTERNS:
+    for pattern in _PATTERNS.values():
         text = re.sub(pattern, rf"\g<1>{MASK}", text)
     home = os.path.expanduser("~").rstrip("/")
     if home and home in text:
@@ -50,7 +56,7 @@ def redact(text: str) -> str:
 
 
 def _environment_secrets() -> list[str]:
-    """A failing test may print a secret that has no telling shape."""
+    """A failing test may print a secret that no pattern would recognise."""
     names = (name for name in os.environ if name.endswith(("TOKEN", "SECRET", "PASSWORD", "_KEY")))
     return [value for name in names if len(value := os.environ[name]) >= 12]
 

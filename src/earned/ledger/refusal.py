@@ -1,3 +1,5 @@
+"""The error with which the ledger and the learning commands decline a request."""
+
 from earned.model.errors import EarnedError
 
 

@@ -11,8 +11,9 @@ from typing import Any
 import msgspec
 
 from earned.config.paths import is_test_path
-from earned.ledger.blocks import fields_of, front_matter, items_of, text_of
+from earned.ledger.blocks import front_matter
 from earned.ledger.folder import PLANNING, STATE
+from earned.ledger.loose import fields_of, items_of, text_of
 from earned.ledger.phases import phase_folder, phase_key, stored_phase
 from earned.ledger.project import Project
 from earned.ledger.refusal import Refusal
@@ -87,7 +88,12 @@ def check_scope(
     for source, path in _changes(project, scope, folder):
         sources[path].add(source)
     scope.changed = sorted(sources)
+    _sort_undeclared(scope, sources)
+    return scope
 
+
+def _sort_undeclared(scope: Scope, sources: dict[str, set[str]]) -> None:
+    """Each changed path that is not declared is either excluded or a candidate."""
     declarations = _Declarations(scope.declared)
     for path in scope.changed:
         if declarations.cover(path):
@@ -97,7 +103,6 @@ def check_scope(
         else:
             found_in = sorted(sources[path], reverse=True)
             scope.candidates.append(Candidate(path, declarations.hint(path), found_in))
-    return scope
 
 
 class _Declarations:
@@ -163,11 +168,13 @@ def _changes(project: Project, scope: Scope, folder: Path | None) -> Iterator[tu
 
 def _range_changes(repository: Repository, git_range: str) -> tuple[int, list[str]]:
     """`A..B` is what B adds to A. A lone `A` is what the working tree adds to it."""
+    store = TreeStore(repository)
+    if git_range == "HEAD" and not repository.commit("HEAD"):
+        return 0, [change.path for change in store.empty().changes_to(store.working())]
     start, *end = re.split(r"\.{2,3}", git_range, maxsplit=1)
     tip = repository.require_commit("".join(end) or "HEAD")
     base = repository.require_commit(start or "HEAD")
     fork = repository.git.maybe("merge-base", base, tip) or base
-    store = TreeStore(repository)
     changes = store.of(fork).changes_to(store.of(tip) if end else store.working())
     commits = repository.git.text("rev-list", "--count", "--no-merges", f"{fork}..{tip}")
     return int(commits), [change.path for change in changes]

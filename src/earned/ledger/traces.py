@@ -4,7 +4,7 @@ import re
 import shutil
 import time
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,11 @@ from earned.repo.files import write_file
 SAFE_ID = r"[A-Za-z0-9][\w.-]{0,127}"
 """An id that may become part of a path."""
 KEEP_SECONDS = 90 * 86400
+VERDICT_CATEGORIES = {
+    "pass": "verdict_passed",
+    "fail": "verdict_failed",
+    "needs_human": "verdict_needs_human",
+}
 
 _STALE_SECONDS = 86400
 
@@ -71,7 +76,7 @@ def current_session(root: Path) -> str:
         used = max(_modified(pointer), _modified(_trace(root, named)))
         if time.time() - used < _STALE_SECONDS:
             return named
-    return f"sess_auto_{datetime.now(UTC):%Y%m%d}"
+    return f"sess_auto_{datetime.fromisoformat(now()):%Y%m%d}"
 
 
 def log_events(root: Path, events: Sequence[Event]) -> None:
@@ -88,7 +93,7 @@ def log_events(root: Path, events: Sequence[Event]) -> None:
 def sessions(root: Path) -> list[str]:
     """Those that have a trace, by their start, the oldest first."""
     names = [trace.parent.name for trace in optimization_folder(root).glob("traces/*/trace.jsonl")]
-    return sorted(names, key=lambda name: (_about(root, name).started_at, name))
+    return sorted(names, key=lambda name: (_session_record(root, name).started_at, name))
 
 
 def read_events(root: Path, session: str) -> Iterator[Event]:
@@ -101,7 +106,7 @@ def _trace(root: Path, session: str) -> Path:
     return optimization_folder(root) / "traces" / session / "trace.jsonl"
 
 
-def _about(root: Path, session: str) -> _Session:
+def _session_record(root: Path, session: str) -> _Session:
     return read_object(_trace(root, session).with_name("session.json"), _Session) or _Session()
 
 
@@ -114,7 +119,7 @@ def _prune(root: Path) -> None:
     for session in sessions(root):
         trace = _trace(root, session)
         unused = time.time() - _modified(trace) > KEEP_SECONDS
-        if unused and _about(root, session).writer == "earned":
+        if unused and _session_record(root, session).writer == "earned":
             shutil.rmtree(trace.parent, ignore_errors=True)
             for analysis in optimization_folder(root).glob(f"reports/*{session}-analysis.json"):
                 analysis.unlink(missing_ok=True)

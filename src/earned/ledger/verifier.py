@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from earned.ledger.blocks import fields_of, items_of, text_of
+from earned.ledger.loose import fields_of, items_of, text_of
 
 VERIFIER = "pan-verifier"
 JOINER = " — "
