@@ -1,6 +1,8 @@
 import hashlib
 import json
 from contextlib import suppress
+from datetime import datetime
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -69,6 +71,15 @@ def test_a_revert_restores_the_exact_bytes(project, history, run, original, cont
     run(append(content=f"x{content}"), append())
     assert revert_apply(history.project).status == "reverted"
     assert (path.read_bytes() if path.exists() else None) == original
+
+
+def test_two_applies_in_one_second_never_share_an_id(history, run, monkeypatch):
+    draws = iter([b"aa", b"aa", b"bb"])
+    monkeypatch.setattr(apply, "os", SimpleNamespace(urandom=lambda _: next(draws)))
+    monkeypatch.setattr(apply, "datetime", SimpleNamespace(now=lambda: datetime(2020, 1, 1)))
+    for content in ("first", "second"):
+        run(append(content=content))
+        assert revert_apply(history.project).status == "reverted"
 
 
 def test_line_ends_the_mode_and_a_link_between_instruction_files_are_kept(project, run):

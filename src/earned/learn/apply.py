@@ -103,7 +103,7 @@ class _Plan:
 
 
 def _carry_out(plan: _Plan, journal: Journal, result: Applied) -> None:
-    apply_id = result.apply_id = f"apl_{datetime.now():%Y%m%d_%H%M%S}_{os.urandom(2).hex()}"
+    apply_id = result.apply_id = _unused_id(journal)
     failures = {}
     with journal.changing(apply_id):
         journal.log(
@@ -126,6 +126,14 @@ def _carry_out(plan: _Plan, journal: Journal, result: Applied) -> None:
     outcomes = [(d, failures.get(s.path)) for s, d in zip(plan.steps, result.applied, strict=True)]
     result.applied = [done for done, failure in outcomes if not failure]
     result.skipped += [Skipped(done.action, failure) for done, failure in outcomes if failure]
+
+
+def _unused_id(journal: Journal) -> str:
+    """The format leaves only four random digits for the applies of one second."""
+    while True:
+        apply_id = f"apl_{datetime.now():%Y%m%d_%H%M%S}_{os.urandom(2).hex()}"
+        if apply_id not in journal.applies:
+            return apply_id
 
 
 def _newest_report(root: Path) -> Path:
