@@ -1,12 +1,15 @@
 import json
 
 import pytest
-from measuring import store_of
+from measuring import link_node_modules, read, store_of
 
 import earned
-from earned.config.detection import detect_metrics
+from earned.config import tools
+from earned.config.detection import Folder, detect_metrics
 from earned.config.loading import load_from_disk
-from earned.config.presets import PRESETS
+from earned.config.presets import PRESETS, write_starter
+from earned.config.settings import RegexExtract
+from earned.model.errors import EarnedError
 
 SCRIPT = {"package.json": '{"scripts": {"test": "jest"}}'}
 UNITTEST = "import unittest\nclass T(unittest.TestCase): pass\n"
@@ -117,6 +120,32 @@ def test_a_preset_measures_the_project_as_written(python_project, preset, values
     python_project.commit()
     report = earned.audit(python_project.path, working=True, record=False)
     assert (report.verdict, {m.name: m.after for m in report.metrics}) == ("pass", values)
+
+
+def test_javascript_presets_go_through_the_projects_own_settings(project):
+    link_node_modules(project, "tsc")
+    options = {"composite": True, "types": [], "lib": ["es5"], "skipLibCheck": True}
+    project.commit(
+        {
+            "package.json": json.dumps({"scripts": {"test": "node --test checks/a.js"}}),
+            "checks/a.js": 'require("node:test")("a", () => {});',
+            "tsconfig.json": json.dumps({"files": [], "references": [{"path": "app"}]}),
+            "app/tsconfig.json": json.dumps({"compilerOptions": options}),
+            "app/a.ts": "export const n: string = 1;",
+        }
+    )
+    folder = Folder(store_of(project).working())
+    assert read(project, tools.type_checker(folder), extract="number").value == 1
+    command, regex = tools.coverage(folder, "npm test")
+    assert read(project, command, extract=RegexExtract(regex)).value == 100
+
+
+@pytest.mark.parametrize("preset", ["lint", "types", "coverage"])
+def test_a_preset_with_no_tool_for_the_stack_is_refused(project, preset):
+    project.commit({"pom.xml": "<project/>"})
+    with pytest.raises(EarnedError, match="is known for this project"):
+        write_starter(Folder(store_of(project).working()), preset)
+    assert not (project.path / "earned.toml").exists()
 
 
 def test_init_lists_presets_and_never_overwrites(python_project):

@@ -3,9 +3,10 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from measuring import store_of
 
 from earned.config.document import read_document
-from earned.config.loading import load_from_disk
+from earned.config.loading import load_config, load_from_disk
 from earned.model.errors import ConfigError
 
 METRIC = '[[metrics]]\nname = "a"\ncmd = "true"\n'
@@ -106,3 +107,14 @@ def test_a_pattern_that_breaks_its_reader_is_refused(pattern):
 
 def test_the_extension_may_be_in_any_letter_case():
     assert read_document("GATE.JSON", b'{"repeat": 2}').table == {"repeat": 2}
+
+
+def test_a_pyproject_that_opens_with_our_table_may_have_a_bom(project):
+    project.write({"pyproject.toml": b"\xef\xbb\xbf[tool.earned]\r\nrepeat = 3\r\n"})
+    assert load_from_disk(project.path).config.repeat == 3
+
+
+def test_an_extended_file_that_is_empty_at_base_is_not_read_from_the_change(project):
+    project.commit({"earned.toml": 'extends = "shared.toml"', "shared.toml": ""})
+    project.write({"shared.toml": 'source = ["tests/"]'})
+    assert load_config(store_of(project).of("HEAD")).config.source == ()

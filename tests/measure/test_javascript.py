@@ -43,8 +43,7 @@ SHOP = 'exports.total = () => 1; exports.discount = () => { throw new RangeError
 @pytest.fixture(params=SCRIPTS)
 def runner(request, project):
     require("npm")
-    if request.param != "node":
-        link_node_modules(project, request.param)
+    require(request.param)
     scripts = {"test": f"{SCRIPTS[request.param]} && echo done"}
     project.write({"package.json": json.dumps({"scripts": scripts}), "shop.js": SHOP})
     return request.param
@@ -55,6 +54,8 @@ def write_tests(project, runner, **files):
 
 
 def test_each_outcome_is_told_apart(project, runner):
+    if runner != "node":
+        link_node_modules(project, runner)
     write_tests(project, runner, shop=TESTS, broken='require("../gone.js");')
     reading = read(project, "npm test")
     assert outcomes(reading) == {
@@ -126,18 +127,18 @@ def test_a_runner_started_by_a_test_does_not_count(project):
 
 def test_mocha_is_loaded_by_its_own_program(project):
     """Loaders such as `esm` behave differently when it is not."""
-    link_node_modules(project, "mocha")
+    require("mocha")
     test = """
         let root = module;
         while (root.parent) root = root.parent;
         it("has one root", () => require("assert").strictEqual(root, require.main));
     """
     project.write({"test/a.js": test})
-    assert by_name(read(project, "node_modules/.bin/mocha")) == {"has one root": "passed"}
+    assert by_name(read(project, "mocha")) == {"has one root": "passed"}
 
 
 def test_mocha_in_parallel_neither_bails_nor_runs_other_files(project):
-    link_node_modules(project, "mocha")
+    require("mocha")
     write_tests(project, "mocha", a='it("a", () => { throw 1; }); it("b", () => {});', c="gone();")
     cmd = "mocha --parallel --jobs 2 --bail"
     chosen = read(project, cmd, units={"test/a.test.js"})

@@ -14,21 +14,21 @@ def changed(project):
     return [change.path for change in store.of("HEAD").changes_to(store.working())]
 
 
-@pytest.mark.parametrize(
-    "setting",
-    [
-        "core.autocrlf=input",
-        "core.splitIndex=true",
-        "core.ignoreStat=true",
-        "core.ignoreCase=true",
-        "core.untrackedCache=true",
-        "feature.manyFiles=true",
-        "safe.bareRepository=explicit",
-    ],
-)
-def test_a_global_setting_changes_nothing(project, tmp_path, monkeypatch, setting):
+def test_global_settings_change_nothing(project, tmp_path, monkeypatch):
+    settings = """
+        [core]
+        autocrlf = input
+        splitIndex = true
+        ignoreStat = true
+        ignoreCase = true
+        untrackedCache = true
+        [feature]
+        manyFiles = true
+        [safe]
+        bareRepository = explicit
+    """
+    project.write({tmp_path / "gitconfig": settings})
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
-    project.git("config", "--file", str(tmp_path / "gitconfig"), *setting.split("="))
     project.commit({"edited": "old\n", "gone": "", "same": "same\n"})
     project.write({"edited": "newer\n", "gone": None, "added": "added\n"})
     assert changed(project) == ["added", "edited", "gone"]

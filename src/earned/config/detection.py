@@ -5,15 +5,23 @@ import re
 import shlex
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from itertools import islice
 from posixpath import basename, dirname, join, normpath, relpath
 from typing import Any
 
 from earned.config.paths import is_named_as_test, is_test_path
 from earned.config.settings import Config, Metric
 from earned.model.text import decode
+from earned.repo.build_caches import GRADLE_FILES
 from earned.repo.trees import Tree
 
 TESTS_METRIC = "tests_pass"
+_PYTEST = "python -m pytest"
+_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+_PYTHON_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "manage.py")
+_NOT_A_PROJECT = re.compile(
+    r"(^|/)(examples?|samples?|docs?|templates?|vendor|third_party|node_modules)$"
+)
 _MOST_SAMPLES = 200
 _OUTPUT_FOLDERS = ("dist", "build", "lib", "out", "cjs", "esm")
 _RELATIVE_IMPORT = re.compile(r"""\b(?:from|import|require) ?\(?["'](\.[^"'\n]*)["']""")
@@ -80,7 +88,7 @@ def _make(folder: Folder) -> str | None:
     return "make test" if has_target else None
 
 
-def _node(folder: Folder) -> str | None:
+def node_tests(folder: Folder) -> str | None:
     script = folder.script("test")
     if not script or "no test specified" in script:
         return None
@@ -127,9 +135,8 @@ def _siblings_load_build_output(folder: Folder) -> bool:
 
 def _python(folder: Folder) -> str | None:
     settings = folder.text("pyproject.toml", "setup.cfg", "tox.ini")
-    if folder.has("pytest.ini", "pytest.toml", "conftest.py") or re.search(
-        r"(?m)^\[(tool[.:])?pytest", settings
-    ):
+    has_section = re.search(r"(?m)^\[(tool[.:])?pytest", settings)
+    if has_section or folder.has("pytest.ini", "pytest.toml", "conftest.py"):
         return _PYTEST
     if folder.has("manage.py"):
         return "python manage.py test"
@@ -140,14 +147,10 @@ def _python(folder: Folder) -> str | None:
     ]
     if not tests:
         return None
-    samples = folder.tree.read_many(
-        join(folder.path, path) for path in tests[:_MOST_SAMPLES]
-    ).values()
-    if any(re.search(rb"(?m)^((async )?def test|(import|from) pytest)", text) for text in samples):
-        return _PYTEST
-    if "pytest" in settings or not any(
-        re.search(rb"TestCase|self\.assert", text) for text in samples
-    ):
+    samples = folder.tree.read_many(join(folder.path, path) for path in tests[:_MOST_SAMPLES])
+    text = b"\n".join(samples.values())
+    needs_pytest = re.search(rb"(?m)^((async )?def test|(import|from) pytest)", text)
+    if needs_pytest or "pytest" in settings or not re.search(rb"TestCase|self\.assert", text):
         return _PYTEST
     return _unittest(folder, tests)
 
@@ -179,7 +182,7 @@ def _cargo(folder: Folder) -> str | None:
 def _jvm(folder: Folder) -> str | None:
     if folder.has("pom.xml"):
         return f"{'./mvnw' if folder.has('mvnw') else 'mvn'} -B test"
-    if folder.has(*_GRADLE_FILES):
+    if folder.has(*GRADLE_FILES):
         return f"{'./gradlew' if folder.has('gradlew') else 'gradle'} test"
     return None
 
@@ -192,42 +195,50 @@ class Stack:
     test_command: Callable[[Folder], str | None]
 
 
-_PYTEST = "python -m pytest"
-_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
-_GRADLE_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
-_PYTHON_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "manage.py")
 STACKS = (
-    Stack("node", ("package.json",), (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx"), _node),
+    Stack("node", ("package.json",), (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx"), node_tests),
     Stack("python", (*_PYTHON_FILES, "pytest.ini"), (".py",), _python),
     Stack("go", ("go.mod", "go.work"), (".go",), _go),
     Stack("rust", ("Cargo.toml",), (".rs",), _cargo),
-    Stack("jvm", ("pom.xml", *_GRADLE_FILES), (".java", ".kt"), _jvm),
+    Stack("jvm", ("pom.xml", *GRADLE_FILES), (".java", ".kt"), _jvm),
 )
 
 
 def detect_metrics(tree: Tree, changed: Collection[str] = ()) -> tuple[Metric, ...]:
     """The root's test command, then those of other stacks and folders that the change touches."""
-    root = Folder(tree)
-    if command := _make(root):
+    if command := _make(Folder(tree)):
         return (tests_metric(command),)
-    declared = [stack for stack in STACKS if root.has(*stack.manifests)]
-    at_root = {stack: command for stack in declared if (command := stack.test_command(root))}
-    commands = {stack.name: command for stack, command in list(at_root.items())[:1]}
-    for stack in STACKS:
-        touched = [path for path in changed if path.endswith(stack.suffixes + stack.manifests)]
-        if touched and stack in at_root:
-            commands[stack.name] = at_root[stack]
-        elif touched:
-            commands |= _nested(tree, stack, touched)
-    if not commands:
-        for stack in STACKS:
-            commands |= _nested(tree, stack, [p for p in tree.paths if p.count("/") <= 2])
-    if not commands and (command := _python(root)):
-        commands["python"] = command
+    commands = _declared_commands(tree, changed) or _guessed_commands(tree)
     return tuple(
         tests_metric(command, f"{TESTS_METRIC}:{label}" if index else TESTS_METRIC)
         for index, (label, command) in enumerate(commands.items())
     )
+
+
+def _declared_commands(tree: Tree, changed: Collection[str]) -> dict[str, str]:
+    """By stack or folder: the root's first, and every other that the change touches."""
+    root = Folder(tree)
+    declared = [stack for stack in STACKS if root.has(*stack.manifests)]
+    at_root = {stack.name: command for stack in declared if (command := stack.test_command(root))}
+    commands = dict(islice(at_root.items(), 1))
+    for stack in STACKS:
+        touched = [path for path in changed if path.endswith(stack.suffixes + stack.manifests)]
+        if touched and stack.name in at_root:
+            commands[stack.name] = at_root[stack.name]
+        elif touched:
+            commands |= _nested(tree, stack, touched)
+    return commands
+
+
+def _guessed_commands(tree: Tree) -> dict[str, str]:
+    """Those of the projects near the root, or else of Python tests that have no manifest."""
+    shallow = [path for path in tree.paths if path.count("/") <= 2]
+    commands: dict[str, str] = {}
+    for stack in STACKS:
+        commands |= _nested(tree, stack, shallow)
+    if not commands and (command := _python(Folder(tree))):
+        commands["python"] = command
+    return commands
 
 
 def _nested(tree: Tree, stack: Stack, paths: Collection[str]) -> dict[str, str]:
@@ -236,15 +247,12 @@ def _nested(tree: Tree, stack: Stack, paths: Collection[str]) -> dict[str, str]:
     for start in sorted({dirname(path) for path in paths}):
         parts = start.split("/") if start else []
         for folder in (Folder(tree, "/".join(parts[: n + 1])) for n in range(len(parts))):
-            if is_test_path(f"{folder.path}/") or re.search(_NOT_A_PROJECT, folder.path):
+            if is_test_path(f"{folder.path}/") or _NOT_A_PROJECT.search(folder.path):
                 break
             if folder.has(*stack.manifests) and (command := stack.test_command(folder)):
                 commands[folder.path] = f"cd {shlex.quote(folder.path)} && {command}"
                 break
     return commands
-
-
-_NOT_A_PROJECT = r"(^|/)(examples?|samples?|docs?|templates?|vendor|third_party|node_modules)$"
 
 
 def tests_metric(command: str, name: str = TESTS_METRIC) -> Metric:

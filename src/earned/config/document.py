@@ -26,6 +26,12 @@ _PROMPTWHEEL_SPELLINGS = {
 # PromptWheel links these whole. A cell gets its own, which the user's cannot be damaged through.
 _PROVIDED_BY_THE_CELL = ("node_modules", ".venv", "venv", "target")
 
+_CHOICES = {
+    "direction": "; use up, down or pass",
+    "extract": "; use number, lines, exit or a table with `regex`",
+    "tolerance": '; use a number or a share such as "2%"',
+}
+
 
 @dataclass
 class Document:
@@ -172,13 +178,6 @@ def _validate(document: Document) -> None:
         seen.add(metric.name)
         if not isinstance(metric.extract, str):
             _check_regex(metric.extract.regex, document.place(f"metrics[{index}].extract"))
-
-
-_CHOICES = {
-    "direction": "; use up, down or pass",
-    "extract": "; use number, lines, exit or a table with `regex`",
-    "tolerance": '; use a number or a share such as "2%"',
-}
 
 
 def _check_regex(pattern: str, place: str) -> None:

@@ -13,11 +13,13 @@ from earned.config.document import MAX_CONFIG_BYTES, Document, Table, read_docum
 from earned.config.paths import EARNED_FILES
 from earned.config.settings import Config
 from earned.model.errors import ConfigError
+from earned.model.text import decode
 
 if TYPE_CHECKING:
     from earned.repo.trees import Tree
 
 MAX_EXTENDS_DEPTH = 32
+_OUR_TABLE = re.compile(r"^[ \t]*\[*[ \t]*tool\.earned\b", re.MULTILINE)
 
 Reader = Callable[[str], bytes | None]
 
@@ -44,8 +46,13 @@ class LoadedConfig:
 def load_config(tree: "Tree") -> LoadedConfig | None:
     """The config in a snapshot. What it extends outside the snapshot is read from disk."""
     root = tree.store.repository.root
+
+    def read(name: str) -> bytes | None:
+        data = tree.read(name)
+        return _read_disk(root / name) if data is None else data
+
     name = _find(tree.read_many(EARNED_FILES).get)
-    return _load(name, lambda path: tree.read(path) or _read_disk(root / path)) if name else None
+    return _load(name, read) if name else None
 
 
 def load_from_disk(root: Path, path: Path | None = None) -> LoadedConfig | None:
@@ -75,9 +82,7 @@ def _read_disk(path: Path) -> bytes | None:
 def _find(read: Reader) -> str | None:
     for name in EARNED_FILES:
         data = read(name)
-        if data is not None and (
-            name != "pyproject.toml" or re.search(rb"(?m)^\s*\[*\s*tool\.earned\b", data)
-        ):
+        if data is not None and (name != "pyproject.toml" or _OUR_TABLE.search(decode(data))):
             return name
     return None
 

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import msgspec
 
 from earned.config.settings import Config, Metric
 from earned.measure import fingerprint
 from earned.measure.cache import ReadingCache, Remembered, Units
-from earned.measure.cell import DEFAULT_TIMEOUT, Cell
+from earned.measure.cell import DEFAULT_TIMEOUT, Cell, Supplies
 from earned.model.errors import EarnedError, StoreError
 from earned.model.finding import digest
 from earned.model.reading import Problem, Reading
@@ -27,12 +27,6 @@ from earned.repo.workspace import Workspace
 
 # A shell reports these for a command that was interrupted, killed or terminated from outside.
 _KILLED_EXITS = (-2, -9, -15, 130, 137, 143)
-
-
-class _Supplies(NamedTuple):
-    loans: list[Loan]
-    recipe: str
-    """A digest of everything but the tree and the command that goes into a reading."""
 
 
 class Bench:
@@ -67,7 +61,7 @@ class Bench:
             node_modules=config.link_node_modules,
             commands="\n".join([config.setup or "", *(metric.cmd for metric in config.metrics)]),
         )
-        self._supplied: dict[Tree, _Supplies] = {}
+        self._supplied: dict[Tree, Supplies] = {}
         self._guard = threading.RLock()
         self._turn: AbstractContextManager[object] = (
             nullcontext() if config.parallel else threading.Lock()
@@ -102,42 +96,38 @@ class Bench:
         At least the tests in `units` are run, and perhaps more. A `fresh` reading never comes from
         the cache, but it does update it.
         """
-        recipe = self._supplies(tree).recipe
         key = self._key(tree, metric)
         repeatable = metric.extract == "exit" or self.is_deterministic(metric)
         cache = self._cache if repeatable else None
+        reusable = None if fresh else cache
         timeout = timeout or metric.timeout or self._config.timeout or DEFAULT_TIMEOUT
-        with cache.taking(key, units, self._stop) if cache and not fresh else nullcontext():
-            if cache and not fresh and (known := cache.get(key, units)):
+        # Samples alternate between trees, and each switch would mean another build.
+        apart = bool(self._config.setup) or (fresh and not repeatable)
+        with reusable.taking(key, units, self._stop) if reusable else nullcontext():
+            if reusable and (known := reusable.get(key, units)):
                 return msgspec.structs.replace(known, cached=True)
-            with self._turn:
+            with self._turn, self._pool.use(tree, apart=apart) as workspace:
                 self._progress(f"{cell}: {metric.name}")
-                # Samples alternate between trees, and each switch would mean another build.
-                apart = bool(self._config.setup) or (fresh and not repeatable)
-                with self._pool.use(tree, apart=apart) as workspace:
-                    place = self._cell(workspace, tree)
-                    reading = self._measure(place, recipe, metric, units, timeout)
-                    if _misses_a_unit(reading, tree, units):
-                        reading, units = self._measure(place, recipe, metric, None, timeout), None
-                    lacks = place.lacks()
+                place = self._cell(workspace, tree)
+                reading = self._measure(place, metric, units, timeout)
+                if _misses_a_unit(reading, tree, units):
+                    reading, units = self._measure(place, metric, None, timeout), None
+                lacks = place.lacks()
             self._remark(self.not_checked, lacks)
             # What the cell lacked may have been fetched by next time.
             if not cache or lacks or reading.problem or reading.exit_code in _KILLED_EXITS:
                 return reading
             return cache.put(key, units, reading)
 
-    def _measure(
-        self, cell: Cell, recipe: str, metric: Metric, units: Units, timeout: float
-    ) -> Reading:
-        reading = cell.measure(recipe, metric, units, timeout)
+    def _measure(self, cell: Cell, metric: Metric, units: Units, timeout: float) -> Reading:
+        reading = cell.measure(metric, units, timeout)
         if reading.problem is not Problem.SETUP_FAILED:
             with self._guard:
                 self.runs += 1
         return reading
 
     def _cell(self, workspace: Workspace, tree: Tree) -> Cell:
-        loans = self._supplies(tree).loans
-        return Cell(workspace, tree, self._config, self._lender, loans, self._stop)
+        return Cell(workspace, tree, self._config, self._lender, self._supplies(tree), self._stop)
 
     def keep(self, tree: Tree, destination: Path) -> dict[str, str]:
         """Make `destination` a link to a ready cell; returns the variables that a run there needs.
@@ -151,7 +141,7 @@ class Bench:
         )
         workspace = Workspace(self._store, folder)
         cell = self._cell(workspace, tree)
-        if failure := cell.prepare(self._supplies(tree).recipe):
+        if failure := cell.prepare():
             self._remark(self.not_checked, [f"setup failed in {destination}:\n{failure.output}"])
         remove(destination)
         destination.parent.mkdir(parents=True, exist_ok=True)
@@ -184,12 +174,12 @@ class Bench:
     def _surroundings(self) -> str:
         return fingerprint.surroundings(self._config)
 
-    def _supplies(self, tree: Tree) -> _Supplies:
+    def _supplies(self, tree: Tree) -> Supplies:
         with self._guard:
             if tree not in self._supplied:
                 loans = self._lender.loans(tree)
                 versions = (f"{loan.path} {loan.version}" for loan in loans)
-                self._supplied[tree] = _Supplies(loans, digest(self._surroundings, *versions))
+                self._supplied[tree] = Supplies(loans, digest(self._surroundings, *versions))
                 self._remark(self.notes, self._lender.notes(loans))
                 if not self._config.setup:
                     self._check_fit(tree, loans)

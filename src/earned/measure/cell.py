@@ -3,15 +3,16 @@
 import re
 import shlex
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from earned.config.settings import Config, Metric
 from earned.measure import kit, runners
 from earned.measure.extract import command_is_missing, value_of
 from earned.measure.runners.base import Results, Run
 from earned.model.reading import Problem, Reading
-from earned.model.text import uncoloured
+from earned.model.text import listed, uncoloured
 from earned.process.command import Finished, run_command
 from earned.repo.lender import Lender
 from earned.repo.loans import Loan
@@ -22,6 +23,12 @@ from earned.repo.workspace import Workspace
 DEFAULT_TIMEOUT = 3600.0
 
 
+class Supplies(NamedTuple):
+    loans: list[Loan]
+    recipe: str
+    """A digest of everything but the tree and the command that goes into a reading."""
+
+
 class Cell:
     def __init__(
         self,
@@ -29,7 +36,7 @@ class Cell:
         tree: Tree,
         config: Config,
         lender: Lender,
-        loans: Sequence[Loan],
+        supplies: Supplies,
         stop: threading.Event,
     ) -> None:
         self._workspace = workspace
@@ -37,12 +44,12 @@ class Cell:
         self._tree = tree
         self._config = config
         self._lender = lender
-        self._loans = loans
+        self._loans, self._recipe = supplies
         self._stop = stop
 
-    def prepare(self, recipe: str) -> Reading | None:
+    def prepare(self) -> Reading | None:
         """Reset the workspace and set it up. Returns a reading only when `setup` fails."""
-        ready = self._workspace.prepare(self._tree, self._loans, recipe)
+        ready = self._workspace.prepare(self._tree, self._loans, self._recipe)
         if ready or not self._config.setup:
             return None
         done = self._run(self._config.setup, self._config.timeout or DEFAULT_TIMEOUT, {})
@@ -50,7 +57,7 @@ class Cell:
             return self._reading(done, problem=Problem.SETUP_FAILED)
         # A server that `setup` started ends with the next command, so it must be started again.
         if not self._workspace.daemons.running():
-            self._workspace.record_set_up(self._loans, recipe)
+            self._workspace.record_set_up(self._loans, self._recipe)
         return None
 
     def lacks(self) -> list[str]:
@@ -61,8 +68,7 @@ class Cell:
         ]
         uses_lfs = "filter=lfs" in self._tree.text(".gitattributes")
         if uses_lfs and (pointers := self._workspace.missing_lfs_files()):
-            others = f" and {len(pointers) - 1} more" if pointers[1:] else ""
-            lacking.append(f"no LFS content for {pointers[0]}{others}; run `git lfs fetch`")
+            lacking.append(f"no LFS content for {listed(pointers, 1)}; run `git lfs fetch`")
         return lacking
 
     def _configured(self) -> dict[str, str]:
@@ -71,26 +77,31 @@ class Cell:
     def environment(self) -> dict[str, str]:
         return self._lender.environment(self._path, self._loans) | self._configured()
 
-    def measure(
-        self, recipe: str, metric: Metric, units: frozenset[str] | None, timeout: float
-    ) -> Reading:
+    def measure(self, metric: Metric, units: frozenset[str] | None, timeout: float) -> Reading:
         with self._workspace.running():
-            return self.prepare(recipe) or self._measure(metric, units, timeout)
+            return self.prepare() or self._measure(metric, units, timeout)
 
     def _measure(self, metric: Metric, units: frozenset[str] | None, timeout: float) -> Reading:
         if metric.extract != "exit":
             return self._judge(metric, self._run(metric.cmd, timeout, {}), Results(self._path))
         overlays = (loan.location(self._path) for loan in self._loans if isinstance(loan, Overlay))
         run = Run(
-            self._tree, self._path, self._kit(), self.environment(), next(overlays, None),
-            metric.junit,
-        )  # fmt: skip
-        for _ in range(2):
-            done = self._run(metric.cmd, timeout, kit.install(run, units))
-            run.output = uncoloured(f"{done.stdout}\n{done.stderr}")
-            if not runners.wants_another_try(run):
-                break
+            tree=self._tree,
+            cell=self._path,
+            kit=self._kit(),
+            env=self.environment(),
+            overlay=next(overlays, None),
+            junit=metric.junit,
+        )
+        done = self._watch(metric.cmd, run, units, timeout)
+        if runners.wants_another_try(run):
+            done = self._watch(metric.cmd, run, units, timeout)
         return self._judge(metric, done, runners.collect(run))
+
+    def _watch(self, cmd: str, run: Run, units: frozenset[str] | None, timeout: float) -> Finished:
+        done = self._run(cmd, timeout, kit.install(run, units))
+        run.output = uncoloured(f"{done.stdout}\n{done.stderr}")
+        return done
 
     def _kit(self) -> Path:
         """A sandbox may mount only the cell, where tools that search it know to skip `.git`."""

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from earned.repo.files import entries, remove
 
-_GRADLE_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
+GRADLE_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
 _TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
 
 
@@ -40,7 +40,7 @@ def reusable(cell: Path, untracked: list[str], changed: list[str], same_second: 
 
 
 def _is_gradle_project(folder: Path) -> bool:
-    return any((folder / name).exists() for name in _GRADLE_FILES)
+    return any((folder / name).exists() for name in GRADLE_FILES)
 
 
 def _drop_bytecode(cell: Path, changed: list[str]) -> None:
@@ -59,18 +59,20 @@ def _typescript_builds(cell: Path, untracked: list[str]) -> set[str]:
     emits_in_place = any(path.endswith((".js", ".mjs", ".cjs", ".d.ts")) for path in untracked)
     for path in untracked:
         for record in (cell / path, *map(Path, entries(cell / path))):
-            if record.suffix != ".tsbuildinfo":
+            outputs = _recorded_outputs(record, cell) if record.suffix == ".tsbuildinfo" else None
+            if outputs is None:
                 continue
-            try:
-                build = json.loads(record.read_bytes())
-                options = build.get("program", build)["options"]
-            except (OSError, ValueError, KeyError):
-                continue
-            outputs = {
-                Path(os.path.relpath(record.parent / options[key], cell)).as_posix()
-                for key in ("outDir", "declarationDir", "outFile")
-                if key in options
-            }
             if outputs.issubset(untracked) and (outputs or not emits_in_place):
                 kept |= {path, *outputs}
     return kept
+
+
+def _recorded_outputs(record: Path, cell: Path) -> set[str] | None:
+    """Where a build record says that its output went. None when it cannot be read."""
+    try:
+        build = json.loads(record.read_bytes())
+        options = build.get("program", build)["options"]
+    except (OSError, ValueError, KeyError, AttributeError):
+        return None
+    places = (options[key] for key in ("outDir", "declarationDir", "outFile") if key in options)
+    return {Path(os.path.relpath(record.parent / place, cell)).as_posix() for place in places}

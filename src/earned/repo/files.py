@@ -15,6 +15,8 @@ def remove(path: Path) -> None:
     """Delete whatever is there, read-only or not, and never follow a link."""
     if path.is_symlink() or not path.is_dir():
         with suppress(FileNotFoundError, NotADirectoryError):
+            if os.name == "nt" and not path.is_symlink():
+                path.chmod(stat.S_IWRITE)
             path.unlink()
         return
     shutil.rmtree(path, ignore_errors=True)

@@ -118,33 +118,36 @@ class Workspace:
             ) from error
 
     def _reset(self, state: _State, tree: Tree, loans: Sequence[Loan], recipe: str) -> bool:
-        set_up = state.set_up
-        if set_up and not (
-            (state.tree, set_up.recipe) == (tree.oid, recipe)
-            and set_up.condition == self._condition(set_up.outputs, loans)
-        ):
-            set_up = None
+        set_up = self._reusable_set_up(state, tree, loans, recipe)
         changed = self._checkout.switch(set_up.tree if set_up else tree.oid)
         now = int(time.time())
-        untracked = self._checkout.untracked()
-        same_second = bool(changed) and now - state.switched_at <= 1
-        kept = build_caches.reusable(self.cell, untracked, changed, same_second)
-        if set_up:
-            kept.update(set_up.outputs, state.loans)
-        else:
-            kept.update(loan.path for loan in loans if loan.path in state.loans)
-        for path in untracked:
-            if path not in kept:
-                remove(self.cell / path)
+        kept = {loan.path for loan in loans if loan.path in state.loans}
+        kept.update(set_up.outputs if set_up else ())
+        self._clean(kept, changed, same_second=bool(changed) and now - state.switched_at <= 1)
         self.absent_submodules = self._checkout.fill_submodules(tree.oid)
         if not set_up:
             state.loans = {loan.path: self._lend(loan, state) for loan in loans if self._fits(loan)}
-        lent = [path for path in state.loans if path[:3] != "../"]
-        self._checkout.publish(tree.oid, lent, self._repository.latest_tag)
+        inside = [path for path in state.loans if not path.startswith("../")]
+        self._checkout.publish(tree.oid, inside, self._repository.latest_tag)
         state.tree, state.set_up = tree.oid, set_up
         state.switched_at = now if changed else state.switched_at
         self._save(state)
         return set_up is not None
+
+    def _reusable_set_up(
+        self, state: _State, tree: Tree, loans: Sequence[Loan], recipe: str
+    ) -> _SetUp | None:
+        set_up = state.set_up
+        if not set_up or (state.tree, set_up.recipe) != (tree.oid, recipe):
+            return None
+        return set_up if set_up.condition == self._condition(set_up.outputs, loans) else None
+
+    def _clean(self, kept: set[str], changed: list[str], *, same_second: bool) -> None:
+        """Remove every untracked path that is neither `kept` nor a build cache."""
+        untracked = self._checkout.untracked()
+        caches = build_caches.reusable(self.cell, untracked, changed, same_second)
+        for path in set(untracked) - kept - caches:
+            remove(self.cell / path)
 
     def _fits(self, loan: Loan) -> bool:
         """Not below a link of the tree's, through which we would write outside the cell."""

@@ -5,15 +5,15 @@ import re
 from earned.measure.runners.base import Results, Run
 from earned.measure.runners.display_names import ROW_TEMPLATE
 from earned.measure.runners.junit import modules_with, read_reports
+from earned.repo.build_caches import GRADLE_FILES
 
-_BUILD_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
 _COMPILE_FAILED = re.compile(r"Execution failed for task '[^']*:compile\w*'")
 _COMPILE_ERROR = re.compile(r"^\s*(\S.*\.java:\d+: error: .*|e: .*)", re.MULTILINE)
 _EXECUTOR_LOST = re.compile(r"Gradle Test Executor \d+'? (finished with|.*unexpectedly)")
 
 
 def arm(run: Run) -> dict[str, str]:
-    if not run.has(*_BUILD_FILES):
+    if not run.has(*GRADLE_FILES):
         return {}
     return {
         "GRADLE_OPTS": "-Dorg.gradle.continue=true ",
@@ -22,7 +22,7 @@ def arm(run: Run) -> dict[str, str]:
 
 
 def collect(run: Run, results: Results) -> None:
-    modules = modules_with(run, *_BUILD_FILES)
+    modules = modules_with(run, *GRADLE_FILES)
     if not modules:
         return
     # A subproject needs no build file of its own.

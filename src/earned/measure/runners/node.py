@@ -1,6 +1,7 @@
 """Getting the probes for node --test, Jest, Vitest and Mocha into every Node that is started."""
 
 import json
+import os
 import re
 import shutil
 from functools import cache
@@ -26,7 +27,9 @@ def arm(run: Run) -> dict[str, str]:
     options = f"--require {_quoted(probes / 'preload.cjs')} "
     node = shutil.which("node", path=run.env.get("PATH"))
     if not node or _version(node, run.cell) >= _OLDEST_WITH_REPORTERS:
-        options += f"--test-reporter={_quoted(probes / 'node_test.cjs')} "
+        reporter = probes / "node_test.cjs"
+        # A reporter is imported, and a drive's letter would be taken for a URL's scheme.
+        options += f"--test-reporter={reporter.as_uri() if os.name == 'nt' else _quoted(reporter)} "
         options += f"{_DESTINATION}=stdout " * (2 if wants_another_try(run) else 1)
     return {"NODE_OPTIONS": options}
 
