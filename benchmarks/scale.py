@@ -1,6 +1,7 @@
 """What earned itself costs on a usual repository and on ones ten and a hundred times as large.
 
 Run it with the Python that has earned and pytest installed: `python benchmarks/scale.py`.
+Given a `node_modules` folder, it times the borrowing of that instead.
 """
 
 import json
@@ -11,6 +12,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+
+from sample import commit, environment, git
 
 SIZES = ((500, 200), (5_000, 2_000), (50_000, 20_000))
 TESTS_PER_FILE = 100
@@ -38,12 +41,6 @@ def run(root: Path, *argv: str) -> tuple[str, float]:
     return done.stdout, time.perf_counter() - start
 
 
-def commit(root: Path) -> None:
-    identity = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
-    run(root, "git", "add", "-A")
-    run(root, "git", *identity, "-c", "gc.auto=0", "commit", "-qm", "turn")
-
-
 def build(root: Path, files: int, tests: int) -> None:
     texts = {f"parts/p{n // 200}/m{n}.py": f"NUMBER = {n}\n" for n in range(files)}
     body = "".join(
@@ -56,17 +53,24 @@ def build(root: Path, files: int, tests: int) -> None:
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text)
     time.sleep(1.1)  # Git re-reads any file that is as young as its index.
-    run(root, "git", "init", "-q", "-b", "main")
-    commit(root)
+    git(root, "init", "-qb", "main")
+    git(root, "config", "gc.auto", "0")
+    commit(root, "Start")
 
 
-def warm_turns(root: Path) -> tuple[float, float]:
+def turns(root: Path) -> list[tuple[float, float]]:
+    """The seconds and megabytes of a cold turn, then of three warm ones."""
     costs = []
     for turn in range(4):
         (root / "core.py").write_text(f"def one():\n    return 1 + {turn} - {turn}\n")
         costs.append(json.loads(run(root, sys.executable, "-c", AUDIT)[0]))
-        commit(root)
-    return statistics.median(own for own, _ in costs[1:]), max(memory for _, memory in costs[1:])
+        commit(root, "Edit")
+    return costs
+
+
+def warm(costs: list[tuple[float, float]]) -> tuple[float, float]:
+    seconds, megabytes = zip(*costs[1:], strict=True)
+    return statistics.median(seconds), max(megabytes)
 
 
 def static(root: Path) -> float:
@@ -80,15 +84,31 @@ def static(root: Path) -> float:
     return statistics.median(run(root, *command)[1] for _ in range(7))
 
 
+def borrowing(packages: Path) -> None:
+    print("| `node_modules` | Own time, first turn | Own time, warm turn |")
+    print("| --- | --- | --- |")
+    for lent in (False, True):
+        with tempfile.TemporaryDirectory() as scratch:
+            os.environ.update(environment(Path(scratch, "cache")))
+            build(root := Path(scratch, "project"), *SIZES[0])
+            if lent:
+                (root / ".gitignore").write_text("node_modules\n")
+                (root / "node_modules").symlink_to(packages.resolve())
+                commit(root, "Install")
+            costs = turns(root)
+            print(
+                f"| {packages if lent else 'none'} | {costs[0][0]:.2f} s | {warm(costs)[0]:.2f} s |"
+            )
+
+
 def main() -> None:
-    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     print("| Files | Tests | Own time, warm turn | Memory | `run --static` | `--version` |")
     print("| --- | --- | --- | --- | --- | --- |")
     for files, tests in SIZES:
         with tempfile.TemporaryDirectory() as scratch:
-            os.environ["EARNED_CACHE_DIR"] = f"{scratch}/cache"
+            os.environ.update(environment(Path(scratch, "cache")))
             build(root := Path(scratch, "project"), files, tests)
-            own, memory = warm_turns(root)
+            own, memory = warm(turns(root))
             floor = min(run(root, sys.executable, "-m", "earned", "--version")[1] for _ in range(5))
             print(
                 f"| {files:,} | {tests:,} | {own:.2f} s | {memory:.0f} MB "
@@ -97,4 +117,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:]:
+        borrowing(Path(sys.argv[1]))
+    else:
+        main()

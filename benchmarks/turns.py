@@ -1,10 +1,13 @@
 """The cost of a loop turn, as a multiple of S: one bare run of the same suite, in the same run.
 
 Run it with the Python that has earned and pytest installed, and with node and cargo on PATH:
-`python benchmarks/turns.py [python] [node] [rust]`.
+`python benchmarks/turns.py [--baseline COMMAND] [python] [node] [rust]`.
 """
 
+import argparse
+import json
 import os
+import shlex
 import statistics
 import subprocess
 import sys
@@ -14,17 +17,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plain import plain_audit, prove_win
+from sample import commit, environment, git
 
 FILES, TURNS = 20, 10
 EARNED = f"{sys.executable} -m earned run --working"
-COUNTED = """
-[[metrics]]
-name = "failures"
-cmd = "@ 2>&1 | grep -cE 'FAILED|^not ok'"
-direction = "down"
-guard = true
-deterministic = true
-"""
+FAILURES = {"name": "failures", "direction": "down", "guard": True, "deterministic": True}
+BASELINE_HELP = """a command to compare with in place of the plain scheme. It runs in the
+repository, with {base}, {head} and {test} filled in, and must exit with 0. For the "Ten wins"
+column it finds the metric in promptwheel.config.json"""
 
 
 @dataclass
@@ -92,8 +92,8 @@ class Checkout:
         for n in range(FILES):
             self.set_factor(n, "2" if n < TURNS else "3")
             self.write(*(part.replace("@", str(n)) for part in stack.test))
-        self.timed("git init -q -b main")
-        self.commit()
+        git(root, "init", "-qb", "main")
+        commit(root, "Start")
 
     def write(self, name: str, text: str, mode: str = "w") -> None:
         (self.root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -111,36 +111,51 @@ class Checkout:
             more = self.stack.more.replace("@", str(self.edits))
             self.write(self.stack.test[0].replace("@", "0"), more, "a")
 
-    def commit(self) -> None:
-        identity = "-c user.name=benchmark -c user.email=benchmark@example.invalid"
-        self.timed(f"git add -A && git {identity} commit -qm turn")
-
     def timed(self, command: str) -> float:
         start = time.perf_counter()
         subprocess.run(command, shell=True, cwd=self.root, check=True, capture_output=True)
         return time.perf_counter() - start
 
 
-def loop(checkout: Checkout) -> tuple[float, float]:
-    """How much faster than the plain scheme ten turns are, from a cold cache, if each fixes one
-    failing test. First with the failures counted by a metric, so that both see a win each turn;
-    then with no config, where the plain scheme sees only an exit code and skips its third run."""
-    root, command = checkout.root, checkout.stack.command
-    config = root.with_name("counted.toml")
-    config.write_text(COUNTED.replace("@", command))
-    counted = detected = plain = proofs = 0.0
+def plain_turn(checkout: Checkout) -> tuple[float, float]:
+    """The plain scheme's seconds if it sees the win, and if it sees only an exit code."""
+    turn = (checkout.root, "HEAD~1", "HEAD", checkout.stack.command)
+    start = time.perf_counter()
+    saw_a_win = plain_audit(*turn)
+    by_exit_code = time.perf_counter() - start
+    if not saw_a_win:
+        prove_win(*turn)
+    return time.perf_counter() - start, by_exit_code
+
+
+def baseline_turn(checkout: Checkout, baseline: str, config: Path) -> tuple[float, float]:
+    """An outside command's seconds with the config that counts failures, and with none."""
+    command = baseline.format(base="HEAD~1", head="HEAD", test=shlex.quote(checkout.stack.command))
+    link = checkout.root / config.name
+    link.symlink_to(config)
+    counted = checkout.timed(command)
+    link.unlink()
+    return counted, checkout.timed(command)
+
+
+def loop(checkout: Checkout, baseline: str | None) -> tuple[float, float]:
+    """How many times faster ten turns are, from a cold cache, if each fixes one failing test.
+
+    First with the failures counted by a metric, so that both sides see a win each turn; then with
+    no config, where the other side sees only an exit code and skips its third run.
+    """
+    config = checkout.root.with_name("promptwheel.config.json")
+    count = f"{checkout.stack.command} 2>&1 | grep -cE 'FAILED|^not ok'"
+    config.write_text(json.dumps({"metrics": [{**FAILURES, "cmd": count}]}))
+    seconds = []
     for n in range(TURNS):
         checkout.set_factor(n, "3")
-        counted += checkout.timed(f"{EARNED} --config {config}")
-        detected += checkout.timed(EARNED)
-        checkout.commit()
-        start = time.perf_counter()
-        saw_a_win = plain_audit(root, "HEAD~1", "HEAD", command)
-        plain += (middle := time.perf_counter()) - start
-        if not saw_a_win:
-            prove_win(root, "HEAD~1", "HEAD", command)
-            proofs += time.perf_counter() - middle
-    return (plain + proofs) / counted, plain / detected
+        ours = checkout.timed(f"{EARNED} --config {config}"), checkout.timed(EARNED)
+        commit(checkout.root, "Fix a test")
+        theirs = baseline_turn(checkout, baseline, config) if baseline else plain_turn(checkout)
+        seconds.append((*ours, *theirs))
+    counted, detected, their_counted, their_detected = map(sum, zip(*seconds, strict=True))
+    return their_counted / counted, their_detected / detected
 
 
 def turn(checkout: Checkout, with_test: bool) -> tuple[float, float]:
@@ -150,20 +165,23 @@ def turn(checkout: Checkout, with_test: bool) -> tuple[float, float]:
         checkout.edit(with_test)
         bare = checkout.timed(checkout.stack.command)
         ratios.append((checkout.timed(EARNED) / bare, checkout.timed(EARNED) / bare))
-        checkout.commit()
+        commit(checkout.root, "Edit")
     first, again = zip(*ratios, strict=True)
     return statistics.median(first), statistics.median(again)
 
 
 def main() -> None:
-    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    print("| Stack | S | Source changed | And a test file | Again | Ten wins | With no config |")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("stacks", nargs="*", default=list(STACKS), help=", ".join(STACKS))
+    parser.add_argument("--baseline", metavar="COMMAND", help=BASELINE_HELP)
+    arguments = parser.parse_args()
+    print("| Stack | S | Source changed | And a test added | Again | Ten wins | With no config |")
     print("| --- " * 7 + "|")
-    for name in sys.argv[1:] or STACKS:
+    for name in arguments.stacks:
         with tempfile.TemporaryDirectory() as scratch:
-            os.environ["EARNED_CACHE_DIR"] = f"{scratch}/cache"
+            os.environ.update(environment(Path(scratch, "cache")))
             checkout = Checkout(Path(scratch, "project"), STACKS[name])
-            counted, detected = loop(checkout)
+            counted, detected = loop(checkout, arguments.baseline)
             checkout.timed(checkout.stack.command)
             source, again = turn(checkout, with_test=False)
             both, _ = turn(checkout, with_test=True)
