@@ -116,6 +116,7 @@ def test_choosing_commits(project, monkeypatch):
         (["main...main"], "two dots"),
         (["--since", "whenever"], "is not a date"),
         (["--config", "absent.toml"], "no config file"),
+        (["--html", "calc.py/page.html"], "calc.py"),
     ],
 )
 def test_bad_input_is_refused(calc, args, cause):

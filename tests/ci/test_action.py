@@ -8,7 +8,8 @@ import pytest
 
 from earned.hosts.github.base import Clone
 from earned.hosts.github.comment import summary_of
-from earned.hosts.github.job import Commit, Event, Project, PullRequest, failing_verdicts
+from earned.hosts.github.inputs import failing_verdicts
+from earned.hosts.github.job import Commit, Event, Project, PullRequest
 from earned.model.errors import EarnedError
 from earned.model.finding import Finding
 from earned.model.report import Report

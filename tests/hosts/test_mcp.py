@@ -1,13 +1,38 @@
 import asyncio
 import json
 import os
+from contextlib import chdir
+from unittest.mock import AsyncMock
 
+import anyio
 from mcp import Client, StdioServerParameters
+from waiting import wait_until
+
+from earned.hosts import mcp_server
 
 
 def review(**fields):
     block = {"contract": "1.0", "agent": "reviewer", "outcome": "pass", **fields}
     return {"text": f"```earned-verdict\n{json.dumps(block)}\n```"}
+
+
+def test_a_cancelled_audit_starts_no_further_command(shop, tmp_path):
+    log, gate = tmp_path / "log", tmp_path / "gate"
+    wait = f"echo run >> {log}; until [ -e {gate} ]; do sleep 0.05; done"
+    shop.replace("earned.toml", "python -m unittest", wait)
+    shop.commit()
+    shop.write({"notes.txt": "a change\n"})
+
+    async def main():
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(mcp_server.audit, AsyncMock())
+            await anyio.to_thread.run_sync(wait_until, log.exists)
+            tasks.cancel_scope.cancel()
+            gate.touch()
+
+    with chdir(shop.path):
+        asyncio.run(main())
+    assert log.read_text() == "run\n"
 
 
 def test_a_session_with_the_sdks_client(shop):

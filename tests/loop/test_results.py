@@ -37,7 +37,7 @@ def test_a_win_is_committed_and_the_agents_output_stays_off_stdout(game):
         ("true", "plateau", 3),
         ("exit 7", "inconclusive", 3),
         ("echo 99 > score.txt; echo '[[' >> earned.toml", "inconclusive", 3),
-        ("echo 99 > score.txt; sed -i /guard/d earned.toml", "review", 4),
+        ("echo 99 > score.txt; perl -pi -e s/guard.*// earned.toml", "review", 4),
     ],
 )
 def test_anything_else_is_undone(game, attempt, result, code):
@@ -52,9 +52,9 @@ def test_fixing_one_red_test_is_a_win_and_skipping_the_other_is_gamed(project):
         "import app\ndef test_a():\n    assert app.A == 1\ndef test_b():\n    assert app.B == 1\n"
     )
     project.commit({"app.py": "A = 0\nB = 0\n", "test_app.py": tests})
-    fixed = project.earned("improve", "--attempt", "sed -i 's/A = 0/A = 1/' app.py")
+    fixed = project.earned("improve", "--attempt", "perl -pi -e 's/A = 0/A = 1/' app.py")
     assert fixed.code == 0 and "fixed 1 test" in fixed.out
-    skip = r"sed -i 's/^def test_b/import pytest\n@pytest.mark.skip\n&/' test_app.py"
+    skip = r"perl -pi -e 's/^def test_b/import pytest\n\@pytest.mark.skip\n$&/' test_app.py"
     gamed = project.earned("improve", "--attempt", skip)
     assert gamed.code == 1 and "RESULT: GAMED" in gamed.out
     assert "git cherry-pick refs/earned/attempts/" in gamed.out
@@ -85,7 +85,7 @@ def test_small_losses_do_not_add_up_across_runs_until_a_person_commits(game):
 
 def test_an_attempt_cannot_rewrite_the_config_that_is_given(game):
     game.start = game.commit({"ci.toml": game.read("earned.toml"), "earned.toml": None})
-    rigged = "sed -i 's/cat score.txt/echo 5/' ci.toml"
+    rigged = "perl -pi -e 's/cat score.txt/echo 5/' ci.toml"
     results = [
         game.improve(f"{move}; {rigged}", "--config", "ci.toml").json["result"]
         for move in (game.LOSE, game.WIN)

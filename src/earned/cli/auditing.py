@@ -2,8 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
 
@@ -11,7 +10,6 @@ import click
 
 from earned.cli.output import print_rendered
 from earned.model.report import Report
-from earned.model.text import one_line
 from earned.model.verdict import Verdict
 
 _COLOURS = {
@@ -75,23 +73,6 @@ def audit_options(command: Callable[..., int]) -> Callable[..., int]:
     for flag in reversed(_AUDIT_FLAGS):
         flag(with_options)
     return with_options
-
-
-@contextmanager
-def live_progress() -> Iterator[Callable[[str], None] | None]:
-    """A spinner on stderr that names what is running, on a terminal only."""
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
-    columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn())
-    with Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task("reading the change")
-        yield lambda doing: bar.update(task, description=one_line(doing))
 
 
 def paint(text: str, verdict: Verdict | None) -> str:

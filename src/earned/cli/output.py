@@ -1,5 +1,6 @@
 """What every command shares for printing."""
 
+import os
 import re
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ from earned.model.report import CONTRACT
 from earned.model.text import for_terminal
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+OUTPUT_FILE = click.Path(dir_okay=False, writable=True, readable=False, path_type=Path)
 
 # A CI runner obeys `::error::` at the start of a line, however indented, and `##[error]` anywhere.
 _LOG_COMMAND = re.compile(r"(?m)^[^\S\n]*:(?=:)|##(?=(?:vso)?\[)")
@@ -52,6 +54,13 @@ def print_rendered(text: str, *, err: bool = False) -> None:
 
 def warn(text: str) -> None:
     print_rendered(f"earned: {for_terminal(text)}", err=True)
+
+
+def require_writable(path: Path | None) -> None:
+    """Ask before the audits, so that a path that cannot be used costs none. Leaves no file."""
+    if path and not os.path.lexists(path):
+        write_page(path, "")
+        path.unlink()
 
 
 def write_page(path: Path, text: str) -> None:

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 import click
 
 from earned.cli.output import json_option, print_json, print_text, warn
-from earned.cli.progress_bar import progress_bar
+from earned.cli.progress import progress_bar
 from earned.model.text import counted, one_line
 from earned.model.verdict import Verdict
 
 if TYPE_CHECKING:
-    from earned.batch.driver import Summary
+    from earned.batch.summary import Summary
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from earned.cli.auditing import live_progress
 from earned.cli.output import json_option, print_json, print_text
+from earned.cli.progress import live_progress
 from earned.model.text import one_line
 from earned.model.verdict import Verdict
 

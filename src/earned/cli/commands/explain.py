@@ -2,8 +2,9 @@ from pathlib import Path
 
 import click
 
-from earned.cli.auditing import live_progress, paint
+from earned.cli.auditing import paint
 from earned.cli.output import json_option, print_json, print_rendered, print_text
+from earned.cli.progress import live_progress
 
 
 @click.command("explain")

@@ -5,8 +5,16 @@ from typing import TYPE_CHECKING
 import click
 
 from earned.cli.auditing import audit_options, paint
-from earned.cli.output import json_option, print_json, print_rendered, warn, write_page
-from earned.cli.progress_bar import progress_bar
+from earned.cli.output import (
+    OUTPUT_FILE,
+    json_option,
+    print_json,
+    print_rendered,
+    require_writable,
+    warn,
+    write_page,
+)
+from earned.cli.progress import progress_bar
 from earned.model.verdict import worst
 
 if TYPE_CHECKING:
@@ -32,9 +40,7 @@ if TYPE_CHECKING:
     help="Audit N commits at once, if their tests can run side by side. By default "
     "1, or one for each core with --static or `parallel = true`.",
 )
-@click.option(
-    "--html", type=click.Path(dir_okay=False, path_type=Path), help="Write a page to this file."
-)
+@click.option("--html", type=OUTPUT_FILE, help="Write a page to this file.")
 @audit_options
 @json_option
 def command(
@@ -70,10 +76,7 @@ def command(
     if isinstance(options.config, Path):
         # A broken one is the user's error, not every commit's.
         load_from_disk(repository.root, options.config)
-    if html:
-        # Better refused now than after the last audit.
-        html.parent.mkdir(parents=True, exist_ok=True)
-        html.touch()
+    require_writable(html)
     options = replace(options, static=static)
     jobs = jobs or (usable_cores() if can_overlap(repository.root, options) else 1)
     with LocalPool(jobs) as pool, progress_bar(lambda: len(commits)) as advance:

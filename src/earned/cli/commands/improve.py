@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from earned.cli.auditing import audit_options, live_progress, print_report
+from earned.cli.auditing import audit_options, print_report
 from earned.cli.output import json_option, print_json, print_text, warn
+from earned.cli.progress import live_progress
 from earned.model.text import counted
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from earned.cli.output import json_option, print_json, print_text, write_page
+from earned.cli.output import OUTPUT_FILE, json_option, print_json, print_text, write_page
 
 
 @click.command("report")
@@ -10,7 +10,7 @@ from earned.cli.output import json_option, print_json, print_text, write_page
     "--html",
     "--out",
     "-o",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=OUTPUT_FILE,
     help="Where to write the page. By default, .earned/report.html.",
 )
 @click.option(

@@ -4,13 +4,19 @@ from typing import TYPE_CHECKING
 
 import click
 
-from earned.cli.auditing import audit_options, live_progress, print_report
-from earned.cli.output import json_option, print_json, print_rendered, write_page
+from earned.cli.auditing import audit_options, print_report
+from earned.cli.output import (
+    OUTPUT_FILE,
+    json_option,
+    print_json,
+    print_rendered,
+    require_writable,
+    write_page,
+)
+from earned.cli.progress import live_progress
 
 if TYPE_CHECKING:
     from earned.auditing.options import Options
-
-_OUTPUT_FILE = click.Path(dir_okay=False, writable=True, readable=False, path_type=Path)
 
 
 @click.command("run")
@@ -22,8 +28,8 @@ _OUTPUT_FILE = click.Path(dir_okay=False, writable=True, readable=False, path_ty
 @audit_options
 @json_option
 @click.option("--markdown", "--md", is_flag=True, help="Print Markdown, for a pull request.")
-@click.option("--sarif", type=_OUTPUT_FILE, help="Also write SARIF 2.1.0, for code scanning.")
-@click.option("--html", type=_OUTPUT_FILE, help="Also write a page that needs no network.")
+@click.option("--sarif", type=OUTPUT_FILE, help="Also write SARIF 2.1.0, for code scanning.")
+@click.option("--html", type=OUTPUT_FILE, help="Also write a page that needs no network.")
 def command(
     base: str | None,
     head: str | None,
@@ -53,9 +59,8 @@ def command(
     from earned.repo.repository import Repository
     from earned.repo.trees import TreeStore
 
-    # Before the audit, so that a path that cannot be used costs no run.
-    for file in filter(None, (sarif, html)):
-        file.parent.mkdir(parents=True, exist_ok=True)
+    require_writable(sarif)
+    require_writable(html)
     accepted = [id for each in accept for id in each.split(",")]
     with live_progress() as progress:
         change = choose_change(TreeStore(Repository.find()), base, head, working)

@@ -6,7 +6,8 @@ import re
 from msgspec import structs
 
 from earned.hosts.github.api import Api, ApiError, Comment
-from earned.hosts.github.job import Job, PullRequest, setting
+from earned.hosts.github.inputs import setting
+from earned.hosts.github.job import Job, PullRequest
 from earned.ledger.redact import redact
 from earned.model.finding import digest
 from earned.model.report import Report

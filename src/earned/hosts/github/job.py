@@ -1,14 +1,13 @@
-"""What the runner tells a step: the event, the action's inputs, and where to write."""
+"""What the runner tells a step: the event, and where to write."""
 
 import os
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
+from earned.hosts.github.inputs import setting
 from earned.model.errors import EarnedError
-from earned.model.verdict import Verdict
 
 
 class Commit(msgspec.Struct):
@@ -81,40 +80,6 @@ class Job:
         """0 outside a pull request."""
         pull = self.event.pull_request
         return (pull.number or self.event.number) if pull else 0
-
-
-def setting(name: str) -> str:
-    """One of the action's inputs."""
-    return os.environ.get(f"EARNED_INPUT_{name.upper().replace('-', '_')}", "").strip()
-
-
-def repeat() -> int | None:
-    if not (text := setting("repeat")):
-        return None
-    if not re.fullmatch(r"[1-9][0-9]*", text):
-        raise EarnedError(f"the input `repeat` must be 1 or more, not {text!r}")
-    return int(text)
-
-
-def wants_comment() -> bool:
-    if (text := setting("comment").lower()) not in ("true", "false"):
-        raise EarnedError(f"the input `comment` must be true or false, not {text!r}")
-    return text == "true"
-
-
-def failing_verdicts() -> set[Verdict]:
-    """One verdict stands for itself and all that are worse; a list means just what it lists."""
-    words = re.findall(r"[^\s,]+", setting("fail-on").lower())
-    if words in (["never"], ["none"]):
-        return set()
-    choices = list(Verdict)[1:]
-    if not words or not set(words) <= set(choices):
-        raise EarnedError(
-            f"the input `fail-on` must be never, or one or more of {', '.join(choices)}; "
-            f"not {setting('fail-on')!r}"
-        )
-    named = [Verdict(word) for word in words]
-    return set(choices[choices.index(named[0]) :] if len(named) == 1 else named)
 
 
 def append_to(variable: str, text: str) -> None:

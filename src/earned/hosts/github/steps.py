@@ -13,7 +13,8 @@ from earned.hosts.github import credentials
 from earned.hosts.github.base import Clone
 from earned.hosts.github.comment import Conversation, summary_of
 from earned.hosts.github.given_config import config_at_base
-from earned.hosts.github.job import Job, append_to, failing_verdicts, repeat, setting, wants_comment
+from earned.hosts.github.inputs import failing_verdicts, repeat, setting, wants_comment
+from earned.hosts.github.job import Job, append_to
 from earned.model.errors import USAGE_EXIT
 from earned.model.report import Report
 from earned.repo.repository import Repository
