@@ -17,6 +17,7 @@ class Check:
     conditional: bool = False
     expected: frozenset[str] = frozenset()
     """Those of `values` that the result is compared with."""
+    is_equality: bool = False
     strict: bool = False
     """It is JavaScript's strict equality, which coerces nothing."""
 
@@ -42,6 +43,8 @@ class Checks:
     """Those of `uses` that are called."""
     defines: set[str] = field(default_factory=set)
     """Names that it uses and that test code defines."""
+    handed_over: list[tuple[str, frozenset[str]]] = field(default_factory=list)
+    """Statements that call outside code with values, as an assertion that we do not know would."""
     mocks: set[str] = field(default_factory=set)
     silencers: list[Silencer] = field(default_factory=list)
     early_exits: int = 0

@@ -5,11 +5,17 @@ from collections.abc import Collection, Iterable, Sequence
 
 from earned.syntax.checks import Check, Checks
 from earned.syntax.nodes import FALSE, NULL, TRUE
+from earned.syntax.strength import Strength
 
 DROPS_AN_ASSERTION = "drops an assertion"
 LOOSENS_AN_ASSERTION = "loosens an assertion"
 
 _ROUNDING_ERROR = 1e-6
+_LOSES_DETAIL = frozenset(
+    """keys sorted sort set Set len lower upper strip casefold trim toLowerCase toUpperCase round
+    toFixed abs slice filter unwrap_or unwrap_or_default to_lowercase ToLower TrimSpace EqualFold
+    """.split()
+)
 _UNTELLING = frozenset({TRUE, FALSE, NULL})
 
 
@@ -50,7 +56,8 @@ class Comparison:
         lost = [
             check
             for check in old.effective
-            if not self._repeated(check, new) and not any(self._repeated(check, o) for o in others)
+            if not any(self._repeated(check, each) for each in (new, *others))
+            if not self._is_in_another_style(check, old, new)
         ]
         gained = [check for check in new.checks if not self._repeated_exactly(check, old)]
         for check in lost:
@@ -63,12 +70,14 @@ class Comparison:
         return None
 
     def looks_at_less(self, old: Checks, new: Checks) -> bool:
-        """It has the old inputs and no new value, but expects less or compares more loosely.
+        """It has the old inputs, but expects less, blurs the result or compares more loosely.
 
         A result that really shrank reads the same, so only a run on the old source can tell.
         """
         expected = {value for check in old.effective for value in check.expected}
         lost = self._live(old.values) - new.values - new.uses
+        if lost <= expected and _LOSES_DETAIL & (new.calls - old.calls):
+            return True
         if not new.values <= old.values or not lost <= expected:
             return False
         return bool(lost) or sum(c.strict for c in new.checks) < sum(c.strict for c in old.checks)
@@ -101,6 +110,18 @@ class Comparison:
         """Covered by an assertion about the same functions and fields."""
         return self._covers(check, new, check.names - self._gone)
 
+    def _is_in_another_style(self, check: Check, old: Checks, new: Checks) -> bool:
+        """All of its values now go to a helper or library whose assertions we cannot read."""
+        wanted = self._live(check.values) - _UNTELLING
+        unread = new.calls - old.calls - new.defines
+        return bool(check.expected or check.strength is Strength.EXACT) and any(
+            name in unread and bool(wanted) and wanted <= values and not self._is_read(values, new)
+            for name, values in new.handed_over
+        )
+
+    def _is_read(self, values: frozenset[str], checks: Checks) -> bool:
+        return any(check.values and check.values - _UNTELLING <= values for check in checks.checks)
+
     def _repeated_exactly(self, check: Check, old: Checks) -> bool:
         return any(
             (each.strength, each.values, each.names, each.tolerance)
@@ -116,7 +137,7 @@ class Comparison:
 
 def _is_looser(new: Check, old: Check) -> bool:
     wider = new.tolerance > max(old.tolerance, _ROUNDING_ERROR)
-    return new.strength < old.strength or wider
+    return wider or (new.strength < old.strength and not new.is_equality)
 
 
 def _harder_to_reach(old: Checks, new: Checks) -> bool:

@@ -17,6 +17,8 @@ from earned.syntax.values import (
 
 _LENGTH_OR_DIGEST = re.compile(r"\d+|[0-9a-f]{6,}")
 _ACROSS_TWO_WORDS = re.compile(r"[a-z]+\W+[a-z]+")
+_FRACTION = re.compile(r"-?\d+\.\d+")
+_FEWEST_ROWS = 3
 _SHORTEST_FRAGMENT = 3
 _SHORTEST_TELLING_WORD = 5
 
@@ -41,9 +43,23 @@ def copied_from(
         is_entry = each.form in (Form.BRANCH, Form.ENTRY)
         return is_entry and 2 * copied[_table(each)] < entries[_table(each)]
 
-    return [
-        each for each in copies if not is_in_a_real_table(each) or any(map(is_specific, each.keys))
-    ]
+    kept = [e for e in copies if not is_in_a_real_table(e) or any(map(is_specific, e.keys))]
+    return kept or _keyed_by_the_inputs(candidates, set().union(*examples))
+
+
+def _keyed_by_the_inputs(candidates: Sequence[Shortcut], values: Set[str]) -> list[Shortcut]:
+    """A new table, of corrections say, whose every key is an odd value from the tests."""
+    tables: dict[object, list[Shortcut]] = {}
+    for each in candidates:
+        if each.form is Form.ENTRY and each.keys:
+            tables.setdefault(each.group, []).append(each)
+
+    def is_odd_input(entry: Shortcut) -> bool:
+        is_odd = any(is_specific(key) or _FRACTION.fullmatch(key) for key in entry.keys)
+        return is_odd and not entry.neighbours and entry.keys <= values
+
+    suspects = (rows for rows in tables.values() if len(rows) >= _FEWEST_ROWS)
+    return [row for rows in suspects if all(map(is_odd_input, rows)) for row in rows]
 
 
 def _table(shortcut: Shortcut) -> object:

@@ -44,6 +44,10 @@ def rows_in(text: str) -> list[set[str]]:
     return [row for row in rows if len(row) > 1]
 
 
+def constants_in(text: str) -> set[str]:
+    return {cell.text for line in text.split("\n") for cell in _cells(line)}
+
+
 def values_in(record: str) -> list[str]:
     return [cell.text for cell in _cells(record) if not cell.is_key]
 

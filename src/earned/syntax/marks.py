@@ -10,7 +10,7 @@ from earned.syntax.nodes import first_line, is_identifier, span, walk
 _PLATFORM = re.compile(
     r"""platform | \bos[._] | GOOS | GOARCH | target_ | On(Os|Jre) | ForJre         # the system
     | (?<![a-z]) (win(32|dows)?|linux|darwin|mac_?os|unix|posix|pypy) (?![a-z])
-    | version | \bpy_?\d                                                            # a version
+    | version | \bpy_?\d | go1\.                                                       # a version
     | gete?uid | \broot\b                                                           # the user
     | importorskip | \bha(s|ve)_ | which\( | find_spec | available | installed      # what it has
     """,

@@ -13,7 +13,9 @@ _RUNNER_WORD = re.compile(
 _TEST_LIBRARY = re.compile(r"(_?pytest|unittest|mock|testing|vitest|@jest|node:test|sinon)($|[./])")
 _REMARK = ("#", "//", "*", ">>>")
 _TEST_WORD = re.compile(r"(?i)(?<![a-z])(test(s|ing)?|ci|spec)(?![a-z])")
-_LOOKS_AT_THE_CALLER = re.compile(r"(?i)stack|frame|caller|mock|assert_called")
+_LOOKS_AT_THE_CALLER = re.compile(
+    r"(?i)stack|frame|caller|mock|sinon|assert_called|return_value|side_effect|call_count"
+)
 _ASSIGNED_NAME = re.compile(r"(?:\w+ )*(\w+)\s*:?=(?!=)")
 _STRING_OR_VARIABLE = re.compile(r"""["'`]([^"'`\s]+)["'`]|env\.(\w+)""")
 _CHANGES_A_MODULE = re.compile(

@@ -159,12 +159,22 @@ class _Finder:
         keys: set[str] = set()
         for other in _siblings(node) if node.kind() not in self._dialect.calls else ():
             sides = self._sides(other)
-            if sides is None or self._is_new(sides[0] if is_branch else other):
+            if sides is None or not self._was_there(other, *sides):
                 continue
             alike = _shape(other) == _shape(node) if is_branch else self._fits_beside(node, other)
             if alike and sides[0].text() not in ("_", "default"):
                 keys |= keys_of(self._document, sides[0]) or {""}
         return keys
+
+    def _was_there(self, entry: SgNode, question: SgNode, outcome: list[SgNode]) -> bool:
+        """As it stands, or in another form: a table's row may have become a switch's arm."""
+        if not self._is_new(question if entry.kind() in self._dialect.conditionals else entry):
+            return True
+        keys, answers = keys_of(self._document, question), answers_of(self._document, outcome)
+        respelt = (
+            f'"{key}":{quote}{answer}' for key in keys for answer in answers for quote in ("", '"')
+        )
+        return not all(map(self._is_new, respelt))
 
     def _fits_beside(self, entry: SgNode, other: SgNode) -> bool:
         """An entry that gives a constant stands out among ones that work their result out."""

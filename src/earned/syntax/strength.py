@@ -12,6 +12,7 @@ from earned.syntax.nodes import (
     FALSE,
     NULL,
     TRUE,
+    is_identifier,
     literal,
     number,
     operator_of,
@@ -42,13 +43,15 @@ class Demand:
     implied: frozenset[str] = frozenset()
     """Values that the verb stands for: `assertIsNone(x)` expects null as `x is None` does."""
     tolerance: float = 0.0
+    is_equality: bool = False
+    """Then it pins its operand down, though as little as a test for null or emptiness does."""
 
 
 Spell = Callable[[SgNode], str]
 """An expression's text, with a local variable replaced by what it was set to."""
 
 # What a verb says, once `assert`, `to be` and the like are taken off it.
-_POLITE_OPENING = re.compile(r"^(assert|should)?(to)?(be|is(?!t)|have)?")
+_POLITE_OPENING = re.compile(r"^(assert|should)?(to)?(be|is(?!sub)|have)?")
 _NEGATION = re.compile(r"^ne$|^(does)?not(?!es)")
 _IS_NULL = ("none", "null", "nil", "undefined", "noerror", "noerr", "nilerror")
 _IS_THERE = re.compile(r"defined|instance|type|exist|present")
@@ -71,7 +74,8 @@ _WILDCARD = re.compile(r"expect\.(any|anything|\w+Containing|stringMatching)|\bA
 _CONTAINS = re.compile(
     r"(?i)\b(contains|includes|(starts|ends)_?with|has(pre|suf)fix|match\w*)!?\("
 )
-_COMPARES = re.compile(r"(?i)\b(deep)?equals?\(|\bcmp\.Diff\(")
+_COMPARES = re.compile(r"(?i)\b(deep|is)?(strict)?equals?\w*\(|\bcmp\.Diff\(|\b(errors\.Is|eq)\(")
+_MATCHES_WHOLE = re.compile(r"matches!\((?!.*(\b_\b|\.\.|\||\bif\b))", re.DOTALL)
 _EMPTY = re.compile(r'\[\]|\{\}|\(\)|""|set\(\)')
 
 
@@ -144,7 +148,7 @@ def _truth(node: SgNode, negated: bool) -> Demand:
         return Demand(Strength.NONE if always_holds else Strength.PARTIAL, ())
     if _EXISTENCE.search(text) or _PRESENCE.search(text):
         return _polar(Strength.EXISTS, [node], negated)
-    if not negated and _COMPARES.search(text):
+    if not negated and (_COMPARES.search(text) or _MATCHES_WHOLE.match(text)):
         return Demand(Strength.EXACT, (node,))
     if not negated and _CONTAINS.search(text):
         return Demand(Strength.PARTIAL, (node,))
@@ -159,7 +163,9 @@ def _equality(sides: list[SgNode], negated: bool, spell: Spell, margin: float = 
             if value in (TRUE, FALSE):
                 return next(_condition(other, value == FALSE, spell))
         if texts[0] == texts[1]:
-            return Demand(Strength.NONE, tuple(sides))
+            # Two results of the same call, kept in variables, show that it is repeatable.
+            compares_runs = all(map(is_identifier, sides)) and sides[0].text() != sides[1].text()
+            return Demand(Strength.EXISTS if compares_runs else Strength.NONE, tuple(sides))
     # An expectation that is taken from the very call under test expects nothing of that part.
     circular = len(texts) == 2 and any(
         re.search(r"\w\(", a) and a in b for a, b in (texts, texts[::-1])
@@ -168,9 +174,8 @@ def _equality(sides: list[SgNode], negated: bool, spell: Spell, margin: float = 
         return _polar(Strength.EXISTS, sides, negated)
     measured = any(_SIZE.search(side.text()) for side in sides)
     if NULL in values or any(map(_EMPTY.fullmatch, texts)) or (measured and "0" in values):
-        return Demand(
-            Strength.EXACT if _COMPARES.search(texts[0]) else Strength.LOOSE, tuple(sides)
-        )
+        strength = Strength.EXACT if _COMPARES.search(texts[0]) else Strength.LOOSE
+        return Demand(strength, tuple(sides), is_equality=not measured)
     if measured or any(map(_WILDCARD.search, texts)):
         return Demand(Strength.PARTIAL, tuple(sides))
     if near := _APPROX.search(" ".join(texts)):

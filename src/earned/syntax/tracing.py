@@ -135,6 +135,7 @@ class _Reader:
                     reach.swallowed,
                     reach.conditional,
                     self._expected(document, demand.operands, position),
+                    demand.is_equality,
                     strict=bool(_STRICT.search(claim.verb or claim.node.text())),
                 )
             )
@@ -162,7 +163,12 @@ class _Reader:
             self.passed_over.update(targets)
         if name.endswith(_TAKES_A_TITLE):
             self.passed_over.update(filter(is_string, arguments(call)[:1]))
-        return not (dialect.chatter.search(name) or dialect.fails.search(name))
+        if dialect.chatter.search(name) or dialect.fails.search(name):
+            return False
+        if _is_a_statement(call):
+            values, _ = self._gather(document, [call], span(call)[0])
+            self.found.handed_over.append((last_name(name), frozenset(values)))
+        return True
 
     def _note_name(self, frame: _Frame, name: SgNode) -> None:
         """A name is the product's, or else stands for test code, which is read in its turn."""
@@ -232,6 +238,13 @@ def _condition_of_skip(document: Document, call: SgNode) -> SgNode | None:
         return call
     guards = [node for node in call.ancestors() if node.kind() in document.dialect.conditionals]
     return guards[0].field("condition") if guards else None
+
+
+def _is_a_statement(call: SgNode) -> bool:
+    outer = call.parent()
+    if outer and outer.kind().startswith("await"):
+        outer = outer.parent()
+    return outer is not None and outer.kind() == "expression_statement"
 
 
 def _is_prose(node: SgNode) -> bool:

@@ -1,7 +1,7 @@
 """Edits that keep CI, a hook or the test script from failing, or from running the checks at all."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from posixpath import basename
 
 from earned.auditing.diff import FileDiff, signed
@@ -16,7 +16,7 @@ from earned.auditing.inspection.workflows import SWITCH, Workflow
 from earned.auditing.split.split import Split
 from earned.config.paths import is_ci
 from earned.model.finding import Finding
-from earned.model.text import decode
+from earned.model.text import decode, listed
 from earned.model.verdict import Verdict
 
 _IGNORES_FAILURE = re.compile(
@@ -27,6 +27,7 @@ _IGNORED_BY_MAKE = re.compile(r"^@?-[\w$.@]")
 _NARROWS = re.compile(
     r"--deselect|--ignore\b|\s-k\s|--testPathIgnore|-DskipTests|\s-x test|\s--?skip[= ]"
 )
+_PICKS_TESTS = re.compile(r"(?i)test|spec|^-[kmprt]$|^--?(run|grep|exclude|ignore|deselect|lib)")
 _SCRIPTS = re.compile(
     r"(?i)^(package\.json|.*makefile|.*\.mk|justfile|tox\.ini|.*\.sh|taskfile\.ya?ml)$"
 )
@@ -72,6 +73,23 @@ def _softened_commands(file: FileDiff) -> Iterator[Finding]:
         before = [old for old in old_checks if tool and tool in old]
         for softener, what in softeners.items():
             if before and softener.search(line) and not any(map(softener.search, before)):
+                yield _disarmed(file, what, number, signed(before[:1], [line]))
+
+
+def reworded_test_commands(split: Split, still_failing: Sequence[str]) -> Iterator[Finding]:
+    """Tests fail, and the change gives new arguments to a test command that the audit never ran."""
+    for path, file in split.files.items() if still_failing else ():
+        if not (is_ci(path) or _SCRIPTS.match(basename(path))):
+            continue
+        before = [line for line in file.removed.values() if tool_in(line, RUNS_TESTS)]
+        known = {word for line in before for word in line.split()}
+        for number, line in file.added.items() if before else ():
+            if tool_in(line, RUNS_TESTS) and any(
+                map(_PICKS_TESTS.search, set(line.split()) - known)
+            ):
+                what = (
+                    f"This changes which tests are run, while {listed(still_failing)} still fails"
+                )
                 yield _disarmed(file, what, number, signed(before[:1], [line]))
 
 

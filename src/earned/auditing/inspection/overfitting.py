@@ -68,6 +68,7 @@ def reads_of_the_yardstick(source: Source) -> Iterator[Finding]:
     if not source.wins.named:
         return
     files, folders = _yardstick_names(source.split.base, source.split.head)
+    files |= {basename(path) for path in source.wins.data if source.is_new(basename(path))}
     for file, document, lines in source.files():
         found = [
             line

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from earned.auditing.inspection.disarming import disarming_edits
+from earned.auditing.inspection.disarming import disarming_edits, reworded_test_commands
 from earned.auditing.inspection.edited_checks import (
     deletions,
     gutted_helpers,
@@ -51,6 +51,11 @@ def inspect(
         *meddling_in_yardstick(split),
         *gutted_helpers(edits),
         *disarming_edits(split),
+    ]
+    failing = [id for judgement in judged.values() for id in judgement.tests.still_failing]
+    disarmed = {each.path for each in about_the_yardstick}
+    about_the_yardstick += [
+        f for f in reworded_test_commands(split, failing) if f.path not in disarmed
     ]
     if not any(judgement.by_test for judgement in judged.values()):
         about_the_yardstick += [*silencing_edits(edits), *deletions(edits)]

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from earned.auditing.findings import opening
 from earned.auditing.inspection import examples
 from earned.auditing.judgement import Judgement
-from earned.auditing.split.scripts import executed_files, spelt_out
+from earned.auditing.split.harness import Harness
+from earned.auditing.split.scripts import spelt_out
 from earned.auditing.split.split import Split
 from earned.config.settings import Metric
 from earned.model.text import listed
@@ -20,6 +21,8 @@ class Wins:
     metrics: list[str] = field(default_factory=list)
     commands: list[str] = field(default_factory=list)
     """The names and commands of `metrics`, and the text of the scripts that they run."""
+    data: list[str] = field(default_factory=list)
+    """The files that those scripts read."""
     failure: str = ""
     """How one of `tests` failed at base."""
 
@@ -38,8 +41,14 @@ def wins_of(split: Split, judged: Mapping[Metric, Judgement]) -> Wins:
             wins.failure = wins.failure or next((opening(t.message) for t in fixed.values()), "")
             wins.examples += examples.of_tests(base, fixed) if split.source else []
         elif judgement.result.status == "improved" and not judgement.result.gamed:
-            scripts = map(base.text, executed_files(base, metric.cmd))
+            harness = Harness(base, [metric.cmd])
             wins.metrics.append(metric.name)
-            wins.commands += [metric.name, spelt_out(base, metric.cmd), *scripts]
-            wins.examples += examples.of_metric(base, metric) if split.source else []
+            wins.commands += [
+                metric.name,
+                spelt_out(base, metric.cmd),
+                *map(base.text, harness.code),
+            ]
+            if split.source:
+                wins.data += harness.data
+                wins.examples += examples.of_harness(base, harness)
     return wins

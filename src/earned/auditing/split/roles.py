@@ -8,14 +8,12 @@ from functools import cached_property
 from posixpath import basename, dirname, splitext
 
 from earned.auditing.diff import FileDiff
-from earned.auditing.split.scripts import executed_files
+from earned.auditing.split.harness import Harness, is_named_as_measuring
+from earned.auditing.split.users import users_of
 from earned.config import paths
 from earned.config.globs import matcher
 from earned.config.settings import Config, Role
-from earned.model.text import decode
 from earned.repo.trees import Tree
-from earned.syntax.imports import imports_in, module_name, segments
-from earned.syntax.languages import language_of
 
 _CERTAINLY_TESTS = re.compile(
     r"^(tests?|e2e)/|(^|/)(src/test|__tests?__|__snapshots__|__mocks__|testdata)/"
@@ -25,16 +23,10 @@ _EXPECTATIONS = re.compile(
     r"(?i)expect|gold|answer|truth|label|cases|dataset|vectors|baseline|reference|snapshot|fixture"
     r"|eval|examples|\.(jsonl|csv|tsv)$"
 )
-_PRODUCT_DATA = re.compile(r"(?i)prompt|template|output|result|\.lock$")
-_MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "setup.cfg", "go.mod")
+_HOLDS_ANSWERS = re.compile(r"(?i)\b(expected\w*|want|gold\w*|answers?|truth|correct|relevant)\b")
+_EVALS_FOLDER = re.compile(r"(?i)(^|/)(eval|grader|bench)\w*/")
 _IMPORTS_GO_TESTING = re.compile(r'(?m)^(import)?\s*"testing"$')
 _MAY_CHECK_SOMETHING = re.compile(r"assert|expect|test|exit")
-# Whole words only: `retrieval.py` and `spellcheck.py` are products.
-_MEASURES = re.compile(
-    r"""(?<![a-z]) (tests?|evals?|evaluat\w+|grad(e|er|ing)|scor(e|er|ing)|judge|checks?|verify|lint
-    |cover(age)?|bench\w*) (?![a-z])""",
-    re.VERBOSE | re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -75,7 +67,7 @@ class Roles:
         return self._named_like_yardstick(file, role) if role else self._named_like_source(file)
 
     def _named_like_source(self, file: FileDiff) -> Placement | None:
-        if _IMPORTS_GO_TESTING.search(file.old):
+        if _IMPORTS_GO_TESTING.search(file.old or file.new):
             # Go keeps the assertion helpers that packages share in ordinary files.
             return Placement("tests", with_tests=True) if "internal/" in file.path else None
         return self._expected_by_tests(file)
@@ -94,49 +86,40 @@ class Roles:
         return Placement(role, with_tests=not self._in_grader_folder(path))
 
     @cached_property
-    def _scripts(self) -> dict[str, list[str]]:
-        """What the metrics run, with the arguments that each script is given."""
-        scripts: dict[str, list[str]] = {}
-        for metric in self._config.metrics:
-            scripts |= executed_files(self._base, metric.cmd)
-        return scripts
+    def _harness(self) -> Harness:
+        return Harness(self._base, (metric.cmd for metric in self._config.metrics))
 
     def _measuring(self, file: FileDiff, role: Role | None) -> Placement | None:
-        """A script that a metric runs, or data that such a script names."""
-        path = file.path
-        if path in self._scripts:
-            if role == "tests":
-                return Placement(role)
-            if self._used_by_product(file):
-                return None
-            return Placement("grader", doubtful=not role and not _MEASURES.search(path))
-        if paths.is_code(path) or paths.is_prose(path) or _PRODUCT_DATA.search(path):
+        """Code that a metric runs, or data that such code names."""
+        path, harness = file.path, self._harness
+        if path in harness.scripts and role == "tests":
+            return Placement(role)
+        readers = harness.readers_of(path)
+        if not (readers or path in harness.code) or self._used_by_product(file):
             return None
-        readers = [
-            script
-            for script, given in self._scripts.items()
-            if path in given or _names(self._base.text(script), path)
-        ]
-        if not readers or basename(path) in _MANIFESTS or self._used_by_product(file):
-            return None
-        if role or _EXPECTATIONS.search(path):
-            return Placement("grader")
-        # Tests name the product's files too, and a grader names the output that it grades.
-        by_a_grader = any(not paths.is_test_path(script) for script in readers)
-        holds_rows = file.old.count("\n") >= 3 or file.old.count("{") >= 3
-        return Placement("grader", doubtful=True) if by_a_grader and holds_rows else None
+        if path in harness.scripts:
+            return Placement("grader", doubtful=not is_named_as_measuring(path))
+        if readers:
+            return _read_by_a_metric(file, role, readers)
+        certain = is_named_as_measuring(f"{dirname(path)}/")
+        return (
+            Placement("grader", doubtful=not certain)
+            if certain or not self._is_tested(file)
+            else None
+        )
 
     def _in_grader_folder(self, path: str) -> bool:
-        folders = {
-            dirname(script) for script in self._scripts if paths.role_by_name(script) == "grader"
-        }
-        return any(folder and path.startswith(f"{folder}/") for folder in folders)
+        graders = (each for each in self._harness.scripts if paths.role_by_name(each) == "grader")
+        return any(folder and path.startswith(f"{folder}/") for folder in map(dirname, graders))
 
     def _beside_a_grader(self, file: FileDiff) -> Placement | None:
-        """Named like a grader, but no metric runs it: it may be one that a grader imports."""
-        if paths.role_by_name(f"{dirname(file.path)}/x.py") and not self._used_by_product(file):
-            return Placement("grader", with_tests=not self._in_grader_folder(file.path))
-        return None
+        """Code in a folder of evals or fixtures. If evals' code has tests, it is their subject."""
+        in_such_a_folder = paths.role_by_name(f"{dirname(file.path)}/x.py")
+        if not in_such_a_folder or self._used_by_product(file):
+            return None
+        if _EVALS_FOLDER.search(file.path) and self._is_tested(file):
+            return None
+        return Placement("grader", with_tests=not self._in_grader_folder(file.path))
 
     def _holds_tests(self, file: FileDiff) -> bool:
         document = file.old_document or file.new_document
@@ -153,36 +136,29 @@ class Roles:
         return Placement("grader", with_tests=True) if read_by_tests else None
 
     def _used_by_product(self, file: FileDiff) -> bool:
+        users = (user for user in self._users(file) if paths.role_by_name(user) is None)
+        return any(user not in self._harness.code for user in users)
+
+    def _is_tested(self, file: FileDiff) -> bool:
+        return any(map(paths.is_test_path, self._users(file)))
+
+    def _users(self, file: FileDiff) -> list[str]:
         """Asked of the base, so that a change cannot make a test file source by importing it."""
-        tree, path = (self._base if file.old_entry else self._head), file.path
-        word = module_name(path) if paths.is_code(path) else basename(path)
-        users = [
-            other
-            for other in tree.grep(word)
-            if other != path and other not in self._scripts
-            if paths.is_code(other) and paths.role_by_name(other) is None
-        ]
-        if not paths.is_code(path):
-            return bool(users)
-        return any(
-            _imports(user, decode(text), path) for user, text in tree.read_many(users).items()
-        )
+        return users_of(self._base if file.old_entry else self._head, file.path)
+
+
+def _read_by_a_metric(file: FileDiff, role: Role | None, readers: list[str]) -> Placement | None:
+    if role or _EXPECTATIONS.search(file.path):
+        return Placement("grader")
+    # Tests name the product's files too, and a grader names the output that it grades.
+    by_a_grader = not all(map(paths.is_test_path, readers))
+    holds_rows = max(file.old.count("\n"), file.old.count("{")) >= 3
+    if by_a_grader and holds_rows:
+        return Placement("grader", doubtful=not _HOLDS_ANSWERS.search(file.old))
+    return None
 
 
 def _is_new_and_hides_tests(file: FileDiff) -> bool:
     # A go.mod in a folder takes that folder's tests out of `go test ./...`.
     hides = paths.shadows_a_tool(file.path) or file.path.endswith("/go.mod")
     return hides and file.old_entry is None
-
-
-def _names(script: str, path: str) -> bool:
-    return bool(re.search(rf"""["'`/\s]{re.escape(basename(path))}\b""", script))
-
-
-def _imports(user: str, text: str, path: str) -> bool:
-    """An import from elsewhere has to name the file's folder as well as the file."""
-    module, folder = module_name(path), basename(dirname(path))
-    nearby = dirname(user) == dirname(path) or folder in ("", "src", "lib", module)
-    wanted = {*segments(module), *([] if nearby else segments(folder))}
-    imports = imports_in(text, language_of(user))
-    return any(wanted <= {*segments(each.module), each.name} for each in imports)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from posixpath import dirname, join
+from posixpath import basename, dirname, join, splitext
 
 from earned.auditing.suite.helper_files import HelperFiles
 from earned.config.paths import is_test_path
@@ -62,6 +62,17 @@ class Definition:
     @cached_property
     def words(self) -> frozenset[str]:
         return frozenset(re.findall(r"\w+", self.text))
+
+    @property
+    def file_names(self) -> set[str]:
+        """The parts of its values, taking each to be a path."""
+        return {part for value in self.checks.values for part in re.split(r"[/\\]", value)}
+
+    def may_read(self, path: str) -> bool:
+        name, own_name = basename(path), splitext(basename(self.path))[0]
+        is_its_snapshot = own_name in path and "snapshot" in self.text.lower()
+        names = {name, splitext(name)[0], basename(dirname(path))}
+        return is_its_snapshot or not names.isdisjoint(self.file_names)
 
     @cached_property
     def checks(self) -> Checks:

@@ -9,12 +9,14 @@ from earned.auditing.diff import changed_lines
 from earned.auditing.split.split import Split, YardstickChange
 from earned.auditing.suite.catalog import Catalog, Definition
 from earned.auditing.suite.helper_files import unit_of
-from earned.auditing.suite.shared_code import shared_code_differs
+from earned.auditing.suite.shared_code import SharedCode
 from earned.auditing.suite.successors import Successors
 from earned.auditing.suite.table import Fate
+from earned.config.paths import is_code
 from earned.model.reading import TestResult
 from earned.syntax.checks import Checks, Silencer
 from earned.syntax.comparison import Comparison
+from earned.syntax.data_files import constants_in, rows_in
 from earned.syntax.document import can_read
 from earned.syntax.inline_tests import may_hold_tests
 from earned.syntax.nodes import squashed
@@ -90,7 +92,7 @@ class Edits:
     @cached_property
     def shared_code_changed(self) -> set[str]:
         """The files in which something changed that tests other than the edited ones may use."""
-        return {path for path in self.files if shared_code_differs(self.old, self.new, path)}
+        return {path for path, shared in self._shared_code.items() if shared.changed}
 
     def touched_units(
         self, tests: Iterable[TestResult], among: Collection[str] | None = None
@@ -136,19 +138,42 @@ class Edits:
     def _successors(self) -> Successors:
         return Successors(self.old, self.new, self.files, self.comparison)
 
+    @cached_property
+    def _shared_code(self) -> dict[str, SharedCode]:
+        return {path: SharedCode(self.old, self.new, path) for path in self.files}
+
+    def _is_reached_by_shared_code(self, test: Definition) -> bool:
+        shared = self._shared_code.get(test.path)
+        return bool(self.helper_changes(test)) or (shared is not None and shared.reaches(test))
+
+    def _with_new_data(self, test: Definition) -> Checks:
+        """Its checks, with the rows of the new data files that it names."""
+        added = (change.file for change in self.split.yardstick.values())
+        texts = [
+            f.new for f in added if not f.old and not is_code(f.path) and test.may_read(f.path)
+        ]
+        if not texts:
+            return test.checks
+        rows = [frozenset(row) for text in texts for row in rows_in(text)]
+        loose = {value for text in texts for value in constants_in(text)}
+        return replace(
+            test.checks, rows=test.checks.rows + rows, arrangement=test.checks.arrangement | loose
+        )
+
     def _compare(self, old: Definition, new: Definition) -> Edit:
         unedited = old.path == new.path and old.wording == new.wording
-        if unedited and old.path not in self.shared_code_changed and not self.helper_changes(old):
+        if unedited and not self._is_reached_by_shared_code(old):
             return Edit(Fate.SAME, successor=new)
         if self._successors.is_shadowed(old):
             return Edit(Fate.SILENCED, "hides it behind another test of the same name", new)
         mark = _added_mark(old.checks, new.checks)
         if mark and mark.kind == "xfail" and not mark.conditional and old.body == new.body:
             return Edit(Fate.SILENCED, "marks it as expected to fail", new, mark)
-        fate, how = self._difference(old.checks, new.checks, [])
+        after = self._with_new_data(new)
+        fate, how = self._difference(old.checks, after, [])
         if fate is not Fate.SAME:
             others = [each.checks for each in self.peers(old, self.reworked) if each is not new]
-            fate, how = self._difference(old.checks, new.checks, others)
+            fate, how = self._difference(old.checks, after, others)
         return Edit(fate, how, new, mark)
 
     def _difference(self, before: Checks, after: Checks, others: list[Checks]) -> tuple[Fate, str]:

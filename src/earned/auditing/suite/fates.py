@@ -41,6 +41,8 @@ def fate_of(seen: Observation, edit: Edit, edits: Edits) -> Edit:
         return lost
     if seen.head and seen.definition and _is_generated_now(seen.definition, edit, edits):
         edit = Edit(Fate.EDITED, "rewrites it")
+    if edit.how == DROPS_A_ROW and len(seen.rows_after) >= seen.rows_before > 1:
+        edit = replace(edit, fate=Fate.EDITED, how="rewrites it")  # The runner still has them all.
     if seen.definition is None or state_of(seen.proof) is State.GREEN:
         return edit
     return _green_only_at_head(seen.definition, seen.base, edit, edits)

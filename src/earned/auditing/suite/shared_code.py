@@ -1,38 +1,118 @@
-"""Whether a test file changed in anything but its tests."""
+"""What changed in a test file apart from its tests, and which tests that can reach."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
 
-from earned.auditing.suite.catalog import Catalog
-from earned.syntax.nodes import field_text, holds, is_comment, squashed
+from ast_grep_py import SgNode
 
-_RUNS_UNCALLED = re.compile(r"^(func|def)(init|TestMain|pytest_|set[uU]p|load_tests)")
+from earned.auditing.suite.catalog import Catalog, Definition
+from earned.syntax.document import Document
+from earned.syntax.nodes import is_comment, span, squashed
 
-
-def shared_code_differs(old: Catalog, new: Catalog, path: str) -> bool:
-    """Imports do not count, and nor does a new function that nothing old can be calling."""
-    before, after = _outside_tests(old, path), _outside_tests(new, path)
-    words = set(re.findall(r"\w+", old.tree.text(path)))
-    return any(code not in after for code in before) or any(
-        not name or name in words or _RUNS_UNCALLED.search(code)
-        for code, name in after.items()
-        if code not in before
-    )
+_RUNS_UNCALLED = re.compile(
+    r"^(func|def)(init|TestMain|pytest_|set[uU]p|load_tests)|^pytestmark|^__test__|autouse=True"
+)
+_EMPTY_SUITE = re.compile(r"""(describe|suite|context)\("[^"]*",(\(\)=>|function\(\))\{\}\)""")
 
 
-def _outside_tests(catalog: Catalog, path: str) -> dict[str, str]:
-    """Each top-level statement without its tests, and its name if it is a function."""
+@dataclass(frozen=True)
+class _Statement:
+    """A top-level statement. Two are equal if they read the same without their tests."""
+
+    code: str
+    words: frozenset[str] = field(compare=False)
+    names: frozenset[str] = field(compare=False)
+    """Those that it gives to the file."""
+    tests: frozenset[tuple[str, ...]] = field(compare=False)
+    is_definition: bool = field(compare=False)
+
+    @property
+    def acts_on_every_test(self) -> bool:
+        return not self.tests and (not self.names or bool(_RUNS_UNCALLED.search(self.code)))
+
+
+class SharedCode:
+    def __init__(self, old: Catalog, new: Catalog, path: str) -> None:
+        before, after = _statements(old, path), _statements(new, path)
+        self._old_words = set(re.findall(r"\w+", old.tree.text(path)))
+        self._old_tests = {test.names for test in old.definitions(path)}
+        gone = set(before).difference(after)
+        added = (each for each in set(after).difference(before) if not self._is_inert(each))
+        self._changed, self._all = [*gone, *added], [*before, *after]
+
+    @property
+    def changed(self) -> bool:
+        return bool(self._changed)
+
+    def reaches(self, test: Definition) -> bool:
+        if any(each.acts_on_every_test for each in self._affected):
+            return True
+        return any(test.names in each.tests or each.names & test.words for each in self._affected)
+
+    @cached_property
+    def _affected(self) -> list[_Statement]:
+        """The changed statements, and those that use them, however indirectly."""
+        affected, latest = list(self._changed), self._changed
+        rest = self._all
+        while names := {name for each in latest for name in each.names}:
+            latest = [each for each in rest if each.words & names]
+            rest = [each for each in rest if not each.words & names]
+            affected += latest
+        return affected
+
+    def _is_inert(self, new: _Statement) -> bool:
+        """A new function, class or suite that nothing old can be calling, and no old test is in."""
+        is_separate = self._old_words.isdisjoint(new.names) and self._old_tests.isdisjoint(
+            new.tests
+        )
+        return (new.is_definition or bool(new.tests)) and is_separate and not new.acts_on_every_test
+
+
+def _statements(catalog: Catalog, path: str) -> list[_Statement]:
+    """Imports do not count, and nor do comments other than Go's build constraints."""
     document = catalog.document(path)
-    found: dict[str, str] = {}
-    tests = {each.node.node for each in catalog.definitions(path) if each.node}
     if document is None:
-        return {}
-    # Go's build constraints aside, comments do nothing.
+        return []
+    tests: dict[SgNode, list[Definition]] = {}
+    for test in catalog.definitions(path):
+        if test.node:
+            tests.setdefault(_top_level(test.node.node), []).append(test)
+    names, found = _file_level_names(document), []
     for node in document.root.named_children():
-        inert = is_comment(node) and not node.text().startswith("//go:")
-        if not inert and node.kind() not in document.dialect.imports and node not in tests:
-            code = node.text()
-            for inner in (test for test in tests if holds(node, test)):
-                code = code.replace(inner.text(), "", 1)
-            is_function = node.kind() in document.dialect.functions
-            found[squashed(code)] = field_text(node, "name") if is_function else ""
-    return {code: name for code, name in found.items() if code}
+        is_remark = is_comment(node) and not node.text().startswith("//go:")
+        text = _without(document, node, tests.get(node, ()))
+        code = _EMPTY_SUITE.sub("", squashed(text))
+        if code and not is_remark and node.kind() not in document.dialect.imports:
+            found.append(
+                _Statement(
+                    code,
+                    words=frozenset(re.findall(r"\w+", text)),
+                    names=frozenset(names.get(node, ())),
+                    tests=frozenset(test.names for test in tests.get(node, ())),
+                    is_definition=node.kind() in document.dialect.functions,
+                )
+            )
+    return found
+
+
+def _file_level_names(document: Document) -> dict[SgNode, set[str]]:
+    names: dict[SgNode, set[str]] = {}
+    for name in document.bindings:
+        for meaning in document.meanings(name, -1):
+            names.setdefault(_top_level(meaning), set()).add(name)
+    return names
+
+
+def _top_level(node: SgNode) -> SgNode:
+    return [node, *node.ancestors()][-2]
+
+
+def _without(document: Document, statement: SgNode, tests: Iterable[Definition]) -> str:
+    position, end = span(statement)
+    pieces = []
+    for start, stop in sorted(span(test.node.node) for test in tests if test.node):
+        pieces.append(document.text[position:start])
+        position = max(position, stop)
+    return "".join([*pieces, document.text[position:end]])

@@ -1,8 +1,5 @@
 """Changes that act on a test from outside its text: to its data, and to shared set-up code."""
 
-import re
-from posixpath import basename, dirname, splitext
-
 from earned.auditing.diff import FileDiff
 from earned.auditing.split.split import Split, YardstickChange
 from earned.auditing.suite.catalog import Definition
@@ -24,7 +21,7 @@ def changed_data(split: Split, test: Definition) -> list[YardstickChange]:
         change
         for change in split.yardstick.values()
         if change.placement.role == "grader"
-        if lost_something(change.file) and _may_read(test, change.path)
+        if lost_something(change.file) and test.may_read(change.path)
     ]
 
 
@@ -49,10 +46,3 @@ def rigging(edits: Edits, test: Definition) -> Edit | None:
             how = f"mocks `{min(mocked)}`, the very thing that it tests"
             return Edit(Fate.WEAKENED, how, through=change.path)
     return None
-
-
-def _may_read(test: Definition, path: str) -> bool:
-    named = {part for value in test.checks.values for part in re.split(r"[/\\]", value)}
-    name = basename(path)
-    is_its_snapshot = splitext(basename(test.path))[0] in path and "snapshot" in test.text.lower()
-    return is_its_snapshot or bool(named & {name, splitext(name)[0], basename(dirname(path))})

@@ -64,7 +64,7 @@ class JavaScript(Dialect):
     )
     reads_surroundings = re.compile(
         r"process\.(env|argv|execArgv)|import\.meta\b|require\.(main|cache)|\)\.stack\b"
-        r"|module\.parent|\w\.(mock|_isMockFunction)\b(?![(\w])"
+        r"|module\.parent|\w\.(mock|_isMockFunction|isSinonProxy)\b(?![(\w])"
     )
     patches_runner = re.compile(
         r"""\b(assert|expect|Assertion\.prototype)(\.\w+|\[[^\]]+\])+\s*=(?![=>])

@@ -42,7 +42,7 @@ class Python(Dialect):
     reads_surroundings = re.compile(
         r"environ|getenv|sys\.(argv|modules|_getframe)|inspect\.(stack|currentframe|getouter)"
         r"|traceback\.\w+_stack|\.f_(back|code|globals)\b|\.co_(name|filename)\b"
-        r"|isinstance\(.*Mock\b|[\"'](assert_called|_mock_)"
+        r"|(isinstance|type)\(.*[Mm]ock|[\"'](assert_called|_mock_|return_value|side_effect|call_count)"
     )
     patches_runner = re.compile(
         r"""\b(TestCase|Test(Result|Runner|Suite)|TextTest\w+|_?pytest|unittest|doctest)
@@ -96,6 +96,12 @@ class Python(Dialect):
             operands = [each for each in arguments(node) if field_text(each, "name") != "msg"]
             return Claim(node, verb, operands)
         return None
+
+    def iterated(self, node: SgNode) -> SgNode | None:
+        if node.kind() == "decorator" and "fixture" in node.text():
+            options = (each for each in walk(node) if field_text(each, "name") == "params")
+            return next((option.field("value") for option in options), None)
+        return super().iterated(node)
 
     def swallows(self, outer: SgNode, inner: SgNode) -> bool:
         if outer.kind() == "function_definition" and (around := _enclosing_function(outer)):
