@@ -1,4 +1,4 @@
-"""The logs of `go test` and `cargo test`, whole and cut short."""
+"""The logs of `go test`, `cargo test` and nextest, whole and cut short."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from earned.measure.runners import cargo, go
+from earned.measure.runners import cargo, go, nextest
 from earned.measure.runners.base import Results
 
 SUITES = st.dictionaries(
@@ -37,16 +37,27 @@ def cargo_log(suite):
     ]
 
 
+def nextest_log(suite):
+    words = {"passed": "PASS", "failed": "TRY 2 FAIL", "skipped": "SKIP"}
+    ran = sum(outcome != "skipped" for outcome in suite.values())
+    return [
+        *(f"  {words[outcome]} [ 0.1s] (1/9) shop {name}" for name, outcome in suite.items()),
+        f"  Summary [ 0.4s] {ran} tests run",
+    ]
+
+
 def parsed(log, lines):
     results = Results(Path("/cell"))
     if log is go_log:
         go.read_log(lines, results)
+    elif log is nextest_log:
+        nextest.read_log(lines, results)
     else:
         cargo.read_log(lines, results, frozenset())
     return {test.names[0]: test.outcome for test in results.tests}, results.complete
 
 
-@pytest.mark.parametrize("log", [go_log, cargo_log])
+@pytest.mark.parametrize("log", [go_log, cargo_log, nextest_log])
 @given(suite=SUITES, noise=st.text(), data=st.data())
 def test_stray_output_changes_nothing(log, suite, noise, data):
     lines = log(suite)

@@ -58,7 +58,12 @@ def test_a_daemon_that_holds_the_pipes_costs_us_no_thread(tmp_path):
 
 
 def test_a_timeout_ends_the_group_and_keeps_the_output(tmp_path):
-    done = run_command(f"{FORK}; echo begun; wait", tmp_path, os.environ, 1)
+    def until_forked(_):
+        assert eventually((tmp_path / "child").exists)
+
+    done = run_command(
+        f"echo begun; {FORK}; wait", tmp_path, os.environ, 0.1, on_start=until_forked
+    )
     assert (done.timed_out, done.stdout) == (True, "begun\n")
     assert child_ends(tmp_path)
 

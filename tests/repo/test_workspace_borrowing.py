@@ -228,6 +228,15 @@ def test_a_program_that_edits_a_python_package_edits_a_copy(project, monkeypatch
     assert printed(project, "python -m extra") == "old"
 
 
+def test_coverage_does_not_take_borrowed_packages_for_the_projects_code(project):
+    two_versions(project)
+    site = install(project, project.path / ".venv", "pth")
+    (site / "coverage").symlink_to(pytest.importorskip("coverage").__path__[0])
+    project.write({site / "extra.py": "X = 1", "main.py": "import extra, shop, unittest"})
+    report = printed(project, "python -m coverage run main.py && python -m coverage report")
+    assert "shop" in report and "extra" not in report and "_earned" not in report
+
+
 def test_what_cannot_be_copied_is_named(project, tmp_path):
     project.write({".gitignore": "node_modules/\ndata/", "node_modules/a": "", "data/huge": ""})
     os.truncate(project.path / "data/huge", LARGEST_COPY + 1)

@@ -119,8 +119,7 @@ class Cell:
             cmd = re.sub(r"\{cell\}|\{cmd\}", lambda found: shlex.quote(words[found[0]]), wrap)
             prefixes = {}
         env = kit.prefixed(env, prefixes) | self._workspace.daemons.marker
-        on_start = self._workspace.command_started
-        return run_command(cmd, self._path, env, timeout, on_start=on_start, stop=self._stop)
+        return run_command(cmd, self._path, env, timeout, stop=self._stop)
 
     def _judge(self, metric: Metric, done: Finished, results: Results) -> Reading:
         if done.timed_out:

@@ -66,7 +66,8 @@ def deep_stamp(path: Path, skip: Container[str] = ("__pycache__",)) -> str:
     """Text that changes when a file, or any file in a folder, does."""
     if not path.is_dir():
         return stamp(path)
-    return digest(*(stamp(entry) for entry in walk(path, skip) if not entry.is_dir()))
+    files = (entry for entry in walk(path, skip) if not entry.is_dir(follow_symlinks=False))
+    return digest(*map(stamp, files))
 
 
 def write_file(

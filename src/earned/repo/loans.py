@@ -108,7 +108,7 @@ class LinkedPath(Loan):
             return
         link.mkdir()
         for entry in entries(self._original):
-            (link / entry.name).symlink_to(entry.path, entry.is_dir())
+            (link / entry.name).symlink_to(entry.path, os.path.isdir(entry))
 
     def condition(self, cell: Path) -> str:
         return deep_stamp(cell / self.path)

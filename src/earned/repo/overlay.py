@@ -94,11 +94,14 @@ class Overlay(Loan):
         for file in self._interpreter.path_files():
             if file.name != HOOK_FILE:
                 (site / file.name).write_bytes(os.fsencode(self._redirected(file, cell)))
-        sites = (self._site_for(cell, original) for original in self._interpreter.sites)
-        paths = [*self._installed_copies(cell), *dict.fromkeys(sites)]
+        originals = self._interpreter.sites
+        sites = list(dict.fromkeys(self._site_for(cell, original) for original in originals))
+        lines = [*self._installed_copies(cell), *sites]
+        if any(Path(original, "coverage").is_dir() for original in originals):
+            lines += map(as_install_scheme, sites)
         # Sorted first, as other `.pth` files import from these; unique, as overlays can be stacked.
         listing = site / f"00-earned-{digest(str(folder))[:8]}.pth"
-        listing.write_bytes(os.fsencode("".join(f"{path}\n" for path in paths)))
+        listing.write_bytes(os.fsencode("".join(f"{line}\n" for line in lines)))
         self._copy_scripts(folder / SCRIPTS)
 
     def _site_for(self, cell: Path, site: str) -> str:
@@ -149,6 +152,17 @@ class Overlay(Loan):
         """A shared folder such as `~/.local/bin` also holds other interpreters' scripts."""
         home = os.path.dirname(self._interpreter.executable)
         return self._interpreter.virtual or os.fsencode(home + os.sep) in launcher
+
+
+def as_install_scheme(site: str) -> str:
+    """A `.pth` line without which coverage.py measures the packages there as the project's code."""
+    usual = "nt" if os.name == "nt" else "posix_prefix"
+    name = f"{os.name}_borrowed{digest(site)[:8]}"
+    folder = site.replace("{", "{{").replace("}", "}}")
+    return (
+        "import sysconfig; schemes = sysconfig._INSTALL_SCHEMES; "
+        f"schemes[{name!a}] = dict(schemes[{usual!a}], purelib={folder!a}, platlib={folder!a})"
+    )
 
 
 def _anchored(line: str, site: Path) -> str:

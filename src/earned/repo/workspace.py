@@ -10,7 +10,6 @@ import msgspec
 from earned.model.errors import EarnedError, GitError, StoreError
 from earned.model.finding import digest
 from earned.process.daemons import Daemons
-from earned.process.groups import end_orphans
 from earned.repo import build_caches
 from earned.repo.checkout import Checkout
 from earned.repo.files import deep_stamp, entries, remove, write_file
@@ -48,7 +47,7 @@ class Workspace:
         objects = [store.objects, repository.common_dir / "objects"]
         self._checkout = Checkout(self.cell, folder / "git", objects, repository.root)
         self._state_file = folder / "state.json"
-        self._command_file = folder / "running"
+        self._busy_file = folder / "running"
         self.daemons = Daemons(folder)
         self.absent_submodules: list[str] = []
 
@@ -76,22 +75,21 @@ class Workspace:
     @contextmanager
     def running(self) -> Iterator[None]:
         """Run commands inside this. Whatever they leave running ends with it."""
+        write_file(self._busy_file, b"")
         self.daemons.watch()
         try:
             yield
         finally:
-            self.daemons.end()
-            remove(self._command_file)
-
-    def command_started(self, group: int) -> None:
-        write_file(self._command_file, str(group).encode())
+            self._end_processes()
 
     def heal(self) -> None:
         """End what a killed holder left running."""
-        if self._command_file.exists():
-            end_orphans(int(self._command_file.read_bytes()), self.folder)
-            self.daemons.end()
-            remove(self._command_file)
+        if self._busy_file.exists():
+            self._end_processes()
+
+    def _end_processes(self) -> None:
+        self.daemons.end()
+        remove(self._busy_file)
 
     def prepare(self, tree: Tree, loans: Sequence[Loan], recipe: str) -> bool:
         """Leave the tree, its loans and build caches, and nothing from any earlier command.
@@ -106,7 +104,8 @@ class Workspace:
             except (GitError, StoreError, OSError):
                 pass
         for entry in entries(self.folder):
-            remove(Path(entry))
+            if Path(entry) != self._busy_file:
+                remove(Path(entry))
         try:
             return self._reset(_State(), tree, loans, recipe)
         except GitError as error:

@@ -3,7 +3,7 @@
 import os
 
 from earned.measure.runners.base import Run
-from earned.repo.overlay import HOOK_FILE, site_packages
+from earned.repo.overlay import HOOK_FILE, as_install_scheme, site_packages
 
 _ENTRY_POINTS = """\
 [pytest11]
@@ -27,6 +27,7 @@ def arm(run: Run) -> dict[str, str]:
         hook = (
             f"import os, sys; 'EARNED_PROBE' in os.environ and os.path.isdir({str(probes)!a})"
             f" and (sys.path.append({str(probes)!a}) or __import__('_earned_startup'))\n"
+            f"{as_install_scheme(str(probes))}\n"
         )
         for site in site_packages(overlay):
             (site / HOOK_FILE).write_text(hook)
