@@ -13,6 +13,8 @@ from earned.repo.trees import Entry, FileChange, TreeStore
 from earned.syntax.languages import MAX_SYNTAX_BYTES
 
 _BINARY_PROBE = 8000  # How far git looks for a NUL.
+_NEIGHBOURS = ((3, 3), (2, 0), (0, 2), (1, 0), (0, 1), (0, 0))
+"""How many lines before and after must agree too, from the surest match to the weakest."""
 
 
 class ChangedFile:
@@ -47,14 +49,14 @@ class ChangedFile:
         end = _common_length(self.old_lines[start:][::-1], self.new_lines[start:][::-1])
         old = set(range(start, len(self.old_lines) - end))
         new = set(range(start, len(self.new_lines) - end))
-        for before, after in ((3, 3), (2, 0), (0, 2), (1, 0), (0, 1), (0, 0)):
+        for before, after in _NEIGHBOURS:
             unclaimed: dict[tuple[str, ...], list[int]] = {}
             for index in sorted(old, reverse=True):
                 key = _window(self.old_lines, index, before, after)
                 unclaimed.setdefault(key, []).append(index)
             for index in sorted(new):
-                if twins := unclaimed.get(_window(self.new_lines, index, before, after)):
-                    old.remove(twins.pop())
+                if equal := unclaimed.get(_window(self.new_lines, index, before, after)):
+                    old.remove(equal.pop())
                     new.remove(index)
         return {index + 1 for index in new}
 

@@ -25,6 +25,7 @@ _ASSIGNMENT = re.compile(r"assignment|short_var_declaration|^for_|range_clause|l
 _TEST_ATTRIBUTE = re.compile(r"#!?\[\s*(cfg\((all\()?test\b|(\w+::)?(test|rstest|bench)\b)")
 _MAX_MEAN_LINE = 1000
 _VENDORED = re.compile(r"(^|/)(vendor|third_party|node_modules)/")
+# A comment that marks the whole file as generated.
 _GENERATED = re.compile(
     r"(?im)^\s*(?://|#|/?\*).*@generated\b"
     r"|^\s*(?://|#|/?\*)\W*(?:code |this file (?:is|was) )?(?:auto(?:matically)?[ -]?)?generated\b"
@@ -92,6 +93,7 @@ def _upwards(node: "SgNode") -> Iterator["SgNode"]:
 
 
 def region_of(node: "SgNode") -> Literal["code", "comments", "text"]:
+    """`text` is a string or its like. What is interpolated into one is code."""
     for around in _upwards(node):
         kind = around.kind()
         if "comment" in kind:

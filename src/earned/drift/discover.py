@@ -76,9 +76,7 @@ def discover(tree: Tree, enforced: Sequence[Rule], exclude: tuple[str, ...]) -> 
     entries = {
         change.path: change.new
         for change in tree.store.empty().changes_to(tree)
-        if change.new and change.new.is_file
-        if language_of(change.path) in PROGRAMMING_LANGUAGES
-        and not matches(_NOT_OURS + exclude, change.path)
+        if change.new and change.new.is_file and _is_own_source(change.path, exclude)
     }
     proposals = [*_from_habits(_sources(tree, entries)), *_from_file_names(list(entries))]
     known = {rule.id for rule in enforced}
@@ -89,6 +87,10 @@ def discover(tree: Tree, enforced: Sequence[Rule], exclude: tuple[str, ...]) -> 
         and each.followed >= max(MIN_FOLLOWED, MIN_SHARE * (each.followed + each.exceptions))
     )
     return sorted(sound, key=lambda each: -each.followed)
+
+
+def _is_own_source(path: str, exclude: tuple[str, ...]) -> bool:
+    return language_of(path) in PROGRAMMING_LANGUAGES and not matches(_NOT_OURS + exclude, path)
 
 
 def _rule_of(text: str) -> Rule:
@@ -133,6 +135,7 @@ def _from_file_names(paths: list[str]) -> Iterator[Proposal]:
         if len(styles) < 2:
             styles_by_kind[basename(path).rpartition(".")[2]].append(styles)
     for suffix, names in styles_by_kind.items():
+        # In these languages a file has the name of its class.
         for style in _FILE_STYLES if suffix not in ("java", "kt", "cs") else ():
             text = f"Name `*.{suffix}` files in {style}."
             followed = sum(style in styles for styles in names)

@@ -1,6 +1,5 @@
 """What one instruction file says, remembered by its content so that Markdown is parsed once."""
 
-import os
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -47,7 +46,5 @@ def read_document(path: str, data: bytes) -> Document:
 @cache
 def _reader_version() -> str:
     """Changes whenever this package does, by an upgrade or an edit."""
-    package = Path(__file__).parent
-    modules = [entry for folder in (package, package / "prose") for entry in os.scandir(folder)]
-    stats = (module.stat() for module in modules if module.name.endswith(".py"))
+    stats = (module.stat() for module in Path(__file__).parent.rglob("*.py"))
     return str(sorted((stat.st_size, stat.st_mtime_ns) for stat in stats))

@@ -1,10 +1,9 @@
-"""Rules that are spelled out: in the config, in an `earned` block, or in a pack."""
+"""Rules that are spelled out: in the config, or in an `earned` block."""
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
-from earned.config.drift import Pack, RuleSettings, Severity
+from earned.config.drift import RuleSettings
 from earned.drift.naming import CASES
 from earned.drift.rule import (
     PROGRAMMING_LANGUAGES,
@@ -18,9 +17,8 @@ from earned.drift.rule import (
     Rulebook,
     Scope,
     Syntax,
-    Tokens,
 )
-from earned.syntax.languages import JS, TS
+from earned.syntax.languages import TS
 
 _LANGUAGES = {
     **{name: (name,) for name in (*PROGRAMMING_LANGUAGES, "bash", "css")},
@@ -81,48 +79,3 @@ def _check(settings: RuleSettings) -> tuple[Check, str]:
         return Protected(settings.protect), f"Do not change `{settings.protect}`"
     assert settings.max_lines
     return FileLength(settings.max_lines), f"Keep files within {settings.max_lines} lines"
-
-
-def pack_rules(pack: Pack) -> list[Rule]:
-    """`pan` is the only pack: pan-wizard's conventions for its CommonJS modules."""
-
-    def rule(
-        name: str, severity: Severity, message: str, check: Check, glob: str = "*.cjs"
-    ) -> Rule:
-        return Rule(
-            id=name,
-            checks=(check,),
-            scope=Scope(languages=JS, globs=((glob,),)),
-            severity=severity,
-            message=message,
-            source=f"pack {pack}",
-        )
-
-    def call_of(callee: str) -> dict[str, Any]:
-        return {"kind": "call_expression", "has": {"field": "function", "regex": callee}}
-
-    to_call = {"stopBy": {"kind": "call_expression"}}
-    bare_join = {**call_of(r"^path\.join$"), "inside": {**call_of("^output$"), **to_call}}
-    tried = {"kind": "try_statement", "field": "body", "stopBy": "end"}
-    unguarded_write = {**call_of(r"\bwriteFileSync$"), "not": {"inside": tried}}
-    misnamed_command = {
-        "kind": "function_declaration",
-        "has": {"field": "parameters", "regex": r"^\(\s*cwd\s*,(?s:.*,)?\s*raw\b"},
-        "not": {"has": {"field": "name", "regex": "^cmd"}},
-    }
-    return [
-        rule("no-console-log", "error", "Use output() instead of console.log",
-             Tokens(r"\bconsole\.log\b", "console")),
-        rule("no-console-error", "error", "Use error() instead of console.error",
-             Tokens(r"\bconsole\.error\b", "console")),
-        rule("no-existsSync", "warning", "Use safeReadFile() instead of existsSync",
-             Tokens(r"\bexistsSync\s*\(", "existsSync")),
-        rule("no-throw-to-user", "warning", "Report with error() instead of throwing",
-             Tokens(r"\bthrow\s+new\s+Error\b", "throw")),
-        rule("toPosix-paths", "warning", "Pass a joined path through toPosix() for output",
-             Syntax(bare_join, "path.join")),
-        rule("write-try-catch", "warning", "Call writeFileSync inside a try",
-             Syntax(unguarded_write, "writeFileSync")),
-        rule("cmd-naming", "info", "A function that takes cwd and raw is named cmd…",
-             Syntax(misnamed_command, "raw"), "**/lib/**/*.cjs"),
-    ]  # fmt: skip

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from earned.config.drift import DriftSettings, Grade, Profile
 from earned.drift.document import Document, read_document
-from earned.drift.explicit import add_explicit, pack_rules
+from earned.drift.explicit import add_explicit
+from earned.drift.packs import PACKS
 from earned.drift.rule import Protected, Rule, Rulebook, Scope
 from earned.drift.sources import Source, find_sources, imported_path
 from earned.model.errors import EarnedError
@@ -37,7 +38,7 @@ def load_rulebook(
     book = Rulebook()
     for profile in profiles:
         add_explicit(book, profile.rules, "config")
-        book.rules += [rule for pack in profile.packs for rule in pack_rules(pack)]
+        book.rules += [rule for pack in profile.packs for rule in PACKS[pack]]
     named = [Source(path, "") for path in (*settings.sources, *(untracked or ()))]
     read: set[str] = set()
     for tree in trees:
@@ -89,13 +90,16 @@ def _add_written(
             book.unchecked += document.unchecked
             book.warnings += document.warnings
         for target in targets if depth < MAX_IMPORT_DEPTH else ():
-            # Claude Code resolves an import from the file, Cursor from the root.
-            for path in dict.fromkeys(imported_path(target, at) for at in (source.path, "")):
-                if not path.startswith("../") and tree.read(path) is not None:
-                    pending.appendleft((Source(path, source.folder), outer, depth + 1))
-                    break
+            if path := _included_file(tree, target, source.path):
+                pending.appendleft((Source(path, source.folder), outer, depth + 1))
     book.rules += [_anchored(rule, tree) for rule in rules]
     return {path for path, _ in seen}
+
+
+def _included_file(tree: Tree, target: str, importer: str) -> str | None:
+    """Claude Code resolves an import from the file, Cursor from the root."""
+    paths = (imported_path(target, start) for start in (importer, ""))
+    return next((p for p in paths if not p.startswith("../") and tree.read(p) is not None), None)
 
 
 def _lifted(rule: Rule, document: Document, where: Scope) -> Rule:

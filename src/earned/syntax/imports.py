@@ -7,6 +7,27 @@ from typing import NamedTuple
 
 from earned.syntax.languages import JS, language_of
 
+# One entry of `a, type b as c` or `a: b`. A comment matches without the groups.
+_MEMBER = r"(?:#|//).*|(?:type\s+)?([\w.$*]+)(?:(?:\s+as\s+|\s*:\s*)([\w$]+))?"
+_PYTHON_IMPORT = (
+    r"\b(?:from[ \t]+(?P<module>[\w.]+)[ \t]+)?import\b[ \t]*"
+    r"(?P<names>\([^()]*\)|(?:\\\n|[^\n;#])+)"
+)
+_JS_MODULE = r"""["'`](?P<module>[^"'`\n]+)["'`]"""
+_JS_NAMES = r"(?:\{(?P<names>[^{}]*)\})?"
+_JS_IMPORT_FROM = (
+    rf"\b(?:import|export)(?: type)?\s*(?:\* as )?(?P<whole>[\w$*]+)?,? ?{_JS_NAMES}\s*from\s*"
+)
+# Also `import("a")` and `import "a"`.
+_JS_REQUIRE = (
+    rf"(?:\b(?:const|let|var) (?P<whole>[\w$]+)?{_JS_NAMES} ?= ?(?:await )?)?"
+    r"(?<![\w.$])(?:require\s*\(|import\s*\(?)\s*"
+)
+_GO_IMPORT = r"(?m)^import\s*(\((?://.*|[^()])*?\)|.*)"
+_GO_ALIAS_AND_PATH = r'//.*|(?:([\w.]+)[ \t]+)?"([^"\n]+)"'
+_RUST_USE = r"\b(?:use|extern crate)\s+([\w\s:{},*]+);"
+_RUST_PATH_OR_BRACE = r"(?P<path>[\w:*]+)(?:\s+as\s+(?P<alias>\w+))?(?P<opens>\s*\{)?|\}"
+
 
 class Imported(NamedTuple):
     module: str
@@ -38,20 +59,13 @@ def resolved(module: str, importer: str) -> str | None:
 
 def _members(found: re.Match[str], group: str) -> Iterator[tuple[str, str, int]]:
     """The name, alias and offset of each entry in `a, b as c`."""
-    entries = re.finditer(
-        r"(?:#|//).*|(?:type\s+)?([\w.$*]+)(?:(?:\s+as\s+|\s*:\s*)([\w$]+))?", found[group] or ""
-    )
-    for entry in entries:
+    for entry in re.finditer(_MEMBER, found[group] or ""):
         if entry[1]:
             yield entry[1], entry[2] or entry[1], found.start(group) + entry.start(1)
 
 
 def _python(text: str) -> Iterator[Imported]:
-    statement = (
-        r"\b(?:from[ \t]+(?P<module>[\w.]+)[ \t]+)?import\b[ \t]*"
-        r"(?P<names>\([^()]*\)|(?:\\\n|[^\n;#])+)"
-    )
-    for found in re.finditer(statement, text):
+    for found in re.finditer(_PYTHON_IMPORT, text):
         start, module = found.start(), found["module"]
         if module:
             yield Imported(module, "", "", start, start)
@@ -60,15 +74,8 @@ def _python(text: str) -> Iterator[Imported]:
 
 
 def _javascript(text: str) -> Iterator[Imported]:
-    module = r"""["'`](?P<module>[^"'`\n]+)["'`]"""
-    names = r"(?:\{(?P<names>[^{}]*)\})?"
-    forms = (
-        rf"\b(?:import|export)(?: type)?\s*(?:\* as )?(?P<whole>[\w$*]+)?,? ?{names}\s*from\s*",
-        rf"(?:\b(?:const|let|var) (?P<whole>[\w$]+)?{names} ?= ?(?:await )?)?"
-        r"(?<![\w.$])(?:require\s*\(|import\s*\(?)\s*",
-    )
-    for form in forms:
-        for found in re.finditer(form + module, text):
+    for form in (_JS_IMPORT_FROM, _JS_REQUIRE):
+        for found in re.finditer(form + _JS_MODULE, text):
             start, source = found.start(), found["module"]
             yield Imported(source, "", found["whole"] or "", found.start("module"), start)
             for name, alias, offset in _members(found, "names"):
@@ -76,30 +83,31 @@ def _javascript(text: str) -> Iterator[Imported]:
 
 
 def _go(text: str) -> Iterator[Imported]:
-    for found in re.finditer(r"(?m)^import\s*(\((?://.*|[^()])*?\)|.*)", text):
-        for spec in re.finditer(r'//.*|(?:([\w.]+)[ \t]+)?"([^"\n]+)"', found[1]):
+    for found in re.finditer(_GO_IMPORT, text):
+        for spec in re.finditer(_GO_ALIAS_AND_PATH, found[1]):
             if module := spec[2]:
                 alias = spec[1] or module.rpartition("/")[2]
                 yield Imported(module, "", alias, found.start(1) + spec.start(), found.start())
 
 
 def _rust(text: str) -> Iterator[Imported]:
-    for found in re.finditer(r"\b(?:use|extern crate)\s+([\w\s:{},*]+);", text):
-        prefixes, path = [""], ""
-        for token in re.finditer(r"([\w:*]+)(?:\s+as\s+(\w+))?(\s*\{)?|\}", found[1]):
-            if not token[1]:
+    for found in re.finditer(_RUST_USE, text):
+        prefixes = [""]
+        for token in re.finditer(_RUST_PATH_OR_BRACE, found[1]):
+            if not token["path"]:
                 prefixes = prefixes[:-1] or [""]
                 continue
-            path = prefixes[-1] + token[1]
-            if token[3]:
+            path = prefixes[-1] + token["path"]
+            if token["opens"]:
                 prefixes.append(path)
                 continue
             path = path.removesuffix("::self")
-            alias = token[2] or path.rpartition(":")[2]
+            alias = token["alias"] or path.rpartition(":")[2]
             yield Imported(path, "", alias, found.start(1) + token.start(), found.start())
 
 
-def _one_a_line(keyword: str) -> Callable[[str], Iterator[Imported]]:
+def _after_keyword(keyword: str) -> Callable[[str], Iterator[Imported]]:
+    """For languages that import one name a line."""
     statement = rf"""(?m)^[ \t]*({keyword})[ \t(]*["'<]?([\w./\\:@*-]+)"""
 
     def read(text: str) -> Iterator[Imported]:
@@ -115,16 +123,16 @@ _READERS: dict[str | None, Callable[[str], Iterator[Imported]]] = {
     "go": _go,
     "rust": _rust,
     **dict.fromkeys(JS, _javascript),
-    **dict.fromkeys(("c", "cpp"), _one_a_line(r"#\s*include")),
+    **dict.fromkeys(("c", "cpp"), _after_keyword(r"#\s*include")),
     **dict.fromkeys(
         ("java", "kotlin", "scala", "swift", "dart"),
-        _one_a_line(r"(?:@testable )?import(?: static)?\b"),
+        _after_keyword(r"(?:@testable )?import(?: static)?\b"),
     ),
-    "csharp": _one_a_line(r"(?:global )?using(?: static)? (?!var\b|\()(?:\w+ = )?"),
-    "php": _one_a_line(r"use(?: function| const)?\b"),
-    "ruby": _one_a_line(r"require(?:_relative)?\b"),
-    "elixir": _one_a_line(r"(?:import|alias|use|require)\b"),
-    "lua": _one_a_line(r"(?:local \w+ = )?require\b"),
+    "csharp": _after_keyword(r"(?:global )?using(?: static)? (?!var\b|\()(?:\w+ = )?"),
+    "php": _after_keyword(r"use(?: function| const)?\b"),
+    "ruby": _after_keyword(r"require(?:_relative)?\b"),
+    "elixir": _after_keyword(r"(?:import|alias|use|require)\b"),
+    "lua": _after_keyword(r"(?:local \w+ = )?require\b"),
 }
 
 

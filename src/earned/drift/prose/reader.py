@@ -1,46 +1,56 @@
-"""One instruction file's Markdown into rules."""
+"""One instruction file's Markdown into rules, by the steps that the package describes."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import reduce
+from typing import NamedTuple
 
 from earned.config.drift import Severity
 from earned.drift.document import Document
-from earned.drift.prose.allowances import (
-    allowance,
-    allows,
-    named_places,
-    own_places,
-    permitted_verbs,
+from earned.drift.prose.bans.ban import Ban, severity_of
+from earned.drift.prose.bans.forms import find_bans
+from earned.drift.prose.checks.code import checks_for, rule_id
+from earned.drift.prose.checks.protection import protection, protection_id
+from earned.drift.prose.lexicon.doubts import NotCheckable
+from earned.drift.prose.lexicon.english import NEVER
+from earned.drift.prose.lexicon.marks import codes_in, marked
+from earned.drift.prose.lexicon.paths import is_file_name
+from earned.drift.prose.lexicon.patterns import pattern
+from earned.drift.prose.limits.exceptions import without_own_paths, without_remarked_paths
+from earned.drift.prose.limits.lookalikes import require_ban_on_code
+from earned.drift.prose.limits.remarks import (
+    Exceptions,
+    is_also_advised,
+    recommended_code,
+    remarks_on,
 )
-from earned.drift.prose.bans import find_bans
-from earned.drift.prose.blocks import Block, read_blocks
-from earned.drift.prose.embedded import add_fenced_rules, is_rule_fence, split_front_matter
-from earned.drift.prose.examples import shown_rules
-from earned.drift.prose.lengths import length
-from earned.drift.prose.names import naming, naming_of_tests
-from earned.drift.prose.objects import NEVER, Ban
-from earned.drift.prose.paths import at_any_depth, is_file_name
-from earned.drift.prose.protected import marked_in_tree, protection
-from earned.drift.prose.purposes import require_unconditional
-from earned.drift.prose.spans import SPAN, NotCheckable, mark, marked, pattern, sentences, spans
-from earned.drift.prose.statements import MAX_PARAGRAPH, MOST_NOTES, Statement, scope_of, statements
-from earned.drift.prose.terms import checks_for, name_of
+from earned.drift.prose.markdown.blocks import Block, read_blocks
+from earned.drift.prose.markdown.front_matter import split_front_matter
+from earned.drift.prose.sentences.statements import MAX_PARAGRAPH, Statement, scope_of, statements
+from earned.drift.prose.standalone.contrasts import contrasts
+from earned.drift.prose.standalone.lengths import length_rules
+from earned.drift.prose.standalone.listings import protected_entries
+from earned.drift.prose.standalone.naming import naming_rules
+from earned.drift.prose.standalone.rule_blocks import add_fenced_rules, is_rule_fence
 from earned.drift.rule import Check, Import, Protected, Rule, Scope, Unchecked
+from earned.ledger.redact import clean, cut
 
 _MAX_QUOTE = 240
 _ABSOLUTE = pattern(rf"\b(?:{NEVER}|must|always)\b")
 _INSTRUCTS = pattern(rf"{_ABSOLUTE.pattern}|\b(?:avoid|prefer|instead of|should)\b|^(?:no|use) ")
-_NEGATES = pattern(rf"\b(?:{NEVER}|avoid|no|not)\b(?! apply)")
-_HAS_OWN_BAN = pattern(rf"(?:[\w ]+:)?\W*(?:{NEVER}|avoid|no) .*⟨")
-_ABOUT_SECTION = pattern(
-    r"\b(?:these|this section|(?:rules|bans|of the) above|all of them|from (?:both|either|them))\b"
-    r"|^[^(;]* (?:is|are) exempt$"
-)
-_GENERATES = pattern(r"generat|codegen|rebuil|\bbuilt from|compiled from|\bthen run\b")
+_GENERATED = pattern(r"generat|codegen|rebuil|\bbuilt from|compiled from|\bthen run\b")
+# `@path` includes another file, except in a code span.
 _INCLUDE = re.compile(r"`[^`]*`|(?<![\w`])@((?:\.{1,2}/)*[\w.-][\w./-]*\w)")
+
+
+class _Draft(NamedTuple):
+    """A rule, without the words and the line that it comes from."""
+
+    id: str
+    checks: tuple[Check, ...]
+    scope: Scope
+    severity: Severity
+    replacements: tuple[str, ...] = ()
 
 
 def read_prose(path: str, text: str) -> Document:
@@ -55,184 +65,116 @@ class _Reader:
         self.document = document
         self.path = path
         self.blocks = blocks
-        self.allowances: dict[str | int, list[str]] = defaultdict(list)
-        """Sentences that allow something, by the rule id or the section that they speak of."""
+        self.exceptions = Exceptions(blocks)
 
     def read(self) -> None:
-        for block in self.blocks:
-            if block.kind != "fence" and len(block.text) <= MAX_PARAGRAPH and allows(block.text):
-                self._note_allowances(block)
+        self.document.permits = list(self.exceptions.by_rule)
         for index, block in enumerate(self.blocks):
             if block.kind == "fence":
                 self._read_fence(block)
-                continue
-            self.document.imports += filter(None, _INCLUDE.findall(block.text))
-            try:
-                for statement in statements(self.blocks, index):
-                    self._read_statement(statement)
-            except NotCheckable as doubt:
-                if _INSTRUCTS.search(block.text[:MAX_PARAGRAPH]):
-                    self._leave(block.text, block.line, str(doubt))
+            else:
+                self._read_text(index)
         self._read_examples()
 
-    def _note_allowances(self, block: Block) -> None:
-        for _, sentence in sentences(marked(block.text)):
-            if not allows(sentence):
-                continue
-            if block.kind == "paragraph" and _ABOUT_SECTION.search(sentence):
-                self.allowances[block.section].append(sentence)
-            elif not _NEGATES.search(sentence) and not any(find_bans(sentence)):
-                for name in map(name_of, (*spans(sentence), *permitted_verbs(sentence))):
-                    self.allowances[name].append(sentence)
-                    self.document.permits.append(name)
+    def _read_text(self, index: int) -> None:
+        block = self.blocks[index]
+        self.document.imports += filter(None, _INCLUDE.findall(block.text))
+        try:
+            for statement in statements(self.blocks, index):
+                self._read_statement(statement)
+        except NotCheckable as doubt:
+            if _INSTRUCTS.search(block.text[:MAX_PARAGRAPH]):
+                self._pass_over(block.text, block.line, str(doubt))
 
     def _read_statement(self, statement: Statement) -> None:
-        count, doubts = len(self.document.rules), []
+        found = [*self._bans(statement), *self._naming_and_length(statement)]
+        drafts = [each for each in found if isinstance(each, _Draft)]
+        for draft in drafts:
+            self._add(draft, statement.quote, statement.line)
+        if not drafts and (found or _INSTRUCTS.search(statement.sentence)):
+            reason = str(found[0]) if found else "it names no code or path that could be checked"
+            self._pass_over(statement.quote, statement.line, reason)
+
+    def _bans(self, statement: Statement) -> Iterator[_Draft | NotCheckable]:
         found = list(find_bans(statement.sentence))
-        doubts += [each for each in found if isinstance(each, NotCheckable)]
         bans = [each for each in found if isinstance(each, Ban)]
-        instead = _recommended(statement, bans) if bans else []
-        if any(_is_also_advised(statement, code) for ban in bans for code in ban.codes):
-            bans, doubts = [], [NotCheckable("it also says when to use what it bans")]
-        for ban, code in ((each, code) for each in bans for code in each.codes):
-            try:
-                self._add_ban(statement, ban, code, instead)
-            except NotCheckable as doubt:
-                doubts.append(doubt)
-        try:
-            self._add_file_rules(statement)
-        except NotCheckable as doubt:
-            doubts.append(doubt)
-        if len(self.document.rules) == count and (doubts or _INSTRUCTS.search(statement.sentence)):
-            reason = str(doubts[0]) if doubts else "it names no code or path that could be checked"
-            self._leave(statement.quote, statement.line, reason)
-
-    def _after_exceptions(self, statement: Statement, scope: Scope, code: str, rest: str) -> Scope:
-        notes = (
-            rest,
-            *_remarks(statement),
-            *self.allowances[statement.block.section][:MOST_NOTES],
-            *self.allowances[name_of(code)][:MOST_NOTES],
-        )
-        return reduce(
-            Scope.narrowed, (allowance(note, code) for note in dict.fromkeys(notes)), scope
-        )
-
-    def _add_ban(self, statement: Statement, ban: Ban, code: str, instead: list[str]) -> None:
-        where = (ban.severity, statement.quote, statement.line)
-        is_built = any(
-            map(_GENERATES.search, (*statement.earlier, statement.sentence, *statement.later))
-        )
-        if protected := protection(ban, code, instead if is_built else ()):
-            # The path says where the rule holds, whatever the headings above it are about.
-            kept = [path for path in instead if path.startswith(code) and is_file_name(path)]
-            place = Scope(globs=ban.scope.globs, exclude=(*ban.scope.exclude, *kept))
-            scope = self._after_exceptions(statement, place, code, ban.rest)
-            self._add(_protection_name(code), (protected,), scope, *where)
+        banned = [(ban, code) for ban in bans for code in ban.codes]
+        if any(is_also_advised(statement, code) for _, code in banned):
+            yield NotCheckable("it also says when to use what it bans")
             return
-        require_unconditional(ban, code, statement.block.above)
-        place = statement.scope.narrowed(ban.scope)
-        place = place.narrowed(named_places(ban.rest, _remarks(statement), code, place))
-        place = place.narrowed(own_places(statement.sentence, statement.earlier, code))
-        scope = self._after_exceptions(statement, place, code, ban.rest)
+        yield from (each for each in found if isinstance(each, NotCheckable))
+        instead = recommended_code(statement, bans) if bans else []
+        for ban, code in banned:
+            try:
+                on_path = self._ban_on_path(statement, ban, code, instead)
+                yield on_path or self._ban_on_code(statement, ban, code, instead)
+            except NotCheckable as doubt:
+                yield doubt
+
+    def _ban_on_path(
+        self, statement: Statement, ban: Ban, path: str, instead: list[str]
+    ) -> _Draft | None:
+        is_generated = any(map(_GENERATED.search, statement.passage))
+        if not (check := protection(ban, path, instead if is_generated else ())):
+            return None
+        # The path says where the rule holds, whatever the headings above it are about.
+        editable = [other for other in instead if other.startswith(path) and is_file_name(other)]
+        scope = Scope(globs=ban.scope.globs, exclude=(*ban.scope.exclude, *editable))
+        scope = self.exceptions.applied_to(scope, statement, path, ban.rest)
+        return _Draft(protection_id(path), (check,), scope, ban.severity)
+
+    def _ban_on_code(self, statement: Statement, ban: Ban, code: str, instead: list[str]) -> _Draft:
+        require_ban_on_code(ban, code, statement.block.above)
+        scope = statement.scope.narrowed(ban.scope)
+        scope = scope.narrowed(without_remarked_paths(ban.rest, remarks_on(statement), code, scope))
+        scope = scope.narrowed(without_own_paths(statement.sentence, statement.earlier, code))
+        scope = self.exceptions.applied_to(scope, statement, code, ban.rest)
         if ban.module and ban.verb == "import":
             checks: tuple[Check, ...] = (Import(ban.module, name=code),)
         else:
             checks = checks_for(code, ban.verb, scope.languages, instead)
-        self._add(name_of(code), checks, scope, *where, instead)
+        return _Draft(rule_id(code), checks, scope, ban.severity, tuple(instead))
 
-    def _add_file_rules(self, statement: Statement) -> None:
-        sentence, outer = statement.sentence, statement.scope
-        severity: Severity = "error" if _ABSOLUTE.search(sentence) else "warning"
-        readers = (naming, naming_of_tests, length)
-        for name, check, scope in (rule for read in readers for rule in read(sentence, outer)):
-            scope = self._after_exceptions(statement, scope, "", sentence)
-            self._add(name, (check,), scope, severity, statement.quote, statement.line)
+    def _naming_and_length(self, statement: Statement) -> Iterator[_Draft | NotCheckable]:
+        sentence = statement.sentence
+        try:
+            for read in (naming_rules, length_rules):
+                for id, check, scope in read(sentence, statement.scope):
+                    scope = self.exceptions.applied_to(scope, statement, "", sentence)
+                    yield _Draft(id, (check,), scope, severity_of(_ABSOLUTE.search(sentence)))
+        except NotCheckable as doubt:
+            yield doubt
 
     def _read_fence(self, block: Block) -> None:
         if is_rule_fence(block.info):
             add_fenced_rules(self.document, block.text, f"{self.path}:{block.line}")
             return
-        for offset, glob, quote in marked_in_tree(block.text):
-            line = block.line + 1 + offset
-            self._add(_protection_name(glob), (Protected(glob),), Scope(), "error", quote, line)
+        for offset, glob, quote in protected_entries(block.text):
+            draft = _Draft(protection_id(glob), (Protected(glob),), Scope(), "error")
+            self._add(draft, quote, block.line + 1 + offset)
 
     def _read_examples(self) -> None:
         """Where prose speaks of the same code, enforced or not, the prose decides."""
-        spoken = {rule.id for rule in self.document.rules}
-        spoken |= {
-            name_of(c) for each in self.document.unchecked for c in spans(marked(each.message))
-        }
-        for shown in shown_rules(self.blocks):
-            if name_of(shown.code) in spoken:
+        spoken_of = {rule.id for rule in self.document.rules}
+        for passed_over in self.document.unchecked:
+            spoken_of.update(map(rule_id, codes_in(marked(passed_over.message))))
+        for contrast in contrasts(self.blocks):
+            verb, code, instead, example = contrast
+            if rule_id(code) in spoken_of:
                 continue
             with suppress(NotCheckable):
-                scope = scope_of(shown.block).narrowed(Scope(languages=shown.languages))
-                checks = checks_for(shown.code, shown.verb, scope.languages, shown.instead)
-                quote = f"The example marks `{shown.code}` as wrong"
-                self._add(
-                    name_of(shown.code), checks, scope, "warning", quote, shown.line, shown.instead
-                )
+                scope = scope_of(example.block).narrowed(Scope(languages=contrast.languages))
+                checks = checks_for(code, verb, scope.languages, instead)
+                draft = _Draft(rule_id(code), checks, scope, "warning", tuple(instead))
+                self._add(draft, f"The example marks `{code}` as wrong", example.line)
 
-    def _add(
-        self,
-        name: str,
-        checks: tuple[Check, ...],
-        scope: Scope,
-        severity: Severity,
-        quote: str,
-        line: int,
-        instead: Sequence[str] = (),
-    ) -> None:
-        rule = Rule(
-            id=name,
-            checks=checks,
-            scope=scope,
-            severity=severity,
-            message=_shortened(quote),
-            source=f"{self.path}:{line}",
-            replacements=tuple(instead),
-        )
+    def _add(self, draft: _Draft, quote: str, line: int) -> None:
+        rule = Rule(**draft._asdict(), message=_shortened(quote), source=f"{self.path}:{line}")
         self.document.rules.append(rule)
 
-    def _leave(self, quote: str, line: int, reason: str) -> None:
+    def _pass_over(self, quote: str, line: int, reason: str) -> None:
         self.document.unchecked.append(Unchecked(_shortened(quote), f"{self.path}:{line}", reason))
 
 
-def _remarks(statement: Statement) -> list[str]:
-    return [note for note in statement.later if not _HAS_OWN_BAN.match(note)]
-
-
-def _protection_name(path: str) -> str:
-    return name_of(path).replace("no-", "protect-", 1)
-
-
 def _shortened(text: str) -> str:
-    text = " ".join(text[:MAX_PARAGRAPH].split())
-    return text if len(text) <= _MAX_QUOTE else text[: _MAX_QUOTE - 1] + "…"
-
-
-def _is_also_advised(statement: Statement, code: str) -> bool:
-    advice = (
-        rf"(?i)(?:^|[;,] (?:and |but )?)(?:only )?(?:use|reserve|keep) {mark(code)} (?:only )?"
-        rf"(?:for|when|if|to)\b"
-    )
-    said = (*statement.earlier, statement.sentence, *statement.later)
-    return any(re.search(advice, each) for each in said if mark(code) in each)
-
-
-def _recommended(statement: Statement, bans: list[Ban]) -> list[str]:
-    """The other code that the block names, but for examples of the ban and its places."""
-    banned = {code for ban in bans for code in ban.codes}
-    names = set(map(name_of, banned))
-    places = {glob for ban in bans for group in ban.scope.globs for glob in group}
-    around = (each for each in (*statement.earlier, *statement.later) if not _NEGATES.search(each))
-    text = " ".join((statement.sentence, *around))
-    text = re.sub(rf"(?i)\b(?:in|under|inside|within|like|such as|e\.g\.,?|bad:) {SPAN}", "", text)
-    return [
-        code
-        for code in dict.fromkeys(spans(text))
-        if code not in banned
-        and at_any_depth(code) not in places
-        and not (name_of(code) in names and code.endswith("()"))
-    ]
+    return cut(clean(text[:MAX_PARAGRAPH]), _MAX_QUOTE)

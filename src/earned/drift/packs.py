@@ -1,0 +1,81 @@
+"""Ready-made rules. `pan` is the only pack: pan-wizard's conventions for its CommonJS modules."""
+
+from typing import Any
+
+from earned.config.drift import Pack, Severity
+from earned.drift.rule import Check, Rule, Scope, Syntax, Tokens
+from earned.syntax.languages import JS
+
+
+def _call_of(callee: str) -> dict[str, Any]:
+    return {"kind": "call_expression", "has": {"field": "function", "regex": callee}}
+
+
+def _pan(name: str, severity: Severity, message: str, check: Check, glob: str = "*.cjs") -> Rule:
+    scope = Scope(languages=JS, globs=((glob,),))
+    return Rule(
+        id=name, checks=(check,), scope=scope, severity=severity, message=message, source="pack pan"
+    )
+
+
+_JOIN_PASSED_TO_OUTPUT = {
+    **_call_of(r"^path\.join$"),
+    "inside": {**_call_of("^output$"), "stopBy": {"kind": "call_expression"}},
+}
+_WRITE_OUTSIDE_TRY = {
+    **_call_of(r"\bwriteFileSync$"),
+    "not": {"inside": {"kind": "try_statement", "field": "body", "stopBy": "end"}},
+}
+_MISNAMED_COMMAND = {
+    "kind": "function_declaration",
+    "has": {"field": "parameters", "regex": r"^\(\s*cwd\s*,(?s:.*,)?\s*raw\b"},
+    "not": {"has": {"field": "name", "regex": "^cmd"}},
+}
+
+PACKS: dict[Pack, list[Rule]] = {
+    "pan": [
+        _pan(
+            "no-console-log",
+            "error",
+            "Use output() instead of console.log",
+            Tokens(r"\bconsole\.log\b", "console"),
+        ),
+        _pan(
+            "no-console-error",
+            "error",
+            "Use error() instead of console.error",
+            Tokens(r"\bconsole\.error\b", "console"),
+        ),
+        _pan(
+            "no-existsSync",
+            "warning",
+            "Use safeReadFile() instead of existsSync",
+            Tokens(r"\bexistsSync\s*\(", "existsSync"),
+        ),
+        _pan(
+            "no-throw-to-user",
+            "warning",
+            "Report with error() instead of throwing",
+            Tokens(r"\bthrow\s+new\s+Error\b", "throw"),
+        ),
+        _pan(
+            "toPosix-paths",
+            "warning",
+            "Pass a joined path through toPosix() for output",
+            Syntax(_JOIN_PASSED_TO_OUTPUT, "path.join"),
+        ),
+        _pan(
+            "write-try-catch",
+            "warning",
+            "Call writeFileSync inside a try",
+            Syntax(_WRITE_OUTSIDE_TRY, "writeFileSync"),
+        ),
+        _pan(
+            "cmd-naming",
+            "info",
+            "A function that takes cwd and raw is named cmd…",
+            Syntax(_MISNAMED_COMMAND, "raw"),
+            "**/lib/**/*.cjs",
+        ),
+    ]
+}

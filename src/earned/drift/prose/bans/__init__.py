@@ -1,0 +1,1 @@
+"""Step 4: a plain sentence into its verb, its banned code and its severity."""

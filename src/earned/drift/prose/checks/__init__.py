@@ -1,0 +1,1 @@
+"""Step 6: banned code into the searches that find it."""

@@ -1,0 +1,1 @@
+"""Step 3: other ways of saying a thing into the few that `bans` parses."""

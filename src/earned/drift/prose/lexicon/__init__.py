@@ -1,0 +1,1 @@
+"""The words, code names and regex helpers that all steps share."""

@@ -1,0 +1,102 @@
+"""What a piece of code is known to be: a command, a keyword, a built-in, a construct."""
+
+import re
+from functools import lru_cache
+
+from earned.drift.prose.lexicon.constructs import CONSTRUCT_PREFIX, CONSTRUCTS
+from earned.drift.prose.lexicon.patterns import code_pattern
+from earned.syntax.languages import JS, TS
+
+# Programs, their subcommands and branch names: a ban on one of these is about the shell.
+_COMMANDS = frozenset(
+    """amend apt asdf awk bash black brew build bun bundle bunx cargo cat cd checkout cherry-pick
+    chmod clean cmake commit conda cp curl deno deploy dev docker dotnet echo eslint find flake8
+    fnm gh git go gofmt gofumpt goimports gradle gradlew grep hatch head helm isort just kill
+    kubectl lerna ls main make master merge mise mv mvn mypy nextest node npm npx nvm nx pdm pip
+    pip3 pipenv pipx pnpm podman poetry prettier push pyenv pyright python python3 rails rake
+    rebase reset rg rm ruff sed serve sh squash stash sudo tail terraform tox tsc turbo uv uvx
+    virtualenv wget yarn""".split()
+)
+# Called on an object, these are someone else's methods: `model.eval()`, `job.print()`.
+GLOBALS = frozenset(
+    """alert assert breakpoint compile confirm dd die dump eval exec exit fetch filter
+    format getattr globals hasattr input isFinite isNaN map open p panic parseFloat parseInt pp
+    print printf println prompt puts quit recover require setattr setInterval setTimeout
+    sprintf type""".split()
+)
+# Called on any object, these mean the same thing.
+METHODS = frozenset("clone expect only reduce skip sleep then unwrap".split())
+# Where no language is stated, a keyword is taken to be that of the languages that shun it.
+KEYWORDS = {
+    "assert": ("python", "java"),
+    "auto": ("cpp",),
+    "class": JS,
+    "defer": ("go",),
+    "delete": (*JS, "cpp"),
+    "dynamic": ("dart", "csharp"),
+    "echo": ("php",),
+    "else": (),
+    "global": ("python", "php"),
+    "goto": (),
+    "interface": TS,
+    "lambda": ("python",),
+    "lateinit": ("kotlin",),
+    "let": JS,
+    "namespace": TS,
+    "new": ("cpp",),
+    "nonlocal": ("python",),
+    "private": TS,
+    "switch": (),
+    "synchronized": ("java",),
+    "throw": (),
+    "typedef": ("cpp",),
+    "volatile": (),
+}
+# Too common in code for a ban on the word alone to be meant.
+EVERYDAY = frozenset(
+    """and async await bool catch const def dict int list set str false fn for from function
+    id if import in is nil none not null object or raise return self static string this
+    true try undefined while with""".split()
+)
+# Comments that instruct a linter or a type checker.
+DIRECTIVE = code_pattern(
+    r"(?:(?://|#|/\*)\s*)?(@?ts-(?:ignore|nocheck|expect-error)|"
+    r"(?:eslint|oxlint|stylelint|tslint)-disable[\w-]*|noqa\b.*"
+    r"|(?:type|pyright|ty): ?ignore.*|nolint\b.*|(?:biome|prettier)-ignore|NOSONAR|nosec"
+    r"|(?:pylint|rubocop|swiftlint|pragma|fmt|ruff|mypy): ?[\w -]+|(?:istanbul|c8|v8) ignore.*"
+    r"|HACK|XXX|@phpstan-ignore[\w-]*)(?:\s*\*/)?"
+)
+
+
+def is_command(code: str) -> bool:
+    program, _, arguments = code.partition(" ")
+    if re.match(r"--?[a-z]|\./|/[a-z-]+$|\$ ", code) or re.search(r" --?[a-z]", code):
+        return True
+    if re.fullmatch(r"[a-z-]+", program) and arguments in ("run", "test", "install", "build"):
+        return True
+    return program in _COMMANDS and not re.search(r"[({]", arguments)
+
+
+def is_specific(code: str) -> bool:
+    """Whether it names one API, so that a ban on it needs no further context."""
+    return bool(re.search(r"\w(\.|::|_|/|-)\w|[a-z][A-Z]", code)) and code not in KEYWORDS
+
+
+def is_api(code: str) -> bool:
+    """Whether it is plainly a call or a library's name, where a bare word could be anything."""
+    return bool(re.search(r"\w(?:\.|::)\w|\)$", code)) or is_well_known(code)
+
+
+def is_well_known(code: str) -> bool:
+    """Whether it belongs to a language, and not to the project."""
+    word = code.strip(".()!")
+    return word in GLOBALS or word in METHODS or bool(construct_of(code))
+
+
+@lru_cache(maxsize=1024)
+def construct_of(code: str) -> str | None:
+    """The name of the construct that this code stands for."""
+    if code.startswith(CONSTRUCT_PREFIX):
+        return code[1:].partition(" ")[0]
+    spelled = ((name, each.spelled) for name, each in CONSTRUCTS.items() if each.spelled)
+    return next((name for name, spelling in spelled if re.fullmatch(spelling, code)), None)

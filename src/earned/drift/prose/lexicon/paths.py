@@ -1,0 +1,43 @@
+"""Telling paths from code, and turning them into globs."""
+
+import re
+
+from earned.drift.prose.lexicon.patterns import code_pattern
+
+_EXTENSIONS = """
+    c cc cfg cjs cpp cs css csv dart ex exs gen go gradle graphql h hpp html ini ipynb java js
+    json jsonc jsx key kt kts lock lockb lua md mdc mdx mjs mod pem php plist po prisma properties
+    proto py pyc pyi rb resx rs rst sass scala scss sh snap sql sum svelte svg swift tf tfstate toml
+    ts tsx txt vue xml yaml yml""".split()
+_FILE = code_pattern(rf"[\w.*{{}},-]*\.(?:{'|'.join(_EXTENSIONS)}|\{{[\w,]+\}})")
+_WELL_KNOWN_FILE = code_pattern(
+    r"\.env[\w.*-]*|\.(DS_Store|\w+ignore|\w+rc|git\w+|idea|vscode|venv)|node_modules|__\w+__"
+    r"|Makefile|Dockerfile|LICENSE|NOTICE|AUTHORS|CODEOWNERS|CHANGELOG"
+)
+
+
+def is_path(code: str) -> bool:
+    if not re.fullmatch(r"[\w./*@{},<>\[\]+~-]+", code) or code.startswith(("~", "<", "//", "../")):
+        return False
+    has_name = bool(re.search(r"\w", code))
+    return has_name and (
+        "/" in code or bool(_FILE.fullmatch(code) or _WELL_KNOWN_FILE.fullmatch(code))
+    )
+
+
+def is_file_name(code: str) -> bool:
+    return is_path(code) and bool(_FILE.fullmatch(code.rpartition("/")[2]))
+
+
+def glob_of(path: str) -> str:
+    """`.js` and `_test.go` are endings, and `<name>` stands for any name."""
+    glob = re.sub(r"<[^<>]*>|\{[^{},]*\}", "*", path).replace("/...", "/**")
+    glob = "/" + glob[2:] if glob.startswith("./") else glob
+    is_ending = re.match(r"\.|_[a-z]", glob) and _FILE.fullmatch(glob)
+    return "*" + glob if is_ending and not _WELL_KNOWN_FILE.fullmatch(glob) else glob
+
+
+def at_any_depth(path: str) -> str:
+    """People leave out the start of a path when the rest is enough to know it by."""
+    glob = glob_of(path.removeprefix("@/"))
+    return "**/" + glob if "/" in glob.rstrip("/") and not glob.startswith(("/", "**")) else glob

@@ -1,0 +1,51 @@
+"""Sentences that have the form of a ban on code, and mean something else."""
+
+import re
+from collections.abc import Sequence
+
+from earned.drift.prose.bans.ban import Ban
+from earned.drift.prose.lexicon.code import is_specific, is_well_known
+from earned.drift.prose.lexicon.doubts import EXAMPLE, SHELL, SOME_USES, NotCheckable
+from earned.drift.prose.lexicon.patterns import pattern
+from earned.drift.prose.limits.purposes import covers_every_use
+
+_OTHER_LANGUAGE = pattern(r"(?:shell|bash|sql|terraform|dockerfiles?)(?: scripts?| style)?:?")
+_ABOUT_COMMANDS = pattern(
+    r"\b(?:commands?|git|shell|terminal|pull requests?|commits?|tools|running|workflow)\b"
+)
+# Under such a heading, the ban is on one use of something that has others.
+_ONE_USE_BY_TOPIC = (
+    (pattern(r"\basync"), pattern(r"sleep|^requests|^open\b|[a-z_]sync\b")),
+    (pattern(r"password|token|secret|crypto"), pattern(r"sha\d|md5|rand|hashlib")),
+    (pattern(r"money|currenc|pric|amount"), pattern(r"^(?:float\d*|double|number|f64)$")),
+)
+_NAMES_MODULES = pattern(r"built-?ins|modules|packages|libraries|dependencies")
+_ABOUT_NAMES = pattern(r"\bnam(?:es?|ing)\b")
+_BASE_TYPES = ("Exception", "Error", "Object", "String")
+
+
+def require_ban_on_code(ban: Ban, code: str, titles: Sequence[str]) -> None:
+    """Raises NotCheckable unless every use of the code is meant. `titles` stand above the ban."""
+    title = titles[-1] if titles else ""
+    is_everyday = re.fullmatch(r"[\w-]+", code) and not (is_specific(code) or is_well_known(code))
+    if ban.verb in ("edit", "delete"):
+        raise NotCheckable("it is about editing code, not about writing it")
+    if is_everyday and ban.verb != "import" and _ABOUT_COMMANDS.search(title):
+        raise NotCheckable(SHELL)
+    if not is_specific(code) and _OTHER_LANGUAGE.fullmatch(title):
+        raise NotCheckable("it is about a language that is not checked")
+    if code.lower() == "@deprecated":
+        raise NotCheckable("it is about what other code is marked as")
+    is_mere_example = is_everyday and ban.is_example and not _NAMES_MODULES.search(ban.words)
+    if is_mere_example or _ABOUT_NAMES.search(ban.words):
+        raise NotCheckable(EXAMPLE)
+    if _is_about_some_uses(ban, code, title):
+        raise NotCheckable(SOME_USES)
+
+
+def _is_about_some_uses(ban: Ban, code: str, title: str) -> bool:
+    return (
+        (ban.verb == "use" and code in _BASE_TYPES)
+        or any(topic.search(title) and use.search(code) for topic, use in _ONE_USE_BY_TOPIC)
+        or not all(covers_every_use(purpose, code) for purpose in ban.purposes)
+    )

@@ -1,0 +1,65 @@
+"""What a ban is for. "For passwords" narrows one, where "for logging" does not."""
+
+import re
+
+from earned.drift.prose.bans.ban import Ban
+from earned.drift.prose.lexicon.code import DIRECTIVE, KEYWORDS
+from earned.drift.prose.lexicon.doubts import CONDITION, NotCheckable
+from earned.drift.prose.lexicon.english import CONDITIONAL
+from earned.drift.prose.lexicon.patterns import pattern
+from earned.drift.prose.limits.places import whole_place
+
+# These say why, not what for.
+_REASON = pattern(
+    r"(?:prevent|avoid|improve|reduce|keep|ensure|maintain|allow|enable|stay|preserve|better"
+    r"|improved|clearer|cleaner|safer|faster|nicer|simpler|easier|consistent)\b"
+    r"|(?:consistency|readability|clarity|safety|portability|testability|\w+ reasons|performance$)"
+)
+# Purposes that are all that such code is ever used for.
+_ORDINARY = frozenset(
+    """a access all an and any anything api application assertions calls checker code
+    commands compiler config configuration current data database date dates debug
+    debugging dependencies diagnostic diagnostics direct directly durations else emit env
+    environment errors exit export exporting field file files filesystem general handling
+    http import imports inject injection json lint linter localization locks log logger
+    logging logs manipulation messages mocking mutate network new operations or other out
+    output path paths print printing process processes program propagation raw re read
+    requests settings shell silence strings styling subprocesses suppress synchronization
+    synchronize the things time timestamps translations type types user users variables
+    wait waiting warnings work""".split()
+)
+# Purposes that leave other uses allowed.
+NARROWING = pattern(
+    r"secur|secret|token|password|crypt|sensitive|trust|input|money|monetary|currency|price|large"
+    r"|\bbig\b|small|\bhot\b|critical|async|public|private|external|complex|simple|\blong|short"
+    r"|\bids?\b|\bkeys?\b|\bthat\b|which|shared|expensive|heavy|frequent|optional|nullable|⟨"
+)
+# Nobody who bans code as a way round a check means to allow it otherwise.
+_EVASION = pattern(
+    r"(?:silenc|suppress|skip|hid|swallow|bypass|disabl|quiet|mut|focus|block|"
+    r"(?:work|get|paper) (?:around|past|over|rid))\w*\b"
+)
+
+
+def add_purpose(ban: Ban, words: str) -> None:
+    """The words after "for" name a place in "for tests", and a purpose in "for logging"."""
+    if _REASON.match(words.strip()):
+        return
+    if CONDITIONAL.search(words):
+        raise NotCheckable(CONDITION)
+    try:
+        ban.limit_to(whole_place(words))
+    except NotCheckable:
+        ban.purposes.append(words)
+
+
+def covers_every_use(purpose: str, code: str) -> bool:
+    purpose = purpose.lower().strip()
+    if "anything" in purpose or _EVASION.match(purpose) or DIRECTIVE.fullmatch(code):
+        return True
+    if code in KEYWORDS or NARROWING.search(purpose):
+        return False
+    words = set(re.findall(r"\w+", re.sub(r"errors? (?=handling|propagation)", "", purpose)))
+    particular = words - _ORDINARY
+    # "For empty lists" adds nothing to `emptyList`.
+    return not particular or any(len(word) > 3 and word[:4] in code.lower() for word in particular)

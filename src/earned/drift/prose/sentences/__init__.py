@@ -1,0 +1,1 @@
+"""Step 2: blocks into statements that can be read alone."""

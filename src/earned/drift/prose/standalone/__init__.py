@@ -1,0 +1,1 @@
+"""Rules that are not bans in a sentence."""
