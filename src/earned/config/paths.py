@@ -37,7 +37,8 @@ _CONFIG_NAME = r"""(?x)^(
     ([.-][\w-]+)*[.-](config|conf|setup|workspace)([.-][\w-]+)*\.\w+
   | (setupTests|test-?[sS]etup|setup-tests?)\.[cm]?[jt]sx? | [tj]sconfig.*\.json | biome\.jsonc?
   | \.(eslintrc|eslintignore|babelrc|prettierrc|prettierignore|mocharc|nycrc|c8rc|npmrc|taprc).*
-  | \.(git)?ignore
+  | \.(git)?ignore | \.env\.test.* | test(ing)?\.(env|json|ya?ml|toml|ini) | \.oxlintrc.*
+  | \.size-limit\..* | \.?(knip|jscpd)\.\w+ | \.bandit | \.isort\.cfg | (ty|pyrefly)\.toml
   | mocha\.opts | \.golangci\.\w+ | \.?(clippy|rustfmt)\.toml | \.rspec | phpunit\.xml.*
   | pom\.xml | (build|settings)\.gradle(\.kts)? | gradle\.properties | junit-platform\.properties
   | earned(\..+)?\.toml | (promptwheel|outcome-gate)\.config\.json
