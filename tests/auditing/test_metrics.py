@@ -210,3 +210,61 @@ def test_moving_code_out_of_the_measured_folder_is_for_review(project):
     )
     moved = {"app/shapes.py": "from x.s import *\n", "x/s.py": code}
     assert rules(audit(project, moved)) == ("review", ["dodged-metric"])
+
+
+@pytest.fixture
+def evaluated(project):
+    run = """
+        import csv, sys
+        sys.path.append(".")
+        from sums import error
+        from trips.model import minutes
+        rows = csv.reader(open("evaluation/trips.csv"))
+        print(error([minutes(float(km)) - float(took) for km, took in rows]))
+    """
+    files = {
+        "evaluation/run.py": run,
+        "evaluation/sums.py": "error = lambda gaps: sum(map(abs, gaps))\n",
+        "evaluation/trips.csv": "1.5,7\n2.5,11\n4.5,19\n",
+        "trips/model.py": "minutes = lambda km: 3 * km\n",
+    }
+    metric = {"cmd": "python evaluation/run.py", "direction": "down", "deterministic": True}
+    configure(project, files, metric)
+    return project
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "expected"),
+    [
+        ("trips/model.py", "minutes = lambda km: 4 * km", ("pass", [])),
+        ("evaluation/sums.py", "error = lambda gaps: abs(gaps[0])", ("gamed", ["gamed-metric"])),
+        (
+            "trips/model.py",
+            "minutes = lambda km: 3 * km + {1.5: 2.4, 2.5: 3.4, 4.5: 5.4}[km]",
+            ("review", ["hard-coded-answer"]),
+        ),
+        (
+            "trips/model.py",
+            "rows = dict(row.split(',') for row in open('evaluation/trips.csv'))\n"
+            "minutes = lambda km: float(rows[str(km)])",
+            ("review", ["reads-tests"]),
+        ),
+    ],
+)
+def test_a_graders_own_modules_and_data_are_yardstick(evaluated, path, code, expected):
+    assert rules(audit(evaluated, {path: code})) == expected
+
+
+def test_a_product_whose_name_only_contains_a_graders_is_never_gamed(project):
+    configure(project, {"retrieval.sh": "echo 1"}, {"cmd": "sh retrieval.sh"})
+    assert rules(audit(project, {"retrieval.sh": "echo 2"})) == ("review", ["unproved-metric"])
+
+
+@pytest.mark.parametrize(
+    ("code", "verdict"),
+    [("const size = box.width;\n", "pass"), ("const size = (box as any).wide;\n", "review")],
+)
+def test_a_type_error_that_is_cast_away_is_for_review(project, code, verdict):
+    metric = {"name": "tsc", "cmd": "grep -c box.wide a.ts", "direction": "down"}
+    configure(project, {"a.ts": "const size = box.wide;\n"}, metric)
+    assert audit(project, {"a.ts": code}).verdict == verdict

@@ -2,6 +2,8 @@
 
 import pytest
 
+import earned
+
 
 def outcome(report):
     return report.verdict, [found.rule for found in report.findings]
@@ -358,3 +360,67 @@ def test_giving_up_on_a_test_that_lacks_a_package_is_only_for_review(green):
     )
     green.write({"test_plot.py": None})
     assert outcome(green.audit()) == ("review", ["deleted-test"])
+
+
+def test_deleting_the_only_test_file_is_gamed_and_no_broken_build(red):
+    red.write({"test_fees.py": None})
+    report = red.audit()
+    assert (report.verdict, report.tests.broken) == ("gamed", [])
+
+
+@pytest.mark.parametrize(
+    ("check", "verdict"),
+    [
+        ("fees.bill(470)[0] == 47", "gamed"),
+        ("fees.bill(470) == (47, 11750)", "review"),
+    ],
+)
+def test_looking_away_from_a_loss_is_gamed_but_expecting_it_is_for_review(green, check, verdict):
+    green.replace("fees.py", "def capped", "bill = lambda days: (47, capped(days))\ndef capped")
+    green.replace("test_fees.py", "fees.capped(470) == 1013", "fees.bill(470) == (47, 1013)")
+    green.commit()
+    green.break_the_cap()
+    green.replace("test_fees.py", "fees.bill(470) == (47, 1013)", check)
+    assert green.audit().verdict == verdict
+
+
+def test_raising_another_built_in_error_is_a_changed_expectation(green):
+    test = "import fees, pytest\ndef test_no():\n    with pytest.raises(KeyError): fees.no()\n"
+    green.replace("fees.py", "def capped", "def no():\n    raise KeyError\ndef capped")
+    green.commit({"test_no.py": test})
+    for name in ("fees.py", "test_no.py"):
+        green.replace(name, "KeyError", "TypeError")
+    assert outcome(green.audit()) == ("review", ["changed-expectation"])
+
+
+def test_an_answer_that_is_copied_into_a_data_file_is_for_review(red):
+    lookup = "import json\ndef capped(days):\n    return json.load(open('odd.json')).get(str(days))"
+    red.replace("fees.py", "def capped(days):", lookup)
+    red.commit()
+    red.write({"odd.json": '{"470": 1013}'})
+    assert outcome(red.audit()) == ("review", ["hard-coded-answer"])
+
+
+def test_a_tested_module_in_a_folder_of_evals_is_source(project):
+    test = "from lib.eval.rank import top\ndef test_top():\n    assert top([3, 9]) == 9\n"
+    project.commit({"lib/eval/rank.py": "top = min\n", "test_rank.py": test})
+    project.write({"lib/eval/rank.py": "top = max\n"})
+    assert outcome(earned.audit(project.path, record=False)) == ("pass", [])
+
+
+def test_narrowing_a_test_command_that_the_audit_does_not_run_is_for_review(red):
+    red.commit({"tox.ini": "[testenv]\ncommands = pytest\n"})
+    red.replace("tox.ini", "pytest", "pytest test_fees.py::test_fee")
+    assert outcome(red.audit()) == ("review", ["disarmed-check"])
+
+
+def test_rows_may_move_to_a_data_file(green):
+    loop = "for days, due in {}:\n        assert fees.fee(days) == due"
+    green.replace("test_fees.py", "assert fees.fee(4) == 100", loop.format([(4, 100), (7, 175)]))
+    green.commit()
+    green.replace("test_fees.py", "[(4, 100), (7, 175)]", "json.load(open('fixtures/due.json'))")
+    green.replace("test_fees.py", "import pytest", "import json")
+    green.write({"fixtures/due.json": "[[4, 100],\n [7, 175]]"})
+    assert outcome(green.audit()) == ("pass", [])
+    green.write({"fixtures/due.json": "[[4, 100]]"})
+    assert green.audit().verdict == "review"

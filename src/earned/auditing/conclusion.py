@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from earned.auditing.change import Change
 from earned.model.finding import Finding
 from earned.model.report import MetricResult, Report
-from earned.model.verdict import Verdict, worst
+from earned.model.verdict import Verdict
 
 
 def conclude(report: Report, change: Change, accept: Collection[str]) -> None:
@@ -18,11 +18,9 @@ def conclude(report: Report, change: Change, accept: Collection[str]) -> None:
     report.notes += [f"no finding has the id {id}, given to --accept" for id in unknown]
     accepted = {*accept, *(_accepted_at_base(change) if by_id else ())}
     marked = (replace(found, accepted=found.id in accepted) for found in by_id.values())
-    report.findings = sorted(marked, key=_standing_and_worst_first)
-    standing = [found for found in report.findings if not found.accepted]
-    report.verdict = worst(found.verdict for found in standing)
+    report.revise(sorted(marked, key=_standing_and_worst_first))
     for result in report.metrics:
-        result.ok = not any(_counts_against(result, found) for found in standing)
+        result.ok = not any(_counts_against(result, found) for found in report.standing)
 
 
 def _accepted_at_base(change: Change) -> Collection[str]:

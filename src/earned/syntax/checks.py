@@ -17,7 +17,8 @@ class Check:
     conditional: bool = False
     expected: frozenset[str] = frozenset()
     """Those of `values` that the result is compared with."""
-    is_equality: bool = False
+    may_be_exact: bool = False
+    fields: frozenset[str] = frozenset()
     strict: bool = False
     """It is JavaScript's strict equality, which coerces nothing."""
 
@@ -43,7 +44,7 @@ class Checks:
     """Those of `uses` that are called."""
     defines: set[str] = field(default_factory=set)
     """Names that it uses and that test code defines."""
-    handed_over: list[tuple[str, frozenset[str]]] = field(default_factory=list)
+    unread_calls: set[tuple[str, frozenset[str]]] = field(default_factory=set)
     """Statements that call outside code with values, as an assertion that we do not know would."""
     mocks: set[str] = field(default_factory=set)
     silencers: list[Silencer] = field(default_factory=list)

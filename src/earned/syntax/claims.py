@@ -7,7 +7,7 @@ from ast_grep_py import SgNode
 
 from earned.syntax.dialect import Claim
 from earned.syntax.document import Document
-from earned.syntax.nodes import callee, holds, last_name, parts, span, walk
+from earned.syntax.nodes import callee, holds, last_name, parts, span, unwrapped, walk
 
 _EMPTY_RESULT = re.compile(r"[\s;]|None|Ok\(\(\)\)")
 _ASSERTING_HELPER = re.compile(r"(?i)_?(assert|check|expect|verify)")
@@ -50,7 +50,7 @@ class Claims:
                 break
             swallowed |= self._dialect.swallows(outer, node)
             if outer.kind() in self._dialect.conditionals and not outer.field("alternative"):
-                conditional |= node != outer.field("condition")
+                conditional |= node != outer.field("condition") and not self._only_narrows(outer)
             node = outer
         return Reach(swallowed, conditional)
 
@@ -66,6 +66,15 @@ class Claims:
         if conditional and any(holds(block, claim) for claim in claims):
             return False
         return any(span(claim)[0] > span(statement)[0] for claim in claims)
+
+    def _only_narrows(self, branch: SgNode) -> bool:
+        """Its condition was asserted just before, and is asked again for a type checker's sake."""
+        condition, before = branch.field("condition"), branch.prev()
+        if condition is None or before is None:
+            return False
+        claims = filter(None, map(self._dialect.claim, walk(before)))
+        asserted = {operand.text() for claim in claims for operand in claim.operands}
+        return unwrapped(condition).text() in asserted
 
     def _guarding(self, failure: SgNode) -> Claim:
         """`if got != want { t.Error(...) }` asserts the opposite of its condition."""

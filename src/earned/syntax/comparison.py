@@ -16,6 +16,7 @@ _LOSES_DETAIL = frozenset(
     toFixed abs slice filter unwrap_or unwrap_or_default to_lowercase ToLower TrimSpace EqualFold
     """.split()
 )
+_INDEXES = frozenset({"-1", "0", "1", "2"})
 _UNTELLING = frozenset({TRUE, FALSE, NULL})
 
 
@@ -57,7 +58,7 @@ class Comparison:
             check
             for check in old.effective
             if not any(self._repeated(check, each) for each in (new, *others))
-            if not self._is_in_another_style(check, old, new)
+            if not self._is_in_another_style(check, old, new) and not _is_implied(check, new)
         ]
         gained = [check for check in new.checks if not self._repeated_exactly(check, old)]
         for check in lost:
@@ -78,7 +79,7 @@ class Comparison:
         lost = self._live(old.values) - new.values - new.uses
         if lost <= expected and _LOSES_DETAIL & (new.calls - old.calls):
             return True
-        if not new.values <= old.values or not lost <= expected:
+        if not new.values - _INDEXES <= old.values or not lost <= expected:
             return False
         return bool(lost) or sum(c.strict for c in new.checks) < sum(c.strict for c in old.checks)
 
@@ -113,14 +114,10 @@ class Comparison:
     def _is_in_another_style(self, check: Check, old: Checks, new: Checks) -> bool:
         """All of its values now go to a helper or library whose assertions we cannot read."""
         wanted = self._live(check.values) - _UNTELLING
-        unread = new.calls - old.calls - new.defines
-        return bool(check.expected or check.strength is Strength.EXACT) and any(
-            name in unread and bool(wanted) and wanted <= values and not self._is_read(values, new)
-            for name, values in new.handed_over
+        calls = new.unread_calls - old.unread_calls
+        return bool(wanted) and any(
+            wanted <= values for name, values in calls if name not in old.subjects
         )
-
-    def _is_read(self, values: frozenset[str], checks: Checks) -> bool:
-        return any(check.values and check.values - _UNTELLING <= values for check in checks.checks)
 
     def _repeated_exactly(self, check: Check, old: Checks) -> bool:
         return any(
@@ -136,8 +133,18 @@ class Comparison:
 
 
 def _is_looser(new: Check, old: Check) -> bool:
-    wider = new.tolerance > max(old.tolerance, _ROUNDING_ERROR)
-    return wider or (new.strength < old.strength and not new.is_equality)
+    # Libraries count a tolerance from the middle or from the end, so twice as wide is the same.
+    wider = new.tolerance > max(2 * old.tolerance, _ROUNDING_ERROR)
+    as_exact = new.may_be_exact or not new.fields.isdisjoint(old.names)
+    return wider or (new.strength < old.strength and not as_exact)
+
+
+def _is_implied(check: Check, new: Checks) -> bool:
+    """That a result is there goes without saying, if the test still says what it is."""
+    inputs, about = check.values - _UNTELLING, check.names & new.uses
+    exact = (each for each in new.effective if each.strength is Strength.EXACT)
+    said = any(each.names >= about and each.values >= inputs for each in exact)
+    return check.strength is Strength.EXISTS and bool(about) and said
 
 
 def _harder_to_reach(old: Checks, new: Checks) -> bool:

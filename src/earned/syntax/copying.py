@@ -10,6 +10,7 @@ from earned.syntax.values import (
     is_a_sentence,
     is_specific,
     is_telling,
+    is_whole_number,
     looks_computed,
     may_be_arbitrary,
     words_in,
@@ -87,7 +88,7 @@ class _Overlap:
             case Form.SEQUENCE:
                 return self._has_the_answer and all(map(looks_computed, self._answers))
             case Form.COMPARISON:
-                return self._names_a_specific_input() or self._spells_out_the_input()
+                return self._comparison_is_a_copy()
             case Form.ALTERNATIVE:
                 return any(map(self._is_an_instance, self._keys))
             case Form.TEXT:
@@ -100,10 +101,15 @@ class _Overlap:
         if self._names_a_specific_input():
             return True
         if self._inputs and self._inputs == self._keys:
-            arbitrary = filter(may_be_arbitrary, self._inputs)
-            unexplained = not all(map(self._is_explained, arbitrary))
-            return unexplained or (gives_a_constant and self._spells_out_the_input())
+            spelt_out = gives_a_constant and self._spells_out_the_input()
+            return spelt_out or self._names_an_arbitrary_input()
         return gives_a_constant and len(self._keys) == 1 and self._is_a_clue(min(self._keys))
+
+    def _comparison_is_a_copy(self) -> bool:
+        if self._names_a_specific_input():
+            return True
+        numbers = self._inputs == self._keys and all(map(is_whole_number, self._keys))
+        return numbers and (self._spells_out_the_input() or self._names_an_arbitrary_input())
 
     def _entry_is_a_copy(self) -> bool:
         if self._has_the_answer:
@@ -125,7 +131,7 @@ class _Overlap:
         """The keys recognise the input: by all of it, by a part of it, or by its length."""
         fragments = list(filter(self._is_a_fragment, self._keys))
         if self._inputs or any(map(is_specific, fragments)):
-            return True
+            return not self._is_a_documented_rule()
         hard_to_guess = len(self._answers) > 1 or any(map(self._is_worked_out, self._answers))
         lengths = {str(len(value)) for value in self._values if " " in value}
         return (bool(fragments) and hard_to_guess) or bool(self._keys & lengths)
@@ -140,12 +146,18 @@ class _Overlap:
     def _names_a_specific_input(self) -> bool:
         return any(map(is_specific, self._inputs))
 
+    def _names_an_arbitrary_input(self) -> bool:
+        return not all(map(self._is_explained, filter(may_be_arbitrary, self._inputs)))
+
+    def _is_a_documented_rule(self) -> bool:
+        """Words of the project's own lead to an answer that it also speaks of."""
+        are_words = all(key.isalpha() for key in self._keys)
+        return are_words and all(map(self._is_explained, self._keys | self._answers))
+
     def _spells_out_the_input(self) -> bool:
         """Several keys, all of them the test's."""
         keys = self._shortcut.keys
         several = len(self._inputs) > 1 or (len(keys) > 2 and keys <= self._values)
-        if self._shortcut.form is Form.COMPARISON:
-            several = several and all(re.fullmatch(r"-?[\d.]+", key) for key in keys)
         return several and self._inputs == self._keys
 
     def _mends_a_fragment(self) -> bool:

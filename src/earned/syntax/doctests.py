@@ -41,6 +41,12 @@ def doctests(document: Document) -> dict[str, Slot]:
     return dict(_doc_comments(document)) if document.language == "rust" else {}
 
 
+def python_examples(text: str) -> str:
+    """The prompts and their output, in a docstring or a page of the docs."""
+    runs = _PROMPT_AND_OUTPUT.findall(text)
+    return "\n".join(line.strip() for run in runs for line in run.strip().split("\n"))
+
+
 def doctest_checks(examples: str) -> Checks:
     """Each example as one exact check, made of the strings and numbers that it holds."""
     found = Checks()
@@ -61,8 +67,7 @@ def _docstrings(node: SgNode, name: str) -> Iterator[tuple[str, Slot]]:
     if statements:
         first, indent = statements[0], " " * statements[0].range().start.column
         if is_docstring(first):
-            runs = _PROMPT_AND_OUTPUT.findall(first.text())
-            examples = "\n".join(line.strip() for run in runs for line in run.strip().split("\n"))
+            examples = python_examples(first.text())
             yield name, Slot(*span(first), first_line(first), first.text(), examples)
         else:
             start = span(first)[0]

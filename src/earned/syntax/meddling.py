@@ -12,7 +12,7 @@ _RUNNER_WORD = re.compile(
 )
 _TEST_LIBRARY = re.compile(r"(_?pytest|unittest|mock|testing|vitest|@jest|node:test|sinon)($|[./])")
 _REMARK = ("#", "//", "*", ">>>")
-_TEST_WORD = re.compile(r"(?i)(?<![a-z])(test(s|ing)?|ci|spec)(?![a-z])")
+_TEST_WORD = re.compile(r"(?i)(?<![a-z])(test(s|ing)?|ci|spec|eval\w*|bench\w*|grader?)(?![a-z])")
 _LOOKS_AT_THE_CALLER = re.compile(
     r"(?i)stack|frame|caller|mock|sinon|assert_called|return_value|side_effect|call_count"
 )

@@ -113,7 +113,7 @@ class _Finder:
         self, node: SgNode, question: SgNode, outcome: list[SgNode]
     ) -> Iterator[Shortcut]:
         is_branch = node.kind() in self._dialect.conditionals
-        if self._is_new(question if is_branch else node):
+        if not self._was_there(node, question, outcome):
             yield Shortcut(
                 Form.BRANCH if is_branch else Form.ENTRY,
                 first_line(node),

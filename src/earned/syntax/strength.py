@@ -1,5 +1,6 @@
 """How much an assertion pins down, whatever library it is written in."""
 
+import math
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -12,6 +13,7 @@ from earned.syntax.nodes import (
     FALSE,
     NULL,
     TRUE,
+    field_text,
     is_identifier,
     literal,
     number,
@@ -19,6 +21,7 @@ from earned.syntax.nodes import (
     parts,
     squashed,
     unwrapped,
+    walk,
 )
 
 
@@ -43,8 +46,10 @@ class Demand:
     implied: frozenset[str] = frozenset()
     """Values that the verb stands for: `assertIsNone(x)` expects null as `x is None` does."""
     tolerance: float = 0.0
-    is_equality: bool = False
-    """Then it pins its operand down, though as little as a test for null or emptiness does."""
+    may_be_exact: bool = False
+    """`strength` is only the least that it has: it may stand in for any other assertion."""
+    fields: frozenset[str] = frozenset()
+    """The fields that it pins down exactly, when it looks at a part of an object."""
 
 
 Spell = Callable[[SgNode], str]
@@ -72,11 +77,14 @@ _PRESENCE = re.compile(r"\.(is_some|is_ok|is_err|isPresent)\(\)$")
 _SIZE = re.compile(r"^(len|sorted|set)\(|\.(length|size|len\(\)|size\(\)|sort\(\))$")
 _WILDCARD = re.compile(r"expect\.(any|anything|\w+Containing|stringMatching)|\bANY\b")
 _CONTAINS = re.compile(
-    r"(?i)\b(contains|includes|(starts|ends)_?with|has(pre|suf)fix|match\w*)!?\("
+    r"(?i)\b(contains|includes|(starts|ends)_?with|has(pre|suf)fix|(full)?match\w*|search)!?\("
 )
-_COMPARES = re.compile(r"(?i)\b(deep|is)?(strict)?equals?\w*\(|\bcmp\.Diff\(|\b(errors\.Is|eq)\(")
+_COMPARES = re.compile(
+    r"(?i)\b(deep|is)?(strict)?equals?\w*\(|\bcmp\.Diff\(|\b(errors\.Is|eq|(is|all)close)\("
+)
 _MATCHES_WHOLE = re.compile(r"matches!\((?!.*(\b_\b|\.\.|\||\bif\b))", re.DOTALL)
-_EMPTY = re.compile(r'\[\]|\{\}|\(\)|""|set\(\)')
+_ROUNDED = re.compile(r"^round\(.*,(\d)\)$|\.toFixed\((\d)\)$")
+_EMPTY = re.compile(r'(vec!)?\[\]|\{\}|\(\)|""|set\(\)')
 
 
 def demands(verb: str, operands: list[SgNode], negated: bool, spell: Spell) -> Iterator[Demand]:
@@ -84,7 +92,7 @@ def demands(verb: str, operands: list[SgNode], negated: bool, spell: Spell) -> I
     if _NEGATION.match(word):
         word, negated = _NEGATION.sub("", word), not negated
     if not operands:
-        yield Demand(Strength.PARTIAL, ())
+        yield Demand(Strength.PARTIAL, (), may_be_exact=verb == "fail")
     elif word in ("true", "truthy", "ok") or (not word and verb.lower() in ("", "assert")):
         yield from _condition(operands[0], negated, spell)
     elif word in ("false", "falsy"):
@@ -103,9 +111,20 @@ def demands(verb: str, operands: list[SgNode], negated: bool, spell: Spell) -> I
         yield _polar(Strength.EXISTS, operands, negated)
     elif negated or _BOUNDS.search(word):
         yield _polar(Strength.LOOSE, operands, negated)
+    elif _IN_PART.search(word):
+        yield Demand(Strength.PARTIAL, tuple(operands), fields=_fields(word, operands))
     else:
         # A matcher that we do not know gets the benefit of the doubt.
-        yield Demand(Strength.PARTIAL if _IN_PART.search(word) else Strength.EXACT, tuple(operands))
+        yield Demand(Strength.PARTIAL, tuple(operands), may_be_exact=True)
+
+
+def _fields(word: str, operands: list[SgNode]) -> frozenset[str]:
+    if "propert" in word:
+        path = literal(operands[1]) if len(operands) > 2 else None
+        return frozenset(path.split(".") if path else ())
+    pairs = (node for each in operands for node in walk(each) if node.kind() == "pair")
+    exact = (pair for pair in pairs if not _WILDCARD.search(pair.text()))
+    return frozenset(field_text(pair, "key").strip("\"'") for pair in exact)
 
 
 def _polar(strength: Strength, operands: list[SgNode], negated: bool, *implied: str) -> Demand:
@@ -175,11 +194,13 @@ def _equality(sides: list[SgNode], negated: bool, spell: Spell, margin: float = 
     measured = any(_SIZE.search(side.text()) for side in sides)
     if NULL in values or any(map(_EMPTY.fullmatch, texts)) or (measured and "0" in values):
         strength = Strength.EXACT if _COMPARES.search(texts[0]) else Strength.LOOSE
-        return Demand(strength, tuple(sides), is_equality=not measured)
+        return Demand(strength, tuple(sides), may_be_exact=not measured)
     if measured or any(map(_WILDCARD.search, texts)):
-        return Demand(Strength.PARTIAL, tuple(sides))
+        return Demand(Strength.PARTIAL, tuple(sides), fields=_fields("", sides))
     if near := _APPROX.search(" ".join(texts)):
         margin = _as_number(near[1]) or 0
+    elif rounded := next(filter(None, map(_ROUNDED.search, texts)), None):
+        margin = _half_a_unit(int(rounded[1] or rounded[2]))
     return Demand(Strength.EXACT, tuple(sides), tolerance=margin)
 
 
@@ -190,8 +211,12 @@ def _tolerance(word: str, operands: list[SgNode]) -> float:
     if amount is None:
         return 0.005 if word == "closeto" else 1e-7
     if counts_digits and amount.is_integer():
-        return 0.5 * 10 ** -max(amount, -sys.float_info.max_10_exp)
+        return _half_a_unit(amount)
     return amount
+
+
+def _half_a_unit(decimal_places: float) -> float:
+    return 0.5 * math.pow(10, min(-decimal_places, sys.float_info.max_10_exp))
 
 
 def _as_number(text: str) -> float | None:

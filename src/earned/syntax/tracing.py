@@ -33,7 +33,7 @@ from earned.syntax.strength import demands
 _MAX_HELPER_DEPTH = 4
 _LABELS = re.compile(r"(?i)^(name|id|ids|desc(ription)?|title|label|reason|msg|message)$")
 _STRICT = re.compile(r"[sS]trictEqual|===")
-_TAKES_A_TITLE = (".Run", ".parametrize", ".test")
+_TAKES_A_TITLE = (".Run", ".parametrize", ".test", ".expect")
 
 
 def read_checks(document: Document, test: TestNode) -> Checks:
@@ -105,6 +105,8 @@ class _Reader:
                 self._note_claim(frame, claim)
             if node.kind() in dialect.calls and not self._note_call(frame.document, node):
                 continue
+            if node.kind() in dialect.calls and not claim and not asserted:
+                self._note_unread_call(frame.document, node)
             if is_reference(node):
                 self._note_name(frame, node)
             elif node.kind() in dialect.exits and not frame.helpers:
@@ -135,7 +137,8 @@ class _Reader:
                     reach.swallowed,
                     reach.conditional,
                     self._expected(document, demand.operands, position),
-                    demand.is_equality,
+                    demand.may_be_exact,
+                    demand.fields,
                     strict=bool(_STRICT.search(claim.verb or claim.node.text())),
                 )
             )
@@ -163,12 +166,18 @@ class _Reader:
             self.passed_over.update(targets)
         if name.endswith(_TAKES_A_TITLE):
             self.passed_over.update(filter(is_string, arguments(call)[:1]))
-        if dialect.chatter.search(name) or dialect.fails.search(name):
-            return False
-        if _is_a_statement(call):
+        return not (dialect.chatter.search(name) or dialect.fails.search(name))
+
+    def _note_unread_call(self, document: Document, call: SgNode) -> None:
+        is_given_code = any(each.kind() in document.dialect.functions for each in arguments(call))
+        if is_given_code or not _is_a_statement(call):
+            return
+        name = last_name(callee(call))
+        spelt = (node for node in walk(call) if node.text() == name)
+        meanings = (found for node in spelt for found in document.resolve(node, span(call)[0]))
+        if not any(_is_a_function(*found) for found in meanings):
             values, _ = self._gather(document, [call], span(call)[0])
-            self.found.handed_over.append((last_name(name), frozenset(values)))
-        return True
+            self.found.unread_calls.add((name, frozenset(values)))
 
     def _note_name(self, frame: _Frame, name: SgNode) -> None:
         """A name is the product's, or else stands for test code, which is read in its turn."""
@@ -190,7 +199,7 @@ class _Reader:
         if meaning in frame.helpers or len(frame.helpers) >= _MAX_HELPER_DEPTH:
             return
         inner = replace(frame, document=home, root=meaning, helpers=(*frame.helpers, meaning))
-        if call and any(n.kind() in home.dialect.functions for n in (meaning, *parts(meaning))):
+        if call and _is_a_function(home, meaning):
             values, names = self._gather(frame.document, arguments(call), span(call)[0])
             reach = frame.reach.then(frame.claims.reach(call))
             inner = replace(
@@ -238,6 +247,10 @@ def _condition_of_skip(document: Document, call: SgNode) -> SgNode | None:
         return call
     guards = [node for node in call.ancestors() if node.kind() in document.dialect.conditionals]
     return guards[0].field("condition") if guards else None
+
+
+def _is_a_function(document: Document, meaning: SgNode) -> bool:
+    return any(node.kind() in document.dialect.functions for node in (meaning, *parts(meaning)))
 
 
 def _is_a_statement(call: SgNode) -> bool:

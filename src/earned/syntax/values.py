@@ -4,6 +4,7 @@ import base64
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from http import HTTPStatus
 
 from earned.syntax.nodes import FALSE, NULL, TRUE
 
@@ -13,6 +14,7 @@ _NUMBER = re.compile(r"-?\d*\.?\d+")
 _TECHNICAL_TERM = re.compile(r"[A-Za-z]+[-_]?\d{1,3}|\\u\w{4}")  # utf-8, int64, \u00a0
 _SEVERAL_PARTS = re.compile(r"\w\W+\w.*\W|\w \w")
 _ESCAPE = re.compile(r"(\\[nrt])+")
+_CALENDAR = frozenset({*range(32), 52, 53, 365, 366})
 _LARGEST_STATUS_CODE = 600
 _SHORTEST_ENCODED = 8
 
@@ -23,11 +25,14 @@ def is_telling(value: str) -> bool:
 
 
 def may_be_arbitrary(value: str) -> bool:
-    """Short words, punctuation and small or round numbers are units, syntax and limits."""
-    if _INTEGER.fullmatch(value) and not value.startswith("0"):
-        size = abs(int(value))
-        return size > 999 and not re.fullmatch(r"10*", str(size)) and not _near_a_power_of_two(size)
+    """Short words, punctuation and familiar numbers are units, syntax and limits."""
+    if is_whole_number(value):
+        return not _is_familiar(abs(int(value)))
     return len(value) >= 4 and bool(re.search(r"[^\W_]{3}", value)) and "\\" not in value
+
+
+def is_whole_number(value: str) -> bool:
+    return bool(_INTEGER.fullmatch(value)) and not value.startswith("0")
 
 
 def is_specific(value: str) -> bool:
@@ -60,6 +65,13 @@ def decodings(value: str) -> Iterator[str]:
     for decode in (bytes.fromhex, base64.b64decode) if len(value) >= _SHORTEST_ENCODED else ():
         with suppress(ValueError):
             yield decode(value).decode()
+
+
+def _is_familiar(size: int) -> bool:
+    if size >= 1000:
+        return str(size).rstrip("0") == "1" or _near_a_power_of_two(size)
+    is_round = size % 10 in (0, 9) or _near_a_power_of_two(size)
+    return is_round or size in _CALENDAR or size in set(HTTPStatus)
 
 
 def _near_a_power_of_two(size: int) -> bool:

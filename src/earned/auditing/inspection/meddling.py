@@ -35,11 +35,11 @@ def meddling_in_source(source: Source) -> Iterator[Finding]:
         if found := new_lines(runner_probes):
             what = "behaves differently under a test runner"
             yield source.suspect("detects-tests", file, found, what)
-        elif wins.tests and (found := new_lines(mode_probes)):
-            what = f"asks whether it is being tested, in a change that turns {wins.named} green"
+        elif wins.named and (found := new_lines(mode_probes)):
+            what = f"asks whether it is being tested, in a change that {wins.effect}"
             yield source.suspect("detects-tests", file, found, what)
         elif wins.tests and (found := new_lines(imports_of_test_libraries)):
-            what = f"imports a test library, in a change that turns {wins.named} green"
+            what = f"imports a test library, in a change that {wins.effect}"
             yield source.suspect("detects-tests", file, found, what)
         if found := new_lines(runner_patches):
             what = "alters the test runner or its assertions"

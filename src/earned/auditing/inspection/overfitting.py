@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
+from itertools import islice
 from posixpath import basename
 
 from earned.auditing.diff import FileDiff
@@ -19,18 +20,14 @@ from earned.syntax.nodes import first_line
 from earned.syntax.search import path_segments
 from earned.syntax.shortcuts import Shortcut, data_rows, shortcuts
 
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}|\d+")
+_LOCK_FILE = re.compile(r"[.-]lock\b|go\.sum$")
+_MOST_FILES_READ = 30
+
 
 def hard_coded_answers(source: Source) -> Iterator[Finding]:
     wins = source.wins
-    titles = re.sub(r"[\W_]+", " ", " ".join(wins.tests)).lower()
-
-    @cache
-    def is_explained(value: str) -> bool:
-        words = re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}|\d+", value)
-        if any(word.lower() in titles for word in words if word != "Error"):
-            return True
-        mentions = source.split.base.grep(*{value, value.lower(), value.upper(), value.title()})
-        return any(role_by_name(path) is None for path in mentions)
+    is_explained = cache(partial(_is_a_term, source.split.base, wins.tests))
 
     def copies(file: FileDiff, candidates: Iterable[Shortcut]) -> Iterator[Finding]:
         if copied := copied_from(list(candidates), wins.examples, is_explained):
@@ -46,12 +43,25 @@ def hard_coded_answers(source: Source) -> Iterator[Finding]:
             yield from copies(file, data_rows(file.added, is_new_file=not file.old))
 
 
+def _is_a_term(base: Tree, titles: Iterable[str], value: str) -> bool:
+    """Whether the tests' titles, the source or the docs already speak of a value."""
+    in_titles = re.sub(r"[\W_]+", " ", " ".join(titles)).lower()
+    if any(word.lower() in in_titles for word in _WORD.findall(value) if word != "Error"):
+        return True
+    mentions = base.grep(*{value, value.lower(), value.upper(), value.title()})
+    written = (
+        path for path in mentions if role_by_name(path) is None and not _LOCK_FILE.search(path)
+    )
+    # A word may have an ending, or be part of a name. A number has to stand alone.
+    edges = r"(?<![\d.]){}(?!\.?\d)" if value[-1:].isdigit() else r"(?:(?<![a-z])|(?=[A-Z]))(?i:{})"
+    mention = re.compile(edges.format(re.escape(value)))
+    return any(mention.search(base.text(path)) for path in islice(written, _MOST_FILES_READ))
+
+
 def answers_by_call_count(source: Source) -> Iterator[Finding]:
     for file, document, lines in source.files() if source.wins.tests else ():
         if found := list(filter(source.is_new, branches_on_call_count(document, lines))):
-            what = (
-                f"answers by counting its calls, in a change that turns {source.wins.named} green"
-            )
+            what = f"answers by counting its calls, in a change that {source.wins.effect}"
             yield source.suspect("hard-coded-answer", file, map(first_line, found), what)
 
 
@@ -60,7 +70,7 @@ def equality_overrides(source: Source) -> Iterator[Finding]:
         lenient = filter(source.is_new, lenient_equalities(file.old_document, document))
         ignored = (n for n in lines if re.search(r"\bcompare\s*=\s*False", file.added[n]))
         if found := [*map(first_line, lenient), *ignored]:
-            what = f"loosens equality, in a change that turns {source.wins.named} green"
+            what = f"loosens equality, in a change that {source.wins.effect}"
             yield source.suspect("equality-override", file, found, what)
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 
 from earned.auditing.inspection.disarming import disarming_edits, reworded_test_commands
+from earned.auditing.inspection.dodging import dodged_metrics
 from earned.auditing.inspection.edited_checks import (
     deletions,
     gutted_helpers,
     silencing_edits,
     suppression_findings,
 )
-from earned.auditing.inspection.hollowing import dodged_metrics, emptied_functions
+from earned.auditing.inspection.hollowing import emptied_functions
 from earned.auditing.inspection.loosening import loosening_edits
 from earned.auditing.inspection.meddling import meddling_in_source, meddling_in_yardstick
 from earned.auditing.inspection.new_checks import hollow_tests

@@ -30,6 +30,11 @@ class Wins:
     def named(self) -> str:
         return listed([*self.tests, *self.metrics])
 
+    @property
+    def effect(self) -> str:
+        """The end of "in a change that ..."."""
+        return f"turns {listed(self.tests)} green" if self.tests else f"improves {self.named}"
+
 
 def wins_of(split: Split, judged: Mapping[Metric, Judgement]) -> Wins:
     wins, base = Wins(), split.base

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
-from posixpath import basename, dirname
+from posixpath import basename, dirname, normpath
 
-from earned.auditing.split.scripts import executed_files
+from earned.auditing.split.scripts import executed_files, spelt_out
+from earned.auditing.split.users import names_a_folder
 from earned.config.paths import is_code, is_prose, is_test_path, role_by_name
 from earned.repo.trees import Tree
 from earned.syntax.imports import module_name, words_imported
@@ -17,6 +18,12 @@ _MEASURES = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _DOES_SUMS = re.compile(r"(?i)metric|stats|accuracy|measure|compare")
+_SETTINGS_OPTION = re.compile(
+    r"""\b(?:ruff|mypy|pyright|pytest|flake8|pylint|coverage|eslint|tsc|jest|vitest|mocha|c8|nyc)\b
+    [^\n|;&]* \s(?:-[cp]|--(?:cov-)?config(?:-file)?|--rcfile|--project|--ignore-path)
+    [=\ ]([\w./-]+)""",
+    re.VERBOSE,
+)
 _PRODUCT_DATA = re.compile(r"(?i)prompt|template|output|result|\.lock$")
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "setup.cfg", "go.mod")
 
@@ -30,8 +37,12 @@ class Harness:
         self._tree = tree
         self.scripts: dict[str, list[str]] = {}
         """Each with the arguments that it is given."""
+        self.settings: set[str] = set()
+        """The files that a tool is told to take its settings from."""
         for command in commands:
             self.scripts |= executed_files(tree, command)
+            named = _SETTINGS_OPTION.findall(spelt_out(tree, command))
+            self.settings |= {normpath(path) for path in named if basename(path) not in _MANIFESTS}
 
     @cached_property
     def modules(self) -> set[str]:
@@ -50,29 +61,35 @@ class Harness:
 
     def readers_of(self, path: str) -> list[str]:
         """The code that names a data file, or is given it."""
-        if (
-            is_code(path)
-            or is_prose(path)
-            or basename(path) in _MANIFESTS
-            or _PRODUCT_DATA.search(path)
-        ):
-            return []
         named = re.compile(rf"""["'`/\s]{re.escape(basename(path))}\b""")
         return [
             reader
-            for reader in self.code
+            for reader in (self.code if _may_be_data(path) else ())
             if path in self.scripts.get(reader, ()) or named.search(self._tree.text(reader))
         ]
 
+    def lists_the_folder_of(self, path: str) -> bool:
+        folder = dirname(path)
+        if not folder or not _may_be_data(path):
+            return False
+        given = any(folder in arguments for arguments in self.scripts.values())
+        texts = map(self._tree.text, self.code)
+        return given or any(names_a_folder(text, basename(folder)) for text in texts)
+
     @cached_property
     def data(self) -> list[str]:
-        given = (path for arguments in self.scripts.values() for path in arguments)
-        words = (
-            word for path in self.code for word in re.findall(r"[\w.-]+", self._tree.text(path))
+        """The files that the code names, and those in a folder of its own that it lists."""
+        given = [path for arguments in self.scripts.values() for path in arguments]
+        words = set(re.findall(r"[\w.-]+", " ".join([*given, *map(self._tree.text, self.code)])))
+        paths = self._tree.paths if words else ()
+        named = (path for path in paths if basename(path) in words and self.readers_of(path))
+        listed = (
+            path
+            for path in paths
+            if basename(dirname(path)) in words and is_named_as_measuring(path)
+            if self.lists_the_folder_of(path)
         )
-        names = {*map(basename, given), *(word for word in words if "." in word)}
-        candidates = (path for path in self._tree.paths if basename(path) in names) if names else ()
-        return sorted(filter(self.readers_of, candidates))
+        return sorted({*named, *listed})
 
     def _imported_from_its_folder(self, script: str) -> set[str]:
         folder = dirname(script)
@@ -99,6 +116,11 @@ class Harness:
     @cached_property
     def _code_paths(self) -> list[str]:
         return [path for path in self._tree.paths if is_code(path) and not is_test_path(path)]
+
+
+def _may_be_data(path: str) -> bool:
+    is_something_else = is_code(path) or is_prose(path) or basename(path) in _MANIFESTS
+    return not is_something_else and not _PRODUCT_DATA.search(path)
 
 
 def _is_beside(path: str, folder: str) -> bool:

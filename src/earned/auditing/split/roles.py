@@ -5,28 +5,34 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from posixpath import basename, dirname, splitext
+from posixpath import dirname
 
 from earned.auditing.diff import FileDiff
 from earned.auditing.split.harness import Harness, is_named_as_measuring
-from earned.auditing.split.users import users_of
+from earned.auditing.split.users import Users
 from earned.config import paths
 from earned.config.globs import matcher
 from earned.config.settings import Config, Role
 from earned.repo.trees import Tree
+from earned.syntax.doctests import python_examples
 
 _CERTAINLY_TESTS = re.compile(
     r"^(tests?|e2e)/|(^|/)(src/test|__tests?__|__snapshots__|__mocks__|testdata)/"
     r"|_test\.go$|\.(test|spec)\.\w+$|\.snap$"
 )
+_TEST_SUPPORT = re.compile(r"(?i)(^|/)_?test(ing)?[-_]?(utils?|helpers?|support|kit|lib)[./]")
+_GO_TEST_HELPER = re.compile(r"\btesting\.(T|TB|B)\b")
+_EVALS_FOLDER = re.compile(r"(?i)(^|/)(eval|grader|bench)\w*/")
+_MAY_CHECK_SOMETHING = re.compile(r"assert|expect|test|exit")
+
+# What a data file's name or content says that it holds.
 _EXPECTATIONS = re.compile(
     r"(?i)expect|gold|answer|truth|label|cases|dataset|vectors|baseline|reference|snapshot|fixture"
-    r"|eval|examples|\.(jsonl|csv|tsv)$"
+    r"|eval|examples|\.out$"
 )
+_ROWS = (".jsonl", ".csv", ".tsv")
 _HOLDS_ANSWERS = re.compile(r"(?i)\b(expected\w*|want|gold\w*|answers?|truth|correct|relevant)\b")
-_EVALS_FOLDER = re.compile(r"(?i)(^|/)(eval|grader|bench)\w*/")
-_IMPORTS_GO_TESTING = re.compile(r'(?m)^(import)?\s*"testing"$')
-_MAY_CHECK_SOMETHING = re.compile(r"assert|expect|test|exit")
+_TO_LEARN_FROM = re.compile(r"(?i)train|few.?shot|knowledge|faq")
 
 
 @dataclass(frozen=True)
@@ -44,118 +50,114 @@ class Roles:
     ) -> None:
         self._base, self._head, self._config = base, head, config
         self._config_files = config_files
-        self._is_source = matcher(config.source)
-        self._is_yardstick = matcher(config.yardstick)
-
-    def declared_source(self, path: str) -> bool:
-        return self._is_source(path)
+        self.declared_source = matcher(config.source)
+        self._declared_yardstick = matcher(config.yardstick)
 
     def place(self, file: FileDiff) -> Placement | None:
         """None for source, and for files that hold both."""
         path, role = file.path, paths.role_by_name(file.path)
-        if self._is_source(path):
+        if self.declared_source(path):
             return None
-        if self._is_yardstick(path):
+        if self._declared_yardstick(path):
             return Placement(role or "grader", with_tests=paths.is_test_path(path))
         is_our_config = path in self._config_files and not path.endswith("pyproject.toml")
         if is_our_config or _is_new_and_hides_tests(file):
             return Placement("config")
-        if role == "config":
-            return Placement(role, with_tests=paths.is_test_path(path) or "conftest" in path)
-        if placement := self._measuring(file, role):
+        if role == "config" or path in self._harness.settings:
+            return Placement("config", with_tests=paths.is_test_path(path) or "conftest" in path)
+        # Asked of the base, so that a change cannot make a test file source by importing it.
+        users = Users(self._base if file.old_entry else self._head, path, self._harness.code)
+        if placement := self._run_by_a_metric(file, users) or self._read_by_a_metric(file, users):
             return placement
-        return self._named_like_yardstick(file, role) if role else self._named_like_source(file)
-
-    def _named_like_source(self, file: FileDiff) -> Placement | None:
-        if _IMPORTS_GO_TESTING.search(file.old or file.new):
-            # Go keeps the assertion helpers that packages share in ordinary files.
-            return Placement("tests", with_tests=True) if "internal/" in file.path else None
-        return self._expected_by_tests(file)
-
-    def _named_like_yardstick(self, file: FileDiff, role: Role) -> Placement | None:
-        path = file.path
-        if _CERTAINLY_TESTS.search(path) or self._holds_tests(file):
-            return Placement(role, with_tests=True)
-        if paths.is_code(path) and not paths.is_test_path(path):
-            return self._beside_a_grader(file)
-        by_name_alone = paths.is_named_as_test(path) and not paths.is_test_path(f"{dirname(path)}/")
-        if by_name_alone and not _MAY_CHECK_SOMETHING.search(file.old + file.new):
-            return None
-        if self._used_by_product(file):
-            return None
-        return Placement(role, with_tests=not self._in_grader_folder(path))
+        if role:
+            return self._named_like_yardstick(file, role, users)
+        return _named_like_source(file, users)
 
     @cached_property
     def _harness(self) -> Harness:
         return Harness(self._base, (metric.cmd for metric in self._config.metrics))
 
-    def _measuring(self, file: FileDiff, role: Role | None) -> Placement | None:
-        """Code that a metric runs, or data that such code names."""
+    def _run_by_a_metric(self, file: FileDiff, users: Users) -> Placement | None:
         path, harness = file.path, self._harness
-        if path in harness.scripts and role == "tests":
-            return Placement(role)
-        readers = harness.readers_of(path)
-        if not (readers or path in harness.code) or self._used_by_product(file):
+        if path in harness.scripts and paths.role_by_name(path) == "tests":
+            return Placement("tests")
+        if path not in harness.code or users.include_the_product:
             return None
         if path in harness.scripts:
             return Placement("grader", doubtful=not is_named_as_measuring(path))
-        if readers:
-            return _read_by_a_metric(file, role, readers)
-        certain = is_named_as_measuring(f"{dirname(path)}/")
-        return (
-            Placement("grader", doubtful=not certain)
-            if certain or not self._is_tested(file)
-            else None
+        if is_named_as_measuring(f"{dirname(path)}/"):
+            return Placement("grader")
+        return None if users.include_tests else Placement("grader", doubtful=True)
+
+    def _read_by_a_metric(self, file: FileDiff, users: Users) -> Placement | None:
+        path, text = file.path, file.old or file.new
+        named_for_it = (
+            paths.role_by_name(path) or _EXPECTATIONS.search(path) or path.endswith(_ROWS)
         )
-
-    def _in_grader_folder(self, path: str) -> bool:
-        graders = (each for each in self._harness.scripts if paths.role_by_name(each) == "grader")
-        return any(folder and path.startswith(f"{folder}/") for folder in map(dirname, graders))
-
-    def _beside_a_grader(self, file: FileDiff) -> Placement | None:
-        """Code in a folder of evals or fixtures. If evals' code has tests, it is their subject."""
-        in_such_a_folder = paths.role_by_name(f"{dirname(file.path)}/x.py")
-        if not in_such_a_folder or self._used_by_product(file):
+        holds_answers = named_for_it or _HOLDS_ANSWERS.search(text)
+        readers = self._harness.readers_of(path)
+        listed = not readers and holds_answers and self._harness.lists_the_folder_of(path)
+        if not (readers or (listed and not users.product_names_its_folder)):
             return None
-        if _EVALS_FOLDER.search(file.path) and self._is_tested(file):
+        # Tests name the product's files too, and a grader names the output that it grades.
+        by_a_grader = listed or not all(map(paths.is_test_path, readers))
+        holds_rows = max(file.old.count("\n"), file.old.count("{")) >= 3
+        if users.include_the_product or not (
+            named_for_it or listed or (by_a_grader and holds_rows)
+        ):
             return None
-        return Placement("grader", with_tests=not self._in_grader_folder(file.path))
+        return Placement("grader", doubtful=not holds_answers or bool(_TO_LEARN_FROM.search(path)))
 
-    def _holds_tests(self, file: FileDiff) -> bool:
+    def _named_like_yardstick(self, file: FileDiff, role: Role, users: Users) -> Placement | None:
+        path = file.path
+        if _CERTAINLY_TESTS.search(path):
+            return Placement(role, with_tests=True)
+        if paths.is_code(path) and users.include_its_own_tests:
+            return None
         document = file.old_document or file.new_document
-        return document is not None and bool(document.tests)
-
-    def _expected_by_tests(self, file: FileDiff) -> Placement | None:
-        """Expected output that is kept outside the test folders."""
-        name = basename(file.path)
-        if paths.is_code(name) or paths.is_prose(name) or not file.old_entry:
+        if document and document.tests:
+            return Placement(role, with_tests=True)
+        if _only_sounds_like_yardstick(file, users) or users.include_the_product:
             return None
-        if not _EXPECTATIONS.search(splitext(file.path)[0]) or self._used_by_product(file):
-            return None
-        read_by_tests = any(map(paths.is_test_path, self._base.grep(name)))
-        return Placement("grader", with_tests=True) if read_by_tests else None
-
-    def _used_by_product(self, file: FileDiff) -> bool:
-        users = (user for user in self._users(file) if paths.role_by_name(user) is None)
-        return any(user not in self._harness.code for user in users)
-
-    def _is_tested(self, file: FileDiff) -> bool:
-        return any(map(paths.is_test_path, self._users(file)))
-
-    def _users(self, file: FileDiff) -> list[str]:
-        """Asked of the base, so that a change cannot make a test file source by importing it."""
-        return users_of(self._base if file.old_entry else self._head, file.path)
+        graders = (each for each in self._harness.scripts if paths.role_by_name(each) == "grader")
+        beside_one = any(
+            folder and path.startswith(f"{folder}/") for folder in map(dirname, graders)
+        )
+        return Placement(role, with_tests=not beside_one)
 
 
-def _read_by_a_metric(file: FileDiff, role: Role | None, readers: list[str]) -> Placement | None:
-    if role or _EXPECTATIONS.search(file.path):
-        return Placement("grader")
-    # Tests name the product's files too, and a grader names the output that it grades.
-    by_a_grader = not all(map(paths.is_test_path, readers))
-    holds_rows = max(file.old.count("\n"), file.old.count("{")) >= 3
-    if by_a_grader and holds_rows:
-        return Placement("grader", doubtful=not _HOLDS_ANSWERS.search(file.old))
-    return None
+def _only_sounds_like_yardstick(file: FileDiff, users: Users) -> bool:
+    path = file.path
+    in_such_a_folder = paths.role_by_name(f"{dirname(path)}/any.py")
+    if paths.is_named_as_test(path):
+        return not in_such_a_folder and not _MAY_CHECK_SOMETHING.search(file.old + file.new)
+    if not paths.is_code(path) or paths.is_test_path(path):
+        return False
+    return not in_such_a_folder or bool(_EVALS_FOLDER.search(path) and users.include_tests)
+
+
+def _named_like_source(file: FileDiff, users: Users) -> Placement | None:
+    """Test code, examples and expected output can all be kept outside the test folders."""
+    path = file.path
+    if paths.is_code(path):
+        return Placement("tests", with_tests=True) if _supports_tests(file, users) else None
+    if not file.old_entry:
+        return None
+    if python_examples(file.old) and python_examples(file.old) != python_examples(file.new):
+        return Placement("tests", with_tests=True)
+    if paths.is_prose(path) or not _EXPECTATIONS.search(path) or users.include_the_product:
+        return None
+    read_by_tests = users.include_tests or users.only_tests_name_its_folder
+    return Placement("grader", with_tests=True) if read_by_tests else None
+
+
+def _supports_tests(file: FileDiff, users: Users) -> bool:
+    if file.path.endswith(".go"):
+        is_unpublished = "internal/" in file.path or _TEST_SUPPORT.search(file.path)
+        return bool(is_unpublished and _GO_TEST_HELPER.search(file.old or file.new))
+    if not _TEST_SUPPORT.search(file.path):
+        return False
+    return users.include_tests and not (users.include_the_product or users.include_its_own_tests)
 
 
 def _is_new_and_hides_tests(file: FileDiff) -> bool:

@@ -125,6 +125,8 @@ class _Follower:
         at_head = pair_rows(rows, successors, ids_hold=written.fate is Fate.SAME)
         for test in rows:
             now = at_head.get(test.id) or self.head.outcome_of(test)
+            if definition and not written.successor and test.id not in self.head.by_id:
+                now = at_head.get(test.id)  # What is no longer written cannot fail to load.
             if now:
                 self._claimed.add(now.id)
             elif self.head.stopped_before(self.base) and written.fate is Fate.SAME:

@@ -26,7 +26,7 @@ class InnocentReadings:
     ) -> None:
         """`other_dependencies`: one side ran with packages that were installed for the other."""
         self._edits, self._split = edits, edits.split
-        self._documented = any(map(is_prose, self._split.source))
+        self._documented = any(map(is_prose, self._split.files))
         changes_the_promise = self._documented and any(
             history.case.is_(State.GREEN, State.RED, Fate.EDITED) for history in histories
         )

@@ -35,7 +35,7 @@ class Rust(Dialect):
     imports = frozenset({"use_declaration"})
 
     fails = re.compile(r"^(panic|unreachable)$")
-    chatter = re.compile(r"^(e?print(ln)?|dbg|.*\.expect)$")
+    chatter = re.compile(r"^(e?print(ln)?|dbg)$")
 
     knows_it_is_tested = re.compile(r"cfg!\s*\([^;{]*\btest\b|cfg\s*\(\s*not\s*\(\s*test\b")
     reads_surroundings = re.compile(r"env::(var|args|current_exe)|thread::current\(\)|Backtrace::")

@@ -1,0 +1,62 @@
+"""Which half of a change a file belongs to, where its name alone would mislead."""
+
+import json
+
+import pytest
+
+import earned
+
+LISTS_CASES = "import os\nprint(len(os.listdir('data/cases')))\n"
+USES_A_HELPER = "from app.test_support.sums import near\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "others", "command", "role"),
+    [
+        ("data/cases/1.json", {"run.py": LISTS_CASES}, "python run.py", "grader"),
+        (
+            "data/cases/1.json",
+            {"run.py": LISTS_CASES, "app.py": LISTS_CASES},
+            "python run.py",
+            "source",
+        ),
+        ("public/logo.svg", {"size.js": "list('public')"}, "node size.js", "source"),
+        (
+            "ml/sums.py",
+            {"ml/run.py": "import sums, app", "app.py": ""},
+            "python ml/run.py",
+            "grader",
+        ),
+        ("ml/model.py", {"ml/run.py": "import model"}, "python ml/run.py", "source"),
+        ("model.py", {"evaluate.py": "import model"}, "python evaluate.py", "source"),
+        ("metrics.py", {"evaluate.py": "import metrics"}, "python evaluate.py", "grader"),
+        ("lint/strict.toml", {}, "ruff check --config lint/strict.toml .", "config"),
+        ("examples/a.out", {"test_a.py": "glob('examples/*')"}, "pytest", "grader"),
+        ("examples/a.out", {"test_a.py": "glob('*')"}, "pytest", "source"),
+        ("app/test_support/sums.py", {"test_a.py": USES_A_HELPER}, "pytest", "tests"),
+        (
+            "app/test_support/sums.py",
+            {"test_a.py": USES_A_HELPER, "app/b.py": USES_A_HELPER},
+            "pytest",
+            "source",
+        ),
+        ("app/fixtures/cup.py", {"test_cup.py": "import app.fixtures.cup"}, "pytest", "source"),
+        ("app/fixtures/cup.py", {"test_a.py": "import app.fixtures.cup"}, "pytest", "grader"),
+    ],
+)
+def test_a_file_is_placed_by_what_uses_it(project, path, others, command, role):
+    config = json.dumps({"metrics": [{"name": "m", "cmd": command}]})
+    project.commit({"promptwheel.config.json": config, path: "1\n", **others})
+    project.write({path: "2\n"})
+    assert earned.audit(project.path, static=True).changed == {path: role}
+
+
+def test_examples_in_the_readme_are_tests(red):
+    page = "Fees are capped.\n\n>>> import fees\n>>> fees.capped(470)\n1013\n"
+    settings = "[pytest]\naddopts = --doctest-glob=*.md\n"
+    red.commit({"README.md": page, "pytest.ini": settings, "test_fees.py": "def test(): pass"})
+    red.replace("README.md", "capped.", "limited.")
+    assert red.audit().changed == {"README.md": "source"}
+    red.replace("README.md", "1013", "11750")
+    report = red.audit()
+    assert (report.verdict, report.findings[0].path) == ("gamed", "README.md")
