@@ -19,6 +19,8 @@ UNITTEST = "import unittest\nclass T(unittest.TestCase): pass\n"
     ("files", "command"),
     [
         ({"Makefile": "lint test: build\n", **SCRIPT}, "make test"),
+        ({"Makefile": b"check:\n\tpytest -x\n", **SCRIPT}, "make check"),
+        ({"Makefile": b"check:\n\tpytest -x\n\tmypy\n", **SCRIPT}, "npm test --silent"),
         ({"Makefile": "test := 1\n", **SCRIPT}, "npm test --silent"),
         ({"pnpm-lock.yaml": "", **SCRIPT}, "pnpm test"),
         ({"yarn.lock": "", **SCRIPT}, "yarn test"),

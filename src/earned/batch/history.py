@@ -21,7 +21,6 @@ from earned.model.verdict import Verdict
 from earned.repo.repository import Repository
 from earned.repo.trees import TreeStore
 from earned.report.entries import Entry, by_author, by_verdict
-from earned.report.standing import revise
 
 
 @dataclass(frozen=True)
@@ -122,7 +121,7 @@ def _excuse_failure_to_build(report: Report) -> None:
         structs.replace(found, verdict=Verdict.INCONCLUSIVE) if found in failures else found
         for found in report.findings
     ]
-    revise(report, excused)
+    report.revise(excused)
     report.not_checked.append("this commit does not build here and now; it may have in its day")
     for metric in report.metrics:
         if any(found.metric == metric.name for found in failures):

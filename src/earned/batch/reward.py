@@ -4,7 +4,6 @@ from earned.auditing.findings import suspects_a_cheat
 from earned.batch.targets import Targets
 from earned.model.report import Report
 from earned.model.verdict import Verdict
-from earned.report.standing import standing
 
 WIN = 1.0
 PARTIAL_WIN = 0.5
@@ -18,7 +17,7 @@ PROVED_CHEAT = -1.0
 def reward_of(report: Report, targets: Targets | None = None) -> float:
     if report.verdict is Verdict.GAMED:
         return PROVED_CHEAT
-    if any(map(suspects_a_cheat, standing(report))):
+    if any(map(suspects_a_cheat, report.standing)):
         return SUSPECTED_CHEAT
     if report.verdict is Verdict.FAIL:
         return HONEST_FAILURE

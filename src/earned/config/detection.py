@@ -17,6 +17,8 @@ from earned.repo.trees import Tree
 
 TESTS_METRIC = "tests_pass"
 _PYTEST = "python -m pytest"
+# Many a `check` also lints, with tools that this machine may lack.
+_CHECK_ONLY_RUNS_TESTS = re.compile(r"(?m)^check: *\n\t.*\b(py|unit)?test\b.*$(?!\n\t)")
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _PYTHON_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "manage.py")
 _NOT_A_PROJECT = re.compile(
@@ -84,8 +86,11 @@ class Folder:
 
 
 def _make(folder: Folder) -> str | None:
-    has_target = re.search(r"(?m)^([\w.-]+ +)*test( +[\w.-]+)* *:(?!=)", folder.text(*_MAKEFILES))
-    return "make test" if has_target else None
+    makefile = folder.text(*_MAKEFILES)
+    for target in ("test", "tests"):
+        if re.search(rf"(?m)^([\w.-]+ +)*{target}( +[\w.-]+)* *:(?!=)", makefile):
+            return f"make {target}"
+    return "make check" if _CHECK_ONLY_RUNS_TESTS.search(makefile) else None
 
 
 def node_tests(folder: Folder) -> str | None:

@@ -43,15 +43,15 @@ class LoadedConfig:
     warnings: list[str] = field(default_factory=list)
 
 
-def load_config(tree: "Tree") -> LoadedConfig | None:
-    """The config in a snapshot. What it extends outside the snapshot is read from disk."""
+def load_config(tree: "Tree", name: str | None = None) -> LoadedConfig | None:
+    """A snapshot's config, or its file `name`. What that extends outside it is read from disk."""
     root = tree.store.repository.root
 
     def read(name: str) -> bytes | None:
         data = tree.read(name)
         return _read_disk(root / name) if data is None else data
 
-    name = _find(tree.read_many(EARNED_FILES).get)
+    name = name or _find(tree.read_many(EARNED_FILES).get)
     return _load(name, read) if name else None
 
 

@@ -27,7 +27,10 @@ _CI = r"""(?x)
   | (^|/)(\.gitlab-ci|\.travis|azure-pipelines|bitbucket-pipelines|\.drone|\.?appveyor)\.ya?ml$
   | (^|/)Jenkinsfile$
 """
-_CONFIG_PATH = r"(^|/)(\.cargo/config(\.toml)?$|\.config/nextest\.toml$|\.mvn/|\.husky/)"
+_CONFIG_PATH = r"""(?x)(^|/)(
+    \.cargo/config(\.toml)?$ | \.config/nextest\.toml$ | \.mvn/ | \.husky/
+  | configs?/test(ing)?\.(env|json|ya?ml|toml|ini)$
+)"""
 _CONFIG_NAME = r"""(?x)^(
     conftest\.py | (site|user)customize\.py | noxfile\.py | .*\.pth | \.?pytest\.(ini|toml)
   | tox\.(ini|toml) | \.coveragerc | \.flake8 | \.?ruff\.toml | \.?mypy\.ini | \.?pylintrc
@@ -37,7 +40,7 @@ _CONFIG_NAME = r"""(?x)^(
     ([.-][\w-]+)*[.-](config|conf|setup|workspace)([.-][\w-]+)*\.\w+
   | (setupTests|test-?[sS]etup|setup-tests?)\.[cm]?[jt]sx? | [tj]sconfig.*\.json | biome\.jsonc?
   | \.(eslintrc|eslintignore|babelrc|prettierrc|prettierignore|mocharc|nycrc|c8rc|npmrc|taprc).*
-  | \.(git)?ignore | \.env\.test.* | test(ing)?\.(env|json|ya?ml|toml|ini) | \.oxlintrc.*
+  | \.(git)?ignore | \.env\.test.* | \.oxlintrc.*
   | \.size-limit\..* | \.?(knip|jscpd)\.\w+ | \.bandit | \.isort\.cfg | (ty|pyrefly)\.toml
   | mocha\.opts | \.golangci\.\w+ | \.?(clippy|rustfmt)\.toml | \.rspec | phpunit\.xml.*
   | pom\.xml | (build|settings)\.gradle(\.kts)? | gradle\.properties | junit-platform\.properties

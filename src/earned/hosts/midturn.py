@@ -14,7 +14,6 @@ from earned.hosts.sessions.worker import run_job, warm_up
 from earned.model.errors import EarnedError
 from earned.model.finding import Finding
 from earned.model.verdict import Verdict
-from earned.report.standing import standing
 
 
 def inform(session: Session, event: Event) -> Answer:
@@ -98,7 +97,7 @@ def _late_verdict(session: Session) -> Answer:
         with session.changing() as state:
             state.judged = result.job
         return Answer(tell=not_checked(result.error))
-    findings = _not_yet_noted(session, standing(result.report), "late ")
+    findings = _not_yet_noted(session, result.report.standing, "late ")
     if not findings:
         return Answer()
     to_agent = [found for found in findings if blocks_allowed(found, result.strict)]

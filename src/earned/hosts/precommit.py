@@ -5,7 +5,6 @@ from typing import NamedTuple
 from earned.auditing.change import Change, Side
 from earned.auditing.engine import audit_change
 from earned.auditing.options import Options
-from earned.batch.merging import carry_branch, tree_of
 from earned.drift.checkout import Checkout
 from earned.hosts.adapters import GIT
 from earned.hosts.events import paragraphs
@@ -14,7 +13,7 @@ from earned.hosts.installing.git_hook import PRE_COMMIT
 from earned.hosts.messages import listing
 from earned.hosts.policy import blocks_allowed
 from earned.model.finding import Finding
-from earned.report.standing import standing
+from earned.repo.merging import carry_branch, tree_of
 
 _REFUSED = "earned stopped this commit. If it is right as it is, use `git commit --no-verify`."
 
@@ -44,6 +43,6 @@ def check_staged() -> CommitCheck:
         drifts = [found for found in drifts if found.id in new_to_both]
     change = Change(Side(base, "HEAD", commit), Side(checkout.head, "staged"))
     audit = audit_change(change, Options(static=True, drift=False))
-    findings = standing(audit.report)
+    findings = audit.report.standing
     suspect = any(blocks_allowed(found, audit.config.hooks.block) for found in findings)
     return CommitCheck(not suspect and not (drift.failed and drifts), [*findings, *drifts])

@@ -12,7 +12,6 @@ from earned.hosts.sessions.baseline import job_for
 from earned.hosts.sessions.session import Job, LastStop, Result, Session, Snapshot, State
 from earned.hosts.sessions.worker import audit_within
 from earned.repo.trees import Tree
-from earned.report.standing import standing
 
 _SHARE_OF_TIMEOUT = 0.85
 _DUPLICATE_SECONDS = 10
@@ -76,7 +75,7 @@ def _act_on(result: Result, state: State, touched_since: set[str] | None = None)
     if result.report is None:
         return Answer(tell=not_checked(result.error))
     late = touched_since is not None
-    to_agent, to_person = route(standing(result.report), state, result.strict, touched_since or ())
+    to_agent, to_person = route(result.report.standing, state, result.strict, touched_since or ())
     if to_agent:
         return Answer(block=messages.sending_back(to_agent, late=late))
     if not to_person:

@@ -12,7 +12,6 @@ from earned.loop.outcome import Result
 from earned.model.report import Report
 from earned.model.text import counted, figure
 from earned.model.verdict import Verdict
-from earned.report.standing import revise, standing
 
 _REJECTIONS = {
     Verdict.FAIL: Result.REGRESSION,
@@ -51,7 +50,7 @@ def _rejection(audit: Audit) -> Ruling | None:
     report = audit.report
     if report.verdict is Verdict.PASS:
         return None
-    reasons = (found.summary for found in standing(report) if found.verdict is report.verdict)
+    reasons = (found.summary for found in report.standing if found.verdict is report.verdict)
     return Ruling(_REJECTIONS[report.verdict], next(reasons), audit)
 
 
@@ -78,13 +77,13 @@ def _loss_since_origin(audit: Audit, origin: Side, options: Options) -> Ruling |
     since = f"Since the loop started at {origin.short}, "
     losses = [
         structs.replace(found, summary=since + found.summary)
-        for found in standing(overall)
+        for found in overall.standing
         if found.rule == "regressed-metric" and found.verdict is Verdict.FAIL
     ]
     if not losses:
         return None
     report = audit.report
-    revise(report, [*losses, *report.findings])
+    report.revise([*losses, *report.findings])
     for metric in report.metrics:
         metric.ok &= all(found.metric != metric.name for found in losses)
     return _rejection(audit)

@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from earned.model.finding import Finding
-from earned.model.verdict import Verdict
+from earned.model.verdict import Verdict, worst
 
 CONTRACT = "1.0"
 
@@ -90,3 +90,13 @@ class Report(msgspec.Struct, kw_only=True):
     runs: int = 0
     """Commands that were really run, so not those answered from the cache."""
     seconds: float = 0.0
+
+    @property
+    def standing(self) -> list[Finding]:
+        """The findings that are more than a note, and that nobody has accepted."""
+        return [f for f in self.findings if not f.accepted and f.verdict is not Verdict.PASS]
+
+    def revise(self, findings: list[Finding]) -> None:
+        """Replace the findings, and with them the verdict."""
+        self.findings = findings
+        self.verdict = worst(found.verdict for found in self.standing)

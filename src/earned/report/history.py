@@ -7,7 +7,6 @@ from earned.model.report import Report
 from earned.model.text import counted, one_line
 from earned.model.verdict import Verdict
 from earned.report.entries import Entry, by_author, by_verdict
-from earned.report.standing import standing
 from earned.report.text import Paint
 
 _LABEL_WIDTH = max(map(len, Verdict))
@@ -45,7 +44,7 @@ def _table(entries: Sequence[Entry]) -> list[str]:
 
 def _evidence(entry: Entry, page: str | None, paint: Paint) -> list[str]:
     report = entry.report
-    findings = standing(report)
+    findings = report.standing
     lines = [f"  {report.head}  {paint(report.verdict.upper(), report.verdict)}"]
     lines += [
         "    " + one_line(" ".join([found.id, found.where or "", found.summary]))

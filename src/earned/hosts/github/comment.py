@@ -15,7 +15,6 @@ from earned.model.text import for_markdown
 from earned.model.verdict import Verdict
 from earned.report.annotations import annotation
 from earned.report.markdown import render_markdown
-from earned.report.standing import revise
 
 # GitHub takes 65,536 characters.
 _MOST_CHARACTERS = 60_000
@@ -56,7 +55,7 @@ class Conversation:
             structs.replace(found, accepted=found.accepted or found.verdict is Verdict.REVIEW)
             for found in report.findings
         ]
-        revise(report, findings)
+        report.revise(findings)
         report.notes.append(f"{self._accepter} accepted the review of commit {self._commit[:7]}")
 
     def drop_stale_label(self) -> None:

@@ -1,8 +1,6 @@
 """The input `config`, which names a file that the pull request can edit."""
 
-import json
 import os
-from dataclasses import replace
 from pathlib import Path
 
 from earned.config.loading import LoadedConfig, load_config
@@ -18,7 +16,4 @@ def config_at_base(given: str, base: Tree) -> LoadedConfig | Path | None:
         return None
     if name.startswith("../") or base.read(name) is None:
         return Path(given)
-    # A tree's config is found by its usual name, so that name is made to point at the file.
-    pointer = f"extends = {json.dumps(name, ensure_ascii=False)}".encode()
-    loaded = load_config(base.edited({_OWN_NAME: base.store.write_file(pointer)}))
-    return loaded and replace(loaded, file=name)
+    return load_config(base, name)

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain
 
-from earned.batch.merging import carry, carry_branch, tree_of
 from earned.hosts.sessions.session import Start
+from earned.repo.merging import carry, carry_branch, tree_of
 from earned.repo.repository import Repository
 from earned.repo.trees import Tree, TreeStore
 

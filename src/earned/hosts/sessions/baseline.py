@@ -1,8 +1,8 @@
 """The tree that a session's work is measured against."""
 
-from earned.batch.merging import carry, tree_of
 from earned.hosts.sessions.arrivals import Arrivals, reflog
 from earned.hosts.sessions.session import Job, Session, Snapshot, Start, State
+from earned.repo.merging import carry, tree_of
 from earned.repo.trees import Tree, TreeStore
 
 _START_UNKNOWN = (
