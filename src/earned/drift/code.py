@@ -24,7 +24,7 @@ _BINDING = re.compile(r"parameter|pattern$|declarator$|(function|class)_(definit
 _ASSIGNMENT = re.compile(r"assignment|short_var_declaration|^for_|range_clause|let_declaration")
 _TEST_ATTRIBUTE = re.compile(r"#!?\[\s*(cfg\((all\()?test\b|(\w+::)?(test|rstest|bench)\b)")
 _MAX_MEAN_LINE = 1000
-_VENDORED = re.compile(r"(^|/)(vendor|third_party|node_modules)/")
+VENDORED = re.compile(r"(^|/)(vendor|third_party|node_modules)/")
 # A comment that marks the whole file as generated.
 _GENERATED = re.compile(
     r"(?im)^\s*(?://|#|/?\*).*@generated\b"
@@ -47,7 +47,7 @@ class Code:
     @cached_property
     def is_foreign(self) -> bool:
         """Generated or vendored, so not written under this project's conventions."""
-        return bool(_VENDORED.search(self.path) or _GENERATED.search(self.text[:500]))
+        return bool(VENDORED.search(self.path) or _GENERATED.search(self.text[:500]))
 
     @property
     def is_minified(self) -> bool:

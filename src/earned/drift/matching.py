@@ -100,12 +100,7 @@ def _is_for_language(check: LineCheck, rule: Rule, language: str | None) -> bool
 def _breaks_file(check: FileCheck, folder: str, file: ChangedFile, change: Change) -> bool:
     match check:
         case Protected():
-            if file.edit not in check.edits or not matches((check.glob,), file.path, folder):
-                return False
-            if "modified" not in check.edits and change.was_moved(file):
-                return False
-            sources = (*check.generated_from, f"!{check.glob}") if check.generated_from else ()
-            return not change.touches(sources, folder)
+            return _edits_protected_path(check, folder, file, change)
         case FileName():
             if file.edit != "added" or change.was_moved(file):
                 return False
@@ -115,6 +110,18 @@ def _breaks_file(check: FileCheck, folder: str, file: ChangedFile, change: Chang
         case FileLength():
             was_short = len(file.old_lines) <= check.limit and not change.was_moved(file)
             return was_short and len(file.new_lines) > check.limit
+
+
+def _edits_protected_path(check: Protected, folder: str, file: ChangedFile, change: Change) -> bool:
+    if file.edit not in check.edits or not matches((check.glob,), file.path, folder):
+        return False
+    # `CHANGELOG.md` does not mean those of the packages in `node_modules/`.
+    if (vendored := syntax.VENDORED.search(file.path)) and vendored[2] not in check.glob:
+        return False
+    if "modified" not in check.edits and change.was_moved(file):
+        return False
+    sources = (*check.generated_from, f"!{check.glob}") if check.generated_from else ()
+    return not change.touches(sources, folder)
 
 
 def _offsets(check: LineCheck, rule: Rule, code: Code) -> list[int]:
@@ -147,8 +154,6 @@ def _token_matches(check: Tokens, code: Code) -> list[int]:
     found = {
         each.start(each.lastgroup or 0): each[0] for each in re.finditer(check.regex, code.text)
     }
-    if check.within == "anywhere":
-        return list(found)
     offsets = []
     for offset, node in code.nodes_at(found).items():
         if syntax.region_of(node) != check.within:

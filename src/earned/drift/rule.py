@@ -26,7 +26,8 @@ class Tokens(_Check, frozen=True):
     regex: str
     needle: str = ""
     """Text that every match holds, so that most files are dismissed without a search."""
-    within: Within = "code"
+    within: Literal["code", "comments", "text"] = "code"
+    """`text` is a string, as a query is."""
     word: str = ""
     """An everyday word, which means something else in a file that binds it itself."""
     is_builtin: bool = False
@@ -103,7 +104,7 @@ class Scope(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
             folder=inner.folder or self.folder,
             languages=inner.languages or self.languages,
             globs=self.globs + inner.globs,
-            exclude=self.exclude + inner.exclude,
+            exclude=tuple(dict.fromkeys(self.exclude + inner.exclude)),
             tests=self.tests if inner.tests is None else inner.tests,
         )
 

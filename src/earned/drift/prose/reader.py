@@ -9,8 +9,9 @@ from earned.config.drift import Severity
 from earned.drift.document import Document
 from earned.drift.prose.bans.ban import Ban, severity_of
 from earned.drift.prose.bans.forms import find_bans
-from earned.drift.prose.checks.code import checks_for, rule_id
-from earned.drift.prose.checks.protection import protection, protection_id
+from earned.drift.prose.checks.code import checks_for, rule_id, where_avoidable
+from earned.drift.prose.checks.protection import protection, protection_id, tool_inputs
+from earned.drift.prose.lexicon.code import EVERYDAY
 from earned.drift.prose.lexicon.doubts import NotCheckable
 from earned.drift.prose.lexicon.english import NEVER
 from earned.drift.prose.lexicon.marks import codes_in, marked
@@ -30,14 +31,16 @@ from earned.drift.prose.sentences.statements import MAX_PARAGRAPH, Statement, sc
 from earned.drift.prose.standalone.contrasts import contrasts
 from earned.drift.prose.standalone.lengths import length_rules
 from earned.drift.prose.standalone.listings import protected_entries
-from earned.drift.prose.standalone.naming import naming_rules
+from earned.drift.prose.standalone.naming import naming_rules, with_narrower_styles_first
 from earned.drift.prose.standalone.rule_blocks import add_fenced_rules, is_rule_fence
 from earned.drift.rule import Check, Import, Protected, Rule, Scope, Unchecked
 from earned.ledger.redact import clean, cut
 
 _MAX_QUOTE = 240
 _ABSOLUTE = pattern(rf"\b(?:{NEVER}|must|always)\b")
-_INSTRUCTS = pattern(rf"{_ABSOLUTE.pattern}|\b(?:avoid|prefer|instead of|should)\b|^(?:no|use) ")
+_INSTRUCTS = pattern(
+    rf"{_ABSOLUTE.pattern}|\b(?:avoid|prefer|instead of|rather than|should)\b|^(?:no|use) "
+)
 _GENERATED = pattern(r"generat|codegen|rebuil|\bbuilt from|compiled from|\bthen run\b")
 # `@path` includes another file, except in a code span.
 _INCLUDE = re.compile(r"`[^`]*`|(?<![\w`])@((?:\.{1,2}/)*[\w.-][\w./-]*\w)")
@@ -75,6 +78,7 @@ class _Reader:
             else:
                 self._read_text(index)
         self._read_examples()
+        self.document.rules = with_narrower_styles_first(self.document.rules)
 
     def _read_text(self, index: int) -> None:
         block = self.blocks[index]
@@ -125,11 +129,11 @@ class _Reader:
 
     def _ban_on_code(self, statement: Statement, ban: Ban, code: str, instead: list[str]) -> _Draft:
         require_ban_on_code(ban, code, statement.block.above)
-        scope = statement.scope.narrowed(ban.scope)
+        scope = statement.scope.narrowed(ban.scope).narrowed(where_avoidable(code))
         scope = scope.narrowed(without_remarked_paths(ban.rest, remarks_on(statement), code, scope))
         scope = scope.narrowed(without_own_paths(statement.sentence, statement.earlier, code))
         scope = self.exceptions.applied_to(scope, statement, code, ban.rest)
-        if ban.module and ban.verb == "import":
+        if ban.module and (ban.verb == "import" or code.lower() in EVERYDAY):
             checks: tuple[Check, ...] = (Import(ban.module, name=code),)
         else:
             checks = checks_for(code, ban.verb, scope.languages, instead)
@@ -150,7 +154,8 @@ class _Reader:
             add_fenced_rules(self.document, block.text, f"{self.path}:{block.line}")
             return
         for offset, glob, quote in protected_entries(block.text):
-            draft = _Draft(protection_id(glob), (Protected(glob),), Scope(), "error")
+            check = Protected(glob, generated_from=tool_inputs(glob))
+            draft = _Draft(protection_id(glob), (check,), Scope(), "error")
             self._add(draft, quote, block.line + 1 + offset)
 
     def _read_examples(self) -> None:

@@ -26,7 +26,7 @@ from earned.drift.prose.lexicon.doubts import NotCheckable
 from earned.drift.prose.lexicon.patterns import pattern
 
 _MAX_SENTENCE = 2000
-_MAY_NAME_CODE = pattern("⟨|package|library|import|exports|files|equality")
+_MAY_NAME_CODE = pattern("⟨|package|library|import|exports|files|equality|migration")
 
 _Form = tuple[re.Pattern[str], Callable[[re.Match[str]], Ban | None]]
 """The words that signal a form, and the function that reads the sentence around them."""

@@ -49,19 +49,23 @@ _BARE_MODULE = code_pattern(
     r"([a-z][\w-]+)(?= (?:package\b|library|directly|[—–-] )|$|[,;])"
 )
 _EDITS_TO = pattern(r"(?:manual |direct |hand )?(?:edits|changes|modifications) (?:to|in|under) ")
+# "No `retries` → three attempts" says what happens without it.
+_CONSEQUENCE = pattern(r" ?(?:→|->|=>|=) (?!(?:the |an? )?⟨|use|prefer|go through|call|write)\w")
 _CLAUSE_BREAK = pattern(r";|:| [—–-] ")
 
 _PRONOUN = pattern(
-    r" ?(?:it|them|one|these|those|(?:anything|files) (?:in |under )?(?:there|here|it)"
+    r" ?(?:(?:(?:new )?(?:calls to|uses of|usages of) )?(?:it|them)|one|these|those"
+    r"|(?:anything|files) (?:in |under )?(?:there|here|it)"
     r"|(?:this|that|these|those|the|its|their)(?: generated)? "
     r"(?:files?|folder|directory|contents?))?"
-    r"(?=$|[,;:—–()]| (?:-|by|directly|manually|in|any|your|at all|ever|again|because|since))"
+    r"(?=$|[,;:—–()]| (?:-|by|directly|manually|in|any|your|at all|ever|again|back|because|since))"
 )
 _SUBJECT = pattern(MARKS)
 _CONCLUSION = pattern(r", so (?:we |you |please )?$")
 _ONLY_THAT_LIMITS_NOTHING = pattern("read-only|only;")
+_PARTICIPLE = pattern(r"\W*\w+ed ")
 _IMPORTS_OF = pattern(r"\bimports (?:from|of) $")
-_NOT_A_SUBJECT = pattern(r"\b(?:from|by|run|see|with) $")
+_NOT_A_SUBJECT = pattern(r"\b(?:from|by|run|see|with|whose|where|which|that) $")
 
 
 def read_negated_verb(found: re.Match[str]) -> Ban | None:
@@ -100,7 +104,8 @@ def read_negated_noun(found: re.Match[str]) -> Ban | None:
     if negation == "never" and " (⟨" in ban.words and any(map(_may_be_advice, ban.codes)):
         raise NotCheckable(AMBIGUOUS)
     clause = _CLAUSE_BREAK.split(head)[-1]
-    if negation in ("no", "zero") and (DESCRIBES.search(clause) or clause.endswith("but ")):
+    describes = DESCRIBES.search(clause) or clause.endswith("but ") or _CONSEQUENCE.match(ban.rest)
+    if negation in ("no", "zero") and describes:
         raise NotCheckable(DESCRIPTION)
     return read_subject(ban, head)
 
@@ -117,7 +122,9 @@ def _ban_on_earlier_code(head: str, tail: str, verb: str, severity: Severity) ->
     before = re.split(r"[:—–]", head[: subject.start()])[-1]
     if _IMPORTS_OF.search(before):
         verb = "import"
-    elif starts_with_verb(before.strip()) or _NOT_A_SUBJECT.search(before):
+    elif (
+        starts_with_verb(before.strip()) and not _PARTICIPLE.match(before)
+    ) or _NOT_A_SUBJECT.search(before):
         return None
     codes = codes_in(subject[0])
     others = [code for code in codes_in(without_asides(head)) if code not in codes]

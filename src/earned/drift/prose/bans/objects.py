@@ -4,7 +4,8 @@ import re
 
 from earned.config.drift import Severity
 from earned.drift.prose.bans.ban import Ban
-from earned.drift.prose.lexicon.english import ADJECTIVES, NOUN_PHRASE, NOUNS, OR, SUCH_AS
+from earned.drift.prose.lexicon.code import DIRECTIVE
+from earned.drift.prose.lexicon.english import ADJECTIVES, MARKS, NOUN_PHRASE, NOUNS, OR, SUCH_AS
 from earned.drift.prose.lexicon.marks import MARK, codes_in, has_code, without_asides
 from earned.drift.prose.lexicon.patterns import code_pattern, pattern
 
@@ -34,6 +35,7 @@ _BANNED_WITH_IT = pattern(rf"^ ?\+ ?{MARK}")
 _FROM_MODULE = code_pattern(rf" from (?:the )?({MARK}|[a-z-]+(?=$|[,;]| [—–-]))(?: {NOUNS})?")
 
 PURPOSE_WITH = r"(?:[\w-]+ ){1,5}?(?:with|via|using|through|behind|by (?:calling|using|adding)) "
+_GLOSSED = pattern(rf"(?:disabl|suppress|silenc|ignor|bypass)[\w -]+ \((?:e\.g\.,? )?({MARKS})\)")
 _BY_MEANS_OF = pattern(r"(?!replac|mix|confus|combin)" + PURPOSE_WITH)
 
 
@@ -69,11 +71,20 @@ def read_objects(text: str, verb: str, severity: Severity) -> Ban | None:
 
 def by_means_of(text: str, severity: Severity) -> Ban | None:
     """As in "silence errors with `x`"."""
+    if directives := _glossed_directives(text):
+        return Ban("use", directives, severity, rest=text.partition(")")[2], words=text)
     means = _BY_MEANS_OF.match(text)
     ban = means and read_objects(text[means.end() :], "use", severity)
     if means and ban:
         ban.purposes = [re.sub(r"(?: by)? \w+ $", "", means[0])]
     return ban
+
+
+def _glossed_directives(text: str) -> list[str]:
+    """As in "disable lint rules (`eslint-disable`)". Such a comment is never the advice."""
+    found = _GLOSSED.match(text)
+    codes = codes_in(found[1]) if found else []
+    return codes if all(map(DIRECTIVE.fullmatch, codes)) else []
 
 
 def _after_list(text: str, is_bracketed: bool) -> str | None:

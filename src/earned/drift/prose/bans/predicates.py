@@ -18,12 +18,12 @@ _FIRMLY = one_of(
 )
 _ALLOWED = "allowed|permitted|tolerated|accepted|acceptable|ok(?:ay)?|an option"
 _FORBIDDEN = (
-    r"forbidden|banned|prohibited|disallowed|outlawed|off[ -]limits|a no-(?:go|no)"
+    r"forbidden|banned|prohibited|disallowed|outlawed|off[ -]limits|a no-(?:go|no)|a hard no"
     rf"|(?:not|never|no longer) (?:{_ALLOWED}|wanted|used(?= here| anywhere| in this))"
     r"|rejected (?:by|in)(?: code)? \w+"
     r"|(?P<frozen>(?<![:—–-] )read-only|frozen|immutable)"
 )
-_DISCOURAGED = "discouraged|deprecated|to be avoided|frowned upon"
+_DISCOURAGED = "discouraged|deprecated|to be avoided|frowned upon|considered harmful"
 _IS = rf"(?: (?:is|are|remains?|has been|have been)(?: {_FIRMLY})*|:| [—–-])"
 IS_BANNED = pattern(
     rf"{_IS} (?:(?P<absolute>{_FORBIDDEN})|{_DISCOURAGED})\b"

@@ -63,6 +63,7 @@ _EARLIER_PAIRS = pattern(rf".*(?:instead of|rather than) .*(?:, and|⟩,(?= {MAR
 _PREFERS = ("prefer", "favor", "favour")
 _CHOOSES = (*_PREFERS, "use", "choose", "pick", "reach for", "stick with")
 _NEVER_PREFER = pattern(rf"\b(?:{NEVER}|{RATHER_NOT}) (?:prefer|favou?r|choose)\b")
+_OPTIONAL = pattern(r"\b(?:consider|feel free to|if you like|optionally)\b|^\W*run ")
 _ONE_CHOICE = pattern(rf"\w+ (?:{MARK}|(?!not\b|calls|access|refer|\w+ing\b)[\w/-]+(?: [\w-]+)?)")
 _PASSIVE_ADVICE = pattern(r"\b(?:is|are|be) preferred|(?:should|must) be used")
 _AROUND_A_CHOICE = pattern(r"^(?:[^:]*: )?[^\w⟨]*(?:always |only )?| only$")
@@ -90,14 +91,14 @@ def read_instead_of(found: re.Match[str]) -> Ban | None:
     # In "use `a` instead of helpers (`b`)", only the `a` shows that `b` is not what to use.
     if not ban or (ban.is_example and not (has_code(head) and all(map(is_specific, ban.codes)))):
         return None
-    if _ABOUT_WORDS.search(head) and not ban.codes[0].endswith(")"):
+    if _ABOUT_WORDS.search(head) and (not ban.codes[0].endswith(")") or "naming" in head.lower()):
         raise NotCheckable(EXAMPLE)
     if link.startswith(("instead", "rather")) and _NOTHING_YET.fullmatch(head):
         return _with_advice_after(ban, head)
     advice = _advice_in(head, ban)
     if not _recommends(advice, link):
         return None
-    if advice.verb in ("import", "throw", "raise", "catch"):
+    if advice.verb in ("import", "throw", "raise", "catch") and not link.endswith("calling "):
         ban.verb = verb_of(advice.verb)
     # "Take `A` from `b`, not from `c`" leaves the rest of `c` alone.
     if link.endswith(" from ") and (taken := _TAKEN_FROM.match(advice.clause)):
@@ -150,7 +151,7 @@ def _advice_in(head: str, ban: Ban) -> _Advice:
 def _recommends(advice: _Advice, link: str) -> bool:
     """Whether the words tell what to do, and do not describe. `link` is "over" or its like."""
     head = advice.opening + advice.clause
-    if _NEVER_PREFER.search(head):
+    if _NEVER_PREFER.search(head) or _OPTIONAL.search(head):
         return False
     if link.startswith("to "):
         return advice.verb in _PREFERS and bool(_ONE_CHOICE.fullmatch(advice.clause))

@@ -22,12 +22,18 @@ from earned.drift.prose.lexicon.constructs import CONSTRUCT_PREFIX, CONSTRUCTS, 
 from earned.drift.prose.lexicon.doubts import SHELL, UNSEARCHABLE, NotCheckable
 from earned.drift.prose.lexicon.paths import is_file_name, is_path
 from earned.drift.prose.lexicon.patterns import code_pattern
-from earned.drift.rule import Check, Import, Tokens, Use
+from earned.drift.rule import Check, Import, Scope, Tokens, Use
 from earned.syntax.languages import JS
 
 _Checks = tuple[Check, ...]
 
-_OPERATOR_NAMES = {"==": "loose-equals", "!=": "loose-not-equals", "++": "increment"}
+_OPERATOR_NAMES = {
+    "==": "loose-equals",
+    "!=": "loose-not-equals",
+    "++": "increment",
+    "../": "parent-path",
+    "../../": "grandparent-path",
+}
 _HANDLER = code_pattern(r"(?:catch|except|rescue) ?\(?(?:\w+: )?([A-Z][\w.]*)( as)?( \w+)?\)?:?")
 _TYPE = r"([A-Z][\w.]*)"
 _MODULE_PATH = code_pattern(r"(?=.*(?:/|\w-\w)|node:)[@~]?[\w.:/*-]+")
@@ -48,6 +54,11 @@ def rule_id(code: str) -> str:
         return f"no-{construct}"
     words = re.findall(r"\w+", code)[:6]
     return "no-" + ("-".join(words) or _OPERATOR_NAMES.get(code, "operator"))
+
+
+def where_avoidable(code: str) -> Scope:
+    construct = construct_of(code)
+    return Scope(exclude=CONSTRUCTS[construct].required_in if construct else ())
 
 
 def checks_for(code: str, verb: str, languages: Sequence[str], instead: Sequence[str]) -> _Checks:

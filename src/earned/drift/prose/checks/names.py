@@ -5,6 +5,7 @@ import re
 from earned.drift.prose.lexicon.code import GLOBALS, METHODS
 from earned.drift.prose.lexicon.patterns import code_pattern
 from earned.drift.rule import Tokens
+from earned.syntax.languages import JS
 
 IDENTIFIER = r"[A-Za-z_$][\w$]*"
 _SEPARATOR = r"\.|::|->|\\|#"
@@ -42,7 +43,8 @@ def uses_of(code: str) -> Tokens:
     is_instance_method = "#" in name and name[0].isupper()
     if lead or has_sample_receiver or is_instance_method:
         ending = _CALLED if call and name not in METHODS else _END
-        return Tokens(rf"(?:\.|->|::)\s*(?P<at>{re.escape(last)}){ending}", last)
+        access = r"\.|->" if lead == "." else r"\.|->|::"
+        return Tokens(rf"(?:{access})\s*(?P<at>{re.escape(last)}){ending}", last)
     if len(parts) == 1 and (check := _uses_of_word(name, is_call=bool(call))):
         return check
     return Tokens(f"{_START}{body}{_END}", last)
@@ -52,6 +54,8 @@ def _uses_of_word(word: str, is_call: bool) -> Tokens | None:
     """An everyday word has other meanings, so it counts only where it is used as the rule means."""
     if word in GLOBALS:
         return Tokens(f"{_UNQUALIFIED}{word}{_INVOKED}", word, word=word, is_builtin=True)
+    if word == "$":
+        return Tokens(r"(?<![\w$.])\$(?=[(.])", word, languages=JS)
     if word == "byebug":
         return Tokens(rf"{_UNQUALIFIED}{word}\b", word)
     if word in METHODS:

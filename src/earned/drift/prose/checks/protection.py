@@ -15,6 +15,7 @@ _MANIFESTS = (
     *"package.json pnpm-workspace.yaml Cargo.toml pyproject.toml Pipfile go.mod".split(),
     *"Gemfile composer.json pubspec.yaml mix.exs".split(),
 )
+_SNAPSHOT_SOURCES = ("*.rs", "*.js", "*.jsx", "*.ts", "*.tsx")
 _LOCK_FILE = code_pattern(r"[.-]lock(b|\.json|\.yaml)?$|go\.sum$")
 _SAYS_FILES = pattern(r"\b(?:files?|folders?|(?:sub)?director(?:y|ies))\b")
 _SAYS_KIND_OF_FILE = pattern(rf"\b{KINDS_OF_FILE} ")
@@ -31,10 +32,15 @@ def protection(ban: Ban, code: str, sources: Sequence[str]) -> Protected | None:
     is_one_kind = ban.is_example or _SAYS_KIND_OF_FILE.search(ban.words)
     if ban.purposes or (is_one_kind and edits == ("added",) and "/" in code):
         raise NotCheckable("it holds only for some changes to the path")
-    made_from = [at_any_depth(other) for other in sources if is_path(other)]
-    if _LOCK_FILE.search(code):
-        made_from += _MANIFESTS
-    return Protected(glob_of(code), edits, tuple(made_from) if ban.verb == "edit" else ())
+    made_from = (*(at_any_depth(other) for other in sources if is_path(other)), *tool_inputs(code))
+    return Protected(glob_of(code), edits, made_from if ban.verb == "edit" else ())
+
+
+def tool_inputs(path: str) -> tuple[str, ...]:
+    """What a tool rewrites a well-known kind of file from, whether or not the rule says so."""
+    if _LOCK_FILE.search(path):
+        return _MANIFESTS
+    return _SNAPSHOT_SOURCES if path.endswith(".snap") else ()
 
 
 def protection_id(path: str) -> str:

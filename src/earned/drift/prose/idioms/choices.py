@@ -72,6 +72,12 @@ CHOICES = (
         r"^tests (?:are (?:written|built) (?:with|in|using)|use) ",
         "in tests, use ",
     ),
+    Idiom(
+        "For HTTP calls use `c.d()` rather than `a.b()`",
+        "for ",
+        r"^(for(?: [\w-]+){1,4}?) (?=(?:always )?(?:use|prefer) )",
+        r"\1, ",
+    ),
 )
 
 CONSTRUCT_CHOICES = (

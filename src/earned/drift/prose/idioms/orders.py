@@ -1,6 +1,6 @@
 """Other ways to say "never use X"."""
 
-from earned.drift.prose.idioms.idiom import REMARK, SOME_CODE, Idiom
+from earned.drift.prose.idioms.idiom import REMARK, SOME_CODE, THIS_PROJECT, Idiom
 from earned.drift.prose.lexicon.english import MARKS, NEVER
 from earned.drift.prose.lexicon.marks import MARK
 
@@ -78,7 +78,8 @@ ORDERS = (
     Idiom(
         "CI fails on `a.b()`",
         "fail|reject|block|ban|forbid|prohibit|disallow",
-        r"^\W*(?:the )?(?:ci|build|linter|lint|reviewers?|review|we) (?:will )?"
+        r"^\W*(?:the |our |this )?"
+        r"(?:ci|build|linter|lint|reviewers?|review|we|style guide|project|repo\w*) (?:will )?"
         r"(?:fails? on|rejects?|blocks?|bans?|forbids?|prohibits?|disallows?) "
         r"(?:(?:any )?(?:pr|code|change)s? that (?:call|use|add|contain)s? )?(?=.{0,20}⟨)",
         "never use ",
@@ -144,5 +145,31 @@ ORDERS = (
         "free of",
         r"\b(must|should) (?:stay|remain|be(?: kept)?) free of ",
         r"\1 not use ",
+    ),
+    Idiom(
+        "`a.b()` — just don't",
+        "don't",
+        rf"^({MARKS})(?::| [—–-]) (?:just |please )?don't$",
+        r"do not use \1",
+    ),
+    Idiom("The team avoids `a.b()`", "avoids", rf"(?:{THIS_PROJECT}|\bthe team) avoids ", "avoid "),
+    Idiom(
+        "Don't forget to remove `a.b()` calls",
+        "forget to",
+        rf"\b(?:don't|do not) forget to remove (?:all |any )?(?={MARKS}(?: calls| statements)?$)",
+        "do not leave ",
+    ),
+    Idiom(
+        "`src/` has no dependency on `a.b` and must stay that way",
+        "that way",
+        rf"^(.+?) (?:has no dependency|does not depend|doesn't depend) on ({MARKS})(?:,? and|;|,"
+        r"| —)[\w ]* that way$",
+        r"\1 must not import \2",
+    ),
+    Idiom(
+        "Outside `src/`, no module calls `a.b()`",
+        "no module|no other|no code",
+        r", no (?:other )?(?:module|code|file) (import|use|call|read)s ",
+        r", do not \1 ",
     ),
 )

@@ -6,6 +6,7 @@ from earned.drift.prose.idioms.idiom import SOME_CODE, Idiom
 from earned.drift.prose.lexicon.english import MARKS
 from earned.drift.prose.lexicon.marks import MARK, mark
 
+_PLACE = f"{MARK}|tests|scripts"
 _ENDINGS = {
     "javascript": (".js", ".jsx"),
     "js": (".js", ".jsx"),
@@ -39,7 +40,7 @@ CONFINEMENTS = (
     Idiom(
         "`a.b()` is reserved for tests",
         "only|reserved for",
-        rf"(?<=⟩) (?:is|are) (?:(?:only|reserved) for ({MARK}|tests)|for ({MARK}|tests) only)",
+        rf"(?<=⟩) (?:is|are) (?:(?:only|reserved) for ({_PLACE})|for ({_PLACE}) only)",
         r" is only allowed in \1\2",
     ),
     Idiom(
@@ -53,6 +54,24 @@ CONFINEMENTS = (
         "the only",
         rf"^({MARK}) is the only (?:file|module|place|package) (?:allowed to|that may|that can) ",
         r"only \1 may ",
+    ),
+    Idiom(
+        "`a.b()` is restricted to `src/`",
+        "restricted to|confined to|limited to|only in",
+        r" (?:(?:is|are) (?:restricted|confined|limited) to|belongs? only in) (?=⟨|tests)",
+        " is only allowed in ",
+    ),
+    Idiom(
+        "Confine `a.b()` to `src/`",
+        "restrict|confine",
+        rf"^(?:restrict|confine) ({SOME_CODE}) to (?=⟨|tests)",
+        r"only use \1 in ",
+    ),
+    Idiom(
+        "Only `src/` calls `a.b()`",
+        "only ⟨",
+        rf"^(only {MARKS}) (import|use|call|read)s ",
+        r"\1 may \2 ",
     ),
 )
 
@@ -113,5 +132,18 @@ PROTECTIONS = (
         " files",
         rf"\b(no (?:new |more )?|(?:add|create|write) (?:new |any )?)({'|'.join(_ENDINGS)}) files",
         _files_of,
+    ),
+    Idiom(
+        "Never edit existing migrations",
+        "migration",
+        r"\b(edit|modify|change|alter|rewrite) (?:an? |any )?(?:existing|old|past|committed"
+        r"|merged) (?:database )?migration(?: file)?s?(?=$|[;,:]| [—–-] )",
+        rf"\1 {mark('migrations/')}",
+    ),
+    Idiom(
+        "`gen/`: generated, read-only",
+        "read-only",
+        rf"^({MARK})(?::| [—–-]| \() ?(?:generated|vendored), read-only\)?$",
+        r"do not edit \1",
     ),
 )

@@ -134,4 +134,23 @@ PREDICATES = (
         r" (?:is|are|has been|have been) (?:superseded|replaced) by (?=⟨)",
         f"{_DEPRECATED}, use ",
     ),
+    Idiom(
+        "`a.b()` should not make it into `src/`",
+        "make it|slip|land in",
+        r" (must|should) (?:not|never) (?:make it|slip|land) in(?:to)? ",
+        r" \1 not appear in ",
+    ),
+    Idiom(
+        "`a.b()` is unsafe and banned",
+        " and ",
+        r"(?<=⟩) (?:is|are) [\w-]+ and (?:therefore )?(?:banned|forbidden|prohibited"
+        r"|not allowed)\b",
+        _BANNED,
+    ),
+    Idiom(
+        "`a.b()` should be replaced with `c.d()`",
+        "be replaced",
+        r" (?:must|should) be replaced (?:by|with) (?=⟨)",
+        f"{_DEPRECATED}, use ",
+    ),
 )

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from earned.drift.prose.lexicon.constructs import CONSTRUCT_PREFIX, CONSTRUCTS
-from earned.drift.prose.lexicon.patterns import code_pattern
+from earned.drift.prose.lexicon.patterns import code_pattern, word_set
 from earned.syntax.languages import JS, TS
 
 # Programs, their subcommands and branch names: a ban on one of these is about the shell.
@@ -17,6 +17,13 @@ _COMMANDS = frozenset(
     rebase reset rg rm ruff sed serve sh squash stash sudo tail terraform tox tsc turbo uv uvx
     virtualenv wget yarn""".split()
 )
+# Libraries that people name without backticks.
+LIBRARIES = """
+    lodash underscore.js moment.js momentjs moment axios jquery enzyme ramda bluebird redux mobx
+    styled-components classnames chalk sinon chai mocha jest unittest pandas lombok guava logrus
+    testify gorm gomock anyhow chrono lazy_static node-fetch dayjs date-fns httpx pathlib argparse
+    pytz pickle mockito ioutil joi formik luxon superagent typeorm sequelize gson numpy
+    vitest zustand""".split()
 # Called on an object, these are someone else's methods: `model.eval()`, `job.print()`.
 GLOBALS = frozenset(
     """alert assert breakpoint compile confirm dd die dump eval exec exit fetch filter
@@ -58,6 +65,14 @@ EVERYDAY = frozenset(
     id if import in is nil none not null object or raise return self static string this
     true try undefined while with""".split()
 )
+# Ordinary variables, fields and words. Alone, none of these names a library or an API.
+GENERIC_NAMES = word_set(
+    """args body code config content count data default description detail err error
+    event file index info item key label latest left level list main message mode model name next
+    options output page params result right root run runner size source src state status style
+    success target task test text title user value version where Bash Edit Glob Grep Read
+    Write"""
+)
 # Comments that instruct a linter or a type checker.
 DIRECTIVE = code_pattern(
     r"(?:(?://|#|/\*)\s*)?(@?ts-(?:ignore|nocheck|expect-error)|"
@@ -75,6 +90,10 @@ def is_command(code: str) -> bool:
     if re.fullmatch(r"[a-z-]+", program) and arguments in ("run", "test", "install", "build"):
         return True
     return program in _COMMANDS and not re.search(r"[({]", arguments)
+
+
+def is_library(code: str) -> bool:
+    return code.lower() in LIBRARIES
 
 
 def is_specific(code: str) -> bool:

@@ -19,6 +19,8 @@ class Construct(NamedTuple):
     spelled: str
     """A regex for the code spans that stand for it."""
     checks: tuple[Check, ...]
+    required_in: tuple[str, ...] = ()
+    """Files in which a tool or framework leaves no other choice."""
 
 
 def _tokens(regex: str, needle: str, *languages: str) -> Tokens:
@@ -124,6 +126,7 @@ CONSTRUCTS = {
         r"default[ -]exports?",
         r"export default",
         (_tokens(r"\bexport\s+(?:default\s|\{[^{}]*\bas default\b)", "default", *JS),),
+        ("*.config.*", "*.stories.*", "**/app/**/{page,layout,loading,error,not-found}.*"),
     ),
     "require": Construct(
         r"CommonJS(?: `?require(?:\(\))?`?| modules| syntax| imports)?",
@@ -193,7 +196,7 @@ CONSTRUCTS = {
     ),
     "inline-styles": Construct(
         r"inline (?:styles?|styling|CSS|`style`(?: props?| attributes?)?)",
-        r"style=\{\{.*\}\}",
+        r"style=\{.*\}",
         (_tokens(r"(?<=\s)style=\{\{", "style={{", *_JSX),),
     ),
     "i-prefix": Construct(
@@ -275,6 +278,11 @@ CONSTRUCTS = {
     ),
     "fixme-comments": Construct(
         r"(?-i:FIXME)(?:s| comments?)?", r"(// ?|# ?)?FIXME:?", (_comment(r"\bFIXME\b", "FIXME"),)
+    ),
+    "select-star": Construct(
+        r"(?-i:SELECT) \*",
+        r"SELECT \*",
+        (Tokens(r"\b(?:SELECT|select)\s+\*\s+(?:FROM|from)\b", "*", within="text"),),
     ),
     "important": Construct(
         r"!important", r"!important", (_syntax("!important", ("css",), kind="important"),)

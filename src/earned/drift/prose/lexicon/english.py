@@ -9,6 +9,7 @@ from earned.drift.prose.lexicon.patterns import one_of, pattern
 NEVER = one_of(
     """never do_not don't dont must_not mustn't must_never may_not shall_not cannot can't
     under_no_circumstances(?:_should_you)? (?:not_allowed|forbidden|not_permitted)_to
+    (?:forbidden|prohibited|barred)_from
     no_longer"""
 )
 RATHER_NOT = one_of(
@@ -24,7 +25,7 @@ VERBS = {
     "edit": r"(?:hand[ -])?edit(?:ed|ing|s)?(?: to)?|modif(?:y|ied|ying)|chang(?:e|ed|ing)"
     r"|touch(?:ed|ing)?|alter(?:ed|ing)?|updat(?:e|ed|ing)|overwrit(?:e|ten)|rewrite|patch(?:ed)?"
     r"|make (?:any |manual )?(?:changes|edits) (?:to|in(?:side)?|under|within)"
-    r"|write (?:to|into)",
+    r"|write (?:to|into)|commit changes to|add entries(?: to)?",
     "delete": r"delet(?:e|ed|ing)|remov(?:e|ed|ing)|renam(?:e|ed|ing)",
     "commit": r"commit(?:ted|ting)?|check(?:ed)? in|ship(?:ped|ping)?|merg(?:e|ed|ing)|push(?:ed)?",
     "add": r"(?:re-?)?(?:add(?:ed|ing)?|introduc(?:e|ed|ing))|creat(?:e|ed|ing)|put|placed?",
@@ -37,7 +38,7 @@ VERBS = {
     "use": r"us(?:e|ed|ing)(?: of)?|call(?:ed|ing)?|invok(?:e|ed|ing)|writ(?:e|ing|ten)"
     r"|leav(?:e|ing)|left|read(?:ing)?(?: from)?|access(?:ed|ing)?|rely(?:ing)? on|contain|appear"
     r"|reach(?:ing)? for|resort to|fall back (?:to|on)|includ(?:e|ing)|declar(?:e|ing)|pass"
-    r"|set|assign to|employ|apply|annotate with|decorate with"
+    r"|set(?:ting)?|assign to|employ|apply|annotate with|decorate with"
     r"|reach into|make (?:any )?use of|adopt|opt for|go (?:back to|for)|lean on|turn to|spawn"
     r"|emit|rely upon|make (?:any |direct )*calls to"
     r"|referenc(?:e|ing)|sprinkle|insert|cast(?:ing)?(?: (?:values |anything )?(?:to|as|with))?",
@@ -71,7 +72,8 @@ ADJECTIVES = one_of(
     (?:anything|everything|files?|code|contents?)_(?:of|in|to|under|inside|within|matching)
     {KINDS_OF_FILE}_(?:of|in|to|under|inside|within|matching)
     files_ending_(?:in|with) files?_(?:called|named) module package library migrations?
-    directory folder function method macro keyword type ad-hoc blanket barrel deep
+    directory folder function method macro keyword type ad-hoc blanket barrel deep inline relative
+    (?:icons|components|helpers|utilities)_from
     (?:generated|vendored|compiled|built|translated)_\w+_(?:in|under|inside)"""
 )
 NOUNS = one_of(
@@ -93,7 +95,7 @@ OR = r"(?:,? (?:or|and|nor|and/or|&) |, | ?/ ?)"
 MARKS = rf"{MARK}(?:{OR}{MARK})*"
 SUCH_AS = r"(?:,? (?:such as|like|including)| ?\((?:e\.g\.,?|such as|like)|, e\.g\.,?) "
 _LINK_WORD = one_of("use in on for with to when if that of prefer try call instead always without")
-NOUN_PHRASE = rf"(?:(?!{_LINK_WORD}\b)[a-z-]+ ){{0,3}}[a-z-]+"
+NOUN_PHRASE = rf"(?:(?!{_LINK_WORD}\b)[a-z-]+ ){{0,3}}[a-z-]+(?: \d+)?"
 
 INSIDE = r"(?:in|inside(?: of)?|within|under|from(?: within| inside)?|across|throughout|on|into)"
 OUTSIDE = (

@@ -4,11 +4,11 @@ from earned.drift.prose.lexicon.patterns import pattern
 
 _BAD = (
     r"(?:❌|✗|✘|🚫|⛔|👎|(?:bad|wrong|incorrect|avoid|don't|do not|never|not this|instead of"
-    r"|anti-?pattern)\b)"
+    r"|anti-?pattern|no(?=\W*$))\b)"
 )
 _GOOD = (
     r"(?:✅|✓|✔|👍|(?:good|correct|right|better|prefer(?:red)?|do(?! not)|use|write|instead"
-    r"|ok)\b(?!'))"
+    r"|ok|yes(?=\W*$))\b(?!'))"
 )
 _LABEL = pattern(rf"[^\w❌✗✘🚫⛔👎✅✓✔👍]*(?:(?P<bad>{_BAD})|{_GOOD})")
 

@@ -7,16 +7,11 @@ It stands for a code span, for code written without backticks, or for the name o
 import re
 from functools import lru_cache
 
+from earned.drift.prose.lexicon.code import LIBRARIES
 from earned.drift.prose.lexicon.constructs import CONSTRUCT_PREFIX, CONSTRUCTS
 
 MARK = r"⟨[0-9a-f]*⟩"
 
-# Libraries that people name without backticks.
-_LIBRARIES = """
-    lodash underscore\\.js moment(?:\\.js|js)? axios jquery enzyme ramda bluebird redux mobx
-    styled-components classnames chalk sinon chai mocha jest unittest pandas lombok guava logrus
-    testify gorm gomock anyhow chrono lazy_static node-fetch dayjs date-fns httpx pathlib argparse
-    pytz pickle mockito ioutil""".split()
 _CODE_WITHOUT_BACKTICKS = {
     "a/b.json, a/": r"(?:[\w.*@-]{1,80}/)+(?:[\w*-]*\.\w[\w.]*\w|\*\*?|(?![\w⟨`]))",
     "src/a": r"(?:src|lib|apps?|packages|crates|internal|pkg|cmd|services)(?:/[\w-]+)+",
@@ -30,7 +25,7 @@ _CODE_WITHOUT_BACKTICKS = {
     "use unwrap": r"(?:(?<=use )|(?<=call ))(?:unwrap|panic|print|println|printf)"
     r"(?=[.,;]|$| in | or )",
     "instead of requests": r"(?<=instead of )requests(?=[.,;]|$)",
-    "lodash": rf"(?i:{'|'.join(_LIBRARIES)})\b(?!-)",
+    "lodash": rf"(?i:{'|'.join(map(re.escape, LIBRARIES))})\b(?!-)",
 }
 """Regexes, by an example of each."""
 _CONSTRUCT_NAMES = list(CONSTRUCTS)

@@ -11,9 +11,12 @@ _EXTENSIONS = """
     ts tsx txt vue xml yaml yml""".split()
 _FILE = code_pattern(rf"[\w.*{{}},-]*\.(?:{'|'.join(_EXTENSIONS)}|\{{[\w,]+\}})")
 _WELL_KNOWN_FILE = code_pattern(
-    r"\.env[\w.*-]*|\.(DS_Store|\w+ignore|\w+rc|git\w+|idea|vscode|venv)|node_modules|__\w+__"
+    r"\.env[\w.*-]*|\.(DS_Store|\w+ignore|\w+rc|git\w+|idea|vscode|venv)|node_modules"
+    r"|__(pycache|generated|snapshots|mocks|tests|fixtures)__"
     r"|Makefile|Dockerfile|LICENSE|NOTICE|AUTHORS|CODEOWNERS|CHANGELOG"
 )
+# A workspace package lives in a folder of its own name.
+_SCOPED_PACKAGE = code_pattern(r"^@[\w-]+/([\w-]+)$")
 
 
 def is_path(code: str) -> bool:
@@ -39,5 +42,5 @@ def glob_of(path: str) -> str:
 
 def at_any_depth(path: str) -> str:
     """People leave out the start of a path when the rest is enough to know it by."""
-    glob = glob_of(path.removeprefix("@/"))
+    glob = glob_of(_SCOPED_PACKAGE.sub(r"\1/", path.removeprefix("@/")))
     return "**/" + glob if "/" in glob.rstrip("/") and not glob.startswith(("/", "**")) else glob

@@ -15,8 +15,8 @@ _EMPHASES = one_of(
     r"""directly anywhere(?:_else)? elsewhere everywhere at_all(?:_costs)? ever either here
     whatsoever under_any_circumstances? for_any_(?:reason|purpose) by_hand manually any_?more
     yourself ourselves outright around$ back_in$ itself please again back altogether entirely
-    completely behind lying_around alone left(?:_in$|_over)? (?:of|in)_any_(?:form|kind|sort)
-    going_forward from_now_on (?:is_|are_)?(?:allowed|permitted)
+    completely behind lying_around left(?:_in$|_over)? (?:of|in)_any_(?:form|kind|sort)
+    going_forward from_now_on (?:is_|are_)?(?:allowed|permitted|left$)
     (?:may|should)_(?:remain|appear|be_(?:left|committed|introduced|added))
     and_the_like and_friends or_similar etc\.? to_(?:git|the_repo\w*|version_control)
     (?:before|when)_(?:committing|merging) (?:to|for)_(?:agents|you|everyone)
@@ -49,6 +49,8 @@ _LATE_CONDITION = pattern(
     r"(?:, which [^,;]*,|[,(])? ?\(?(?:but )?(?:only )?"
     r"(?:when|if|while|where|without|at least|for (?!example|instance))\b(?!.*\buse\b)"
 )
+# The ban was itself in brackets, and its sentence goes on: "use `b` (not `a`) in tests".
+_END_OF_BRACKETS = pattern(r"\)(?= (?:in|inside|within|when|if|while|for) )")
 _ASIDE = pattern(r" (\([^()]*\))")
 # What follows is a reason, or advice.
 _CLAUSE_END = pattern(
@@ -86,7 +88,7 @@ def _take(ban: Ban, phrase: re.Pattern[str]) -> re.Match[str] | None:
 
 
 def _take_filler(ban: Ban) -> bool:
-    if _take(ban, _EMPHASIS) or _take(ban, _MORE_PROSE):
+    if _take(ban, _EMPHASIS) or _take(ban, _MORE_PROSE) or _take(ban, _END_OF_BRACKETS):
         return True
     return all(map(_ARGUMENT.fullmatch, ban.codes)) and bool(_take(ban, _CALLEE))
 

@@ -8,7 +8,7 @@ from earned.drift.prose.lexicon.paths import is_path
 from earned.drift.prose.lexicon.patterns import pattern
 from earned.drift.prose.limits.after import read_tail
 from earned.drift.prose.limits.places import outside, read_place, whole_place
-from earned.drift.prose.limits.purposes import NARROWING, add_purpose
+from earned.drift.prose.limits.purposes import NARROWING, add_purpose, add_purpose_of_advice
 from earned.drift.prose.limits.titles import opening_scope, title_scope
 
 _LABEL_END = pattern(r":| [—–-] |[—–]")
@@ -19,7 +19,9 @@ _NOT_AN_ORDER = pattern(
 _CLAUSE_BREAK = pattern(r"[;:—–(→,]| - |\b(?:and|but|so|then|because)\b")
 # Words of a subject that mean anyone, anywhere.
 _ANYONE = pattern(
-    r"\b(?:you|we|please|agents?|claude|ai|assistants?|contributors?|developers?|also|absolutely"
+    r"\b(?:(?:you|we)(?:'re)?|please|(?:check|ensure|verify|make sure)(?: that)?"
+    r"|(?:things|patterns|what) to|agents?|claude|ai|assistants?|contributors?|developers?|also"
+    r"|absolutely"
     r"|definitely|strictly|always|must|should|generally|it is|it's|are|is|here|that means"
     r"|ever|have|now|therefore|thus|hence|just|simply|really)\b|[^\w\s⟨⟩#+/-]"
 )
@@ -71,14 +73,19 @@ def read_advice(ban: Ban, advice: str) -> None:
     if CONDITIONAL.search(advice):
         raise NotCheckable(CONDITION)
     means = _BY_MEANS.match(advice)
-    if means and (means["link"] == "by" or NARROWING.search(means["what"])):
+    if means and (means["link"] == "by" or _is_some_of_them(means["what"])):
         ban.purposes.append(means[0])
     for phrase in _PLACE_OR_PURPOSE.finditer(advice):
         rest = advice[phrase.end() :]
         if phrase["place"]:
             ban.limit_to(read_place(rest)[0])
         elif not rest.startswith("⟨"):
-            add_purpose(ban, _PURPOSE_END.split(rest)[0])
+            add_purpose_of_advice(ban, _PURPOSE_END.split(rest)[0])
+
+
+def _is_some_of_them(what: str) -> bool:
+    """As in "query them with `b`" or "hash passwords with `b`"."""
+    return what.strip() in ("them", "these", "those") or bool(NARROWING.search(what))
 
 
 def _subject_in(head: str, negation: str) -> str:

@@ -4,9 +4,16 @@ import re
 from collections.abc import Sequence
 
 from earned.drift.prose.bans.ban import Ban
-from earned.drift.prose.lexicon.code import is_specific, is_well_known
-from earned.drift.prose.lexicon.doubts import EXAMPLE, SHELL, SOME_USES, NotCheckable
-from earned.drift.prose.lexicon.patterns import pattern
+from earned.drift.prose.lexicon.code import GENERIC_NAMES, is_specific, is_well_known
+from earned.drift.prose.lexicon.doubts import (
+    AMBIGUOUS,
+    EXAMPLE,
+    SHELL,
+    SOME_USES,
+    UNSEARCHABLE,
+    NotCheckable,
+)
+from earned.drift.prose.lexicon.patterns import code_pattern, pattern
 from earned.drift.prose.limits.purposes import covers_every_use
 
 _OTHER_LANGUAGE = pattern(r"(?:shell|bash|sql|terraform|dockerfiles?)(?: scripts?| style)?:?")
@@ -21,6 +28,15 @@ _ONE_USE_BY_TOPIC = (
 )
 _NAMES_MODULES = pattern(r"built-?ins|modules|packages|libraries|dependencies")
 _ABOUT_NAMES = pattern(r"\bnam(?:es?|ing)\b")
+_TITLE_ABOUT_NAMES = pattern(r"\b(?:naming|nomenclature|names)\b")
+# As in "no inline SQL (`a`)", where `a` may as well be what to use.
+_IN_BRACKETS_AFTER_PROSE = pattern(r"^(?!.*\b(?:deprecated|legacy|old|globals?)\b)[^⟨]* \(⟨")
+_OWN_HELPER = code_pattern(r"(?=.*(?:_|[a-z][A-Z]))\w+(?:\(\))?")
+_NOT_CODE = code_pattern(
+    r"[a-z-]+:"  # A commit type or a Tailwind variant.
+    r"|@(?:main|master|latest|v\d[\d.]*)|\[[a-z.]+\]|\w+://.*"  # A git ref, a TOML table, a URL.
+    r"|(?:bg|text|border|left|right|top|bottom|gap|[pm][trblxy]?|[wh])(?:-[a-z]+)?-\d+"  # A class.
+)
 _BASE_TYPES = ("Exception", "Error", "Object", "String")
 
 
@@ -36,11 +52,25 @@ def require_ban_on_code(ban: Ban, code: str, titles: Sequence[str]) -> None:
         raise NotCheckable("it is about a language that is not checked")
     if code.lower() == "@deprecated":
         raise NotCheckable("it is about what other code is marked as")
+    if _NOT_CODE.fullmatch(code) or (code in GENERIC_NAMES and ban.verb in ("use", "import")):
+        raise NotCheckable(UNSEARCHABLE)
+    if _IN_BRACKETS_AFTER_PROSE.search(ban.words) and _may_be_advice(ban, code):
+        raise NotCheckable(AMBIGUOUS)
     is_mere_example = is_everyday and ban.is_example and not _NAMES_MODULES.search(ban.words)
-    if is_mere_example or _ABOUT_NAMES.search(ban.words):
+    if is_mere_example or _ABOUT_NAMES.search(ban.words) or _is_a_poor_name(code, titles):
         raise NotCheckable(EXAMPLE)
     if _is_about_some_uses(ban, code, title):
         raise NotCheckable(SOME_USES)
+
+
+def _may_be_advice(ban: Ban, code: str) -> bool:
+    return len(ban.codes) == 1 and bool(_OWN_HELPER.fullmatch(code)) and not is_well_known(code)
+
+
+def _is_a_poor_name(code: str, titles: Sequence[str]) -> bool:
+    """Under a title on naming, a lone identifier shows how not to name things."""
+    is_identifier = re.fullmatch(r"[\w-]+(?:\(\))?", code) and not is_well_known(code)
+    return bool(is_identifier) and any(map(_TITLE_ABOUT_NAMES.search, titles[-2:]))
 
 
 def _is_about_some_uses(ban: Ban, code: str, title: str) -> bool:

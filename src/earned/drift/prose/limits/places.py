@@ -20,7 +20,7 @@ _ENTRY_POINTS = ("bin/", "cmd/", "main.*", "__main__.py", "cli.*", "cli/", "buil
 # Parts of an application that usually have a folder or a suffix of their own.
 _LAYERS = """
     controller handler service model view route repositor(?:y|ie) component script migration
-    reducer resolver example benchmark middleware cli
+    reducer resolver page config example benchmark middleware cli
     server client backend frontend domain core api ui worker util(?:it(?:y|ie))? hook store"""
 CONTAINER = r"(?:packages?|crates?|modules?|director(?:y|ies)|dirs?|folders?|layers?|apps?|tree)"
 # Words that add nothing to a place.

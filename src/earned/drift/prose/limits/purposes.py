@@ -3,10 +3,10 @@
 import re
 
 from earned.drift.prose.bans.ban import Ban
-from earned.drift.prose.lexicon.code import DIRECTIVE, KEYWORDS
+from earned.drift.prose.lexicon.code import DIRECTIVE, KEYWORDS, is_library
 from earned.drift.prose.lexicon.doubts import CONDITION, NotCheckable
 from earned.drift.prose.lexicon.english import CONDITIONAL
-from earned.drift.prose.lexicon.patterns import pattern
+from earned.drift.prose.lexicon.patterns import pattern, word_set
 from earned.drift.prose.limits.places import whole_place
 
 # These say why, not what for.
@@ -27,6 +27,12 @@ _ORDINARY = frozenset(
     requests settings shell silence strings styling subprocesses suppress synchronization
     synchronize the things time timestamps translations type types user users variables
     wait waiting warnings work""".split()
+)
+# In "use `b` for validation, not `a`", the purpose says what both of them are for.
+_ACTIVITIES = word_set(
+    """checks class comparisons decoding encoding forms formatting icons images links management
+    merge names navigation parsing routing running schemas serialization state styles testing
+    validation"""
 )
 # Purposes that leave other uses allowed.
 NARROWING = pattern(
@@ -51,6 +57,16 @@ def add_purpose(ban: Ban, words: str) -> None:
         ban.limit_to(whole_place(words))
     except NotCheckable:
         ban.purposes.append(words)
+
+
+def add_purpose_of_advice(ban: Ban, words: str) -> None:
+    """As `add_purpose`, for what the recommended code is said to be for."""
+    named = set(words.lower().split())
+    is_activity = named & _ACTIVITIES and named <= _ACTIVITIES | _ORDINARY
+    is_choice_of_library = all(map(is_library, ban.codes)) and len(named) < 3
+    add_purpose(ban, words)
+    if (is_activity or is_choice_of_library) and not NARROWING.search(words):
+        ban.purposes = [purpose for purpose in ban.purposes if purpose != words]
 
 
 def covers_every_use(purpose: str, code: str) -> bool:

@@ -11,6 +11,7 @@ from earned.drift.prose.lexicon.marks import MARK, codes_in, has_code
 from earned.drift.prose.lexicon.paths import at_any_depth, is_path
 from earned.drift.prose.lexicon.patterns import code_pattern, pattern
 from earned.drift.prose.limits.places import CONTAINER, outside, read_place, whole_place
+from earned.drift.prose.limits.purposes import NARROWING
 from earned.drift.rule import Scope
 
 _NOT_IN_FORCE = pattern(
@@ -18,6 +19,13 @@ _NOT_IN_FORCE = pattern(
     r"|no longer (?:appl|banned|enforced|in force)\w*"
     r"|not (?:yet )?(?:adopted|enforced|in force)|(?:old|previous|removed|dropped) rules"
     r"|myths?|hot (?:paths?|loops?)|performance-critical)\b|^(?:history|changelog)$"
+)
+# Code that runs under constraints of its own, and that no path tells from the rest.
+_SPECIAL_CONTEXT = pattern(
+    r"\b(?:(?:client|server)[ -](?:side )?components?|edge (?:runtime|functions?|routes?)"
+    r"|(?:orchestrator|workflow|async|real-?time|browser) (?:code|functions?)|orchestrators"
+    r"|(?:interrupt|signal) handlers?|(?:audio|ui|render) (?:thread|loop)"
+    r"|(?:web|service) workers?)\b"
 )
 # "When writing Go", "outside tests", "in `a/`", "for logging", or a condition.
 _OPENING = pattern(
@@ -74,7 +82,9 @@ def opening_scope(text: str) -> tuple[Scope, str]:
 def title_scope(title: str) -> Scope:
     if _NOT_IN_FORCE.search(title):
         raise NotCheckable("its section is not in force everywhere")
-    scope, _ = opening_scope(title)
+    scope, purpose = opening_scope(title)
+    if _SPECIAL_CONTEXT.search(title) or NARROWING.search(re.sub(MARK, "", purpose)):
+        raise NotCheckable(CONDITION)
     if scope != Scope():
         return scope
     # A title may name the document itself, or another one.

@@ -20,6 +20,8 @@ _HIDDEN = re.compile(
 # The title of a `<details>` section, which serves as a heading.
 _SUMMARY = re.compile(r"(?m)^(?:<details[^<>\n]*>)?[ \t]*<summary>(?:<\w+>)?([^<\n]*)<.*$")
 _CHECKBOX_OR_ALERT = re.compile(r"^\[[ xX!]\w*\]\s*")
+# "These are generated. Do not edit them."
+_POINTS_AT_LIST = re.compile(r"(?:These|The following) [^`]* them(?: by hand| manually)?\.")
 _BOLD_LINE_LEVEL = 7
 
 
@@ -65,7 +67,7 @@ class _Walk:
                 opens_item = in_item and node.previous_sibling is None
                 kind: Literal["item", "paragraph"] = "item" if opens_item else "paragraph"
                 yield Block(kind, text, line, above + (lead if in_item else ()), self.section)
-                if opens_item or text.endswith(":"):
+                if opens_item or text.endswith(":") or _POINTS_AT_LIST.fullmatch(text):
                     lead = (text,)
                 elif not in_item:
                     lead = ()

@@ -22,10 +22,11 @@ MOST_NOTES = 12
 
 _MAX_TITLE = 600
 _ONLY_CODE = pattern(rf"\W*?{MARK}[^\w⟨]*")
+_ONLY_A_LIST = pattern(rf"{MARK}(?:, {MARK})+\.?")
 # A later block that starts like this takes back part of the rule above it.
 _OPENS_EXCEPTION = pattern(
     r"\W*(?:(?:the )?(?:only |one |sole )?exceptions?(?::| is| are)"
-    r"(?! *(?:never|always|use|raise|throw|catch|do)\b)|(?:except|however|but)\b"
+    r"(?! *(?:never|always|use|raise|throw|catch|do)\b)|(?:except|however|but|that said|note)\b"
     r"|test[\w ]* (?:may \w+ freely|(?:is|are) exempt)"
     r"|.{0,200}\b(?:(?:from|to) (?:this|that)\b(?! \w)|(?:this|that|previous) (?:rule|ban)"
     r"|(?:(?:is|are) allowed to|may|can)\.?$|ignore this|rule above"
@@ -64,7 +65,7 @@ def statements(blocks: Sequence[Block], index: int) -> Iterator[Statement]:
     block = blocks[index]
     if any(len(text) > MAX_PARAGRAPH for text in (block.text, *block.above)):
         raise NotCheckable(f"it is in or under a paragraph of over {MAX_PARAGRAPH:,} characters")
-    is_listed = block.kind in ("item", "row")
+    is_listed = block.kind in ("item", "row") or _ONLY_A_LIST.fullmatch(marked(block.text))
     prohibition = prohibition_in([_title(text) for text in block.above]) if is_listed else None
     scope = scope_of(block).narrowed(prohibition.scope if prohibition else Scope())
     found = list((_of_row if block.kind == "row" else _of_text)(block, prohibition))

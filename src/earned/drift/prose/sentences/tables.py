@@ -28,6 +28,9 @@ def row_sentences(cells: Cells, prohibition: Prohibition | None) -> list[str]:
     texts = [text for _, text in cells]
     if any(_says_not_allowed(title, text) for title, text in cells):
         return [f"never use {texts[0]}", *texts[1:]]
+    if any(re.fullmatch(r"\W*[❌✅🚫]\W*", text) for text in texts[2:]):
+        # A grid of who may do what.
+        return texts
     banned = next((n for n, (title, _) in enumerate(cells) if _is_bad_column(title)), None)
     if banned is not None:
         prohibition = prohibition_in([cells[banned][0]]) or Prohibition("should not")

@@ -24,6 +24,7 @@ _SURROUNDING = code_pattern(
 _LABEL_WITH_PLACE = pattern(r"\b(?:in|inside|for|on)\b")
 _ABOUT_ERRORS = pattern(r"^(?!console).*(?:error|exception)")
 
+_COLLECTION_METHOD = code_pattern(r"\.(?:get|set|has|add|push|append|find|includes|contains)$")
 _ENVIRONMENTS = ("process.env", "os.environ")
 _TOO_COMMON = ("open", "format", "filter", "map", "type", "input")
 _STANDARD_CONSTRUCTORS = ("new Date", "new Buffer", "new Random", "new Thread")
@@ -103,7 +104,11 @@ def _is_the_point(call: str, bad: str, good: str) -> bool:
         return False  # Such examples are about the message.
     if is_well_known(call):
         return call not in _TOO_COMMON
-    return _is_of_a_library(call) or (not call.startswith(".") and _is_swapped(call, bad, good))
+    return _is_of_a_library(call) or (_is_distinctive(call) and _is_swapped(call, bad, good))
+
+
+def _is_distinctive(call: str) -> bool:
+    return not call.startswith(".") and not _COLLECTION_METHOD.search(call)
 
 
 def _is_of_a_library(call: str) -> bool:

@@ -29,7 +29,7 @@ _FILLER = pattern(
     r"|soft|one)\b|[^\w\s⟨⟩#+]"
 )
 _IF_THEN_SPLIT = pattern(r"^(?:if|when|once) (?=an? (?:file|module) [^,]*, split)")
-_CLAUSE_END = pattern(r";| [—–-] |\(|, (?:and|then|split|excluding|except)")
+_CLAUSE_END = pattern(r";| [—–-] |\((?!under|max|at most|<)|, (?:and|then|split|excluding|except)")
 _ABOUT_FILES = pattern(r"\b(?:files?|modules?)\b")
 
 

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal
 
+from msgspec.structs import replace
+
 from earned.drift.prose.lexicon.doubts import NotCheckable
 from earned.drift.prose.lexicon.marks import MARK, codes_in
 from earned.drift.prose.lexicon.paths import glob_of, is_file_name
 from earned.drift.prose.lexicon.patterns import pattern
 from earned.drift.prose.limits.places import whole_place
-from earned.drift.rule import PROGRAMMING_LANGUAGES, Check, DeclaredName, FileName, Scope
+from earned.drift.rule import PROGRAMMING_LANGUAGES, Check, DeclaredName, FileName, Rule, Scope
 from earned.syntax.languages import JS
 
 _LOWER_WITH = r"lower_?case,?[ -](?:letters |names |words )?(?:with|and|separated by)[ -]"
@@ -49,9 +51,14 @@ _UNANNOUNCED_EXAMPLES = pattern(rf"(?:: |— |- ){MARK}(?:, {MARK})*$")
 _NEGATION = pattern(r"\b(?:not|never|no|avoid|don't)\b")
 _KIND_OF_FILE = pattern(r"(?:class|type|function) file")
 _TEST_FILES_ARE_NAMED = pattern(
-    r"\W*(?:name )?(?:all |unit |new |python |go |typescript )*test (?:file|module)s?:? "
+    r"\W*(?:name )?(?:all |unit |new |python |go |typescript )*(?:test (?:file|module)s?:?"
+    r"|(?<=name )tests) "
     r"(?:(?:must|should|are|be|always|named|use|follow|match|ends?|in|with|the|pattern) )*"
     rf"({MARK})(?: suffix| pattern)?"
+)
+_FILES_ARE_LOWERCASE = pattern(
+    r"\W*(?:all )?file ?names (?:(?:are|(?:must|should) be) (?:all )?lower[ -]?case"
+    r"|(?:must|should) not contain (?:spaces or )?(?:upper[ -]?case|capital) letters)"
 )
 _TEST_STEMS = ("*[._-]test", "*[._-]tests", "*[._-]spec", "test[_-]*", "*Test", "*Tests")
 
@@ -59,6 +66,9 @@ _TEST_STEMS = ("*[._-]test", "*[._-]tests", "*[._-]spec", "test[_-]*", "*Test", 
 def naming_rules(sentence: str, outer: Scope) -> Iterator[tuple[str, Check, Scope]]:
     """The id, check and scope of each rule like "file names are kebab-case"."""
     yield from _test_file_rule(sentence, outer)
+    if _FILES_ARE_LOWERCASE.fullmatch(sentence):
+        source = Scope(languages=outer.languages or PROGRAMMING_LANGUAGES)
+        yield "file-names-lowercase", FileName("lowercase"), outer.narrowed(source)
     text = _EXAMPLES.sub("", re.sub(MARK, _style_as_prose, sentence))
     styles = _STYLE.findall(text)
     if len(styles) == 1:
@@ -67,6 +77,19 @@ def naming_rules(sentence: str, outer: Scope) -> Iterator[tuple[str, Check, Scop
         for clause in re.split(r"[;,]", text):
             with suppress(NotCheckable):
                 yield from _style_rules(clause, outer)
+
+
+def with_narrower_styles_first(rules: list[Rule]) -> list[Rule]:
+    """Beside "component files are PascalCase", "files are kebab-case" is about the other files."""
+    styled = [rule for rule in rules if rule.id.startswith("file-names-") and rule.scope.globs]
+
+    def narrowed(rule: Rule) -> Rule:
+        if not rule.id.startswith("file-names-") or rule.scope.globs:
+            return rule
+        globs = (glob for other in styled if other.id != rule.id for glob in other.scope.globs[0])
+        return replace(rule, scope=rule.scope.narrowed(Scope(exclude=tuple(globs))))
+
+    return list(map(narrowed, rules))
 
 
 def _style_as_prose(found: re.Match[str]) -> str:
