@@ -53,19 +53,16 @@ class Overlay(Loan):
 
     @cached_property
     def _own_sites(self) -> dict[str, CopiedFolder]:
-        """The copies are kept outside the cell, where linters and coverage do not find them."""
         interpreter = self._interpreter
         if self._shared or not interpreter.virtual:
             return {}
-        return {
-            site: CopiedFolder(
-                self._root, f"../../packages/{digest(real)[:8]}/site-packages", original=Path(real)
-            )
-            for site, real in zip(
-                interpreter.sites, map(os.path.realpath, interpreter.sites), strict=True
-            )
-            if Path(site).is_relative_to(interpreter.prefix)
-        }
+        own = (site for site in interpreter.sites if Path(site).is_relative_to(interpreter.prefix))
+        return {site: self._copy_of(site) for site in own}
+
+    def _copy_of(self, site: str) -> CopiedFolder:
+        """Kept outside the cell, where linters do not find it. `lib` and `lib64` share one."""
+        name = digest(os.path.realpath(site))[:8]
+        return CopiedFolder(self._root, f"../../packages/{name}/site-packages", original=Path(site))
 
     @cached_property
     def copies(self) -> dict[str, CopiedFolder]:

@@ -22,7 +22,7 @@ THREAD_ID = re.compile(r"(?<=') \(\d+\)(?= panicked)")
 _NOISE = ("note: run with `RUST_BACKTRACE", "Test executable failed", "stderr:")
 
 
-class _Target(msgspec.Struct):
+class Target(msgspec.Struct):
     name: str
     unit: str
     package: str
@@ -31,8 +31,8 @@ class _Target(msgspec.Struct):
     """What nextest calls it."""
 
 
-class _Note(msgspec.Struct):
-    targets: list[_Target] = []
+class Note(msgspec.Struct):
+    targets: list[Target] = []
     unit: str | None = None
     """A run of cargo begins, for this target or for `*`."""
     again: bool = False
@@ -78,11 +78,11 @@ def collect(run: Run, results: Results) -> None:
         read_log(lines_of(log), results, run.tree.paths)
 
 
-def read_note(line: str) -> _Note | None:
+def read_note(line: str) -> Note | None:
     """A line that the stand-in added to the log."""
     if line.startswith(_NOTE):
         with suppress(msgspec.DecodeError):
-            return msgspec.json.decode(line, type=dict[str, _Note])["Earned"]
+            return msgspec.json.decode(line, type=dict[str, Note])["Earned"]
     return None
 
 
@@ -97,11 +97,11 @@ class _Log:
     def __init__(self, results: Results, paths: frozenset[str]) -> None:
         self._results = results
         self._paths = paths
-        self._targets: list[_Target] = []
+        self._targets: list[Target] = []
         self._ended = False
         self._building = "*"
         self._errors: list[str] = []
-        self._target = _Target("", "*", "")
+        self._target = Target("", "*", "")
         self._harness: _Harness | None = None
 
     def see(self, line: str) -> None:
@@ -120,7 +120,7 @@ class _Log:
         elif line.startswith("error") or self._errors:
             self._compiler_said(line)
 
-    def _note(self, note: _Note) -> None:
+    def _note(self, note: Note) -> None:
         self._finish(ended=False)
         self._targets += note.targets
         self._ended = note.ended
@@ -145,7 +145,7 @@ class _Log:
             for target in self._targets
             if target.name == name.replace("-", "_") and target.unit.endswith(file)
         ]
-        self._target = matches[0] if matches else _Target(name, file, "")
+        self._target = matches[0] if matches else Target(name, file, "")
         # Packages of a workspace may have targets of the same name; each is run once, in order.
         if len({target.package for target in matches}) > 1 and file:
             self._targets.remove(self._target)
