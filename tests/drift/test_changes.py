@@ -1,6 +1,6 @@
 from collections import Counter
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from earned.drift.change import ChangedFile
@@ -84,6 +84,7 @@ lines = st.lists(st.sampled_from("abcd"), max_size=25)
 
 
 @given(lines, lines)
+@example(list("aaaba"), list("baaab"))
 def test_the_added_lines_are_exactly_the_surplus(old, new):
     file = ChangedFile("a", "\n".join(old), "\n".join(new))
     assert Counter(new[line - 1] for line in file.added) == Counter(new) - Counter(old)
@@ -92,3 +93,14 @@ def test_the_added_lines_are_exactly_the_surplus(old, new):
 def test_lines_that_end_in_cr_alone_are_lines(places):
     rules = {"AGENTS.md": "Never call `print()`.\n"}
     assert places(rules, {"a.py": "# totals\rprint(1)\r"}) == ["a.py:2"]
+
+
+def test_a_violation_in_a_components_script_keeps_its_line(places):
+    component = "<template>\n  <p />\n</template>\n<script>\nboom()\n</script>\n"
+    assert places({"AGENTS.md": "Never call `boom()`."}, {"a.vue": component}) == ["a.vue:5"]
+
+
+def test_a_snapshot_may_change_along_with_the_code(places):
+    base = {"AGENTS.md": "Never edit `*.snap` files by hand.", "a.snap": "1", "a.rs": "fn a() {}"}
+    assert places(base, {"a.snap": "2"}) == ["a.snap"]
+    assert places({}, {"a.snap": "3", "a.rs": "fn b() {}"}) == []

@@ -143,4 +143,5 @@ def _common_length(first: list[str], second: list[str]) -> int:
 
 
 def _window(lines: list[str], index: int, before: int, after: int) -> tuple[str, ...]:
-    return tuple(lines[max(0, index - before) : index + after + 1])
+    """The line comes first, since near a file's ends its neighbours do not show which it is."""
+    return (lines[index], *lines[max(0, index - before) : index + after + 1])

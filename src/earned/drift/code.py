@@ -23,6 +23,8 @@ _DEFINITION = re.compile(r"(definition|declaration|signature|_item|_spec|^method
 _BINDING = re.compile(r"parameter|pattern$|declarator$|(function|class)_(definition|declaration)")
 _ASSIGNMENT = re.compile(r"assignment|short_var_declaration|^for_|range_clause|let_declaration")
 _TEST_ATTRIBUTE = re.compile(r"#!?\[\s*(cfg\((all\()?test\b|(\w+::)?(test|rstest|bench)\b)")
+_COMPONENT_SUFFIXES = (".vue", ".svelte")
+_SCRIPT = re.compile(r"(?ms)^<script\b[^\n]{0,300}?>(.*?)(?:</script>|\Z)")
 _MAX_MEAN_LINE = 1000
 VENDORED = re.compile(r"(^|/)(vendor|third_party|node_modules)/")
 # A comment that marks the whole file as generated.
@@ -34,10 +36,17 @@ _GENERATED = re.compile(
 
 
 class Code:
-    def __init__(self, path: str, text: str) -> None:
+    def __init__(self, path: str, text: str, language: str | None = None) -> None:
         self.path = path
         self.text = text
-        self.language = language_of(path)
+        self.language = language or language_of(path)
+
+    @cached_property
+    def program(self) -> "Code":
+        """The file itself, or of a Vue or Svelte component, its scripts."""
+        if not self.path.endswith(_COMPONENT_SUFFIXES):
+            return self
+        return Code(self.path, _scripts_of(self.text), "typescript")
 
     @cached_property
     def root(self) -> "SgNode":
@@ -85,6 +94,12 @@ class Code:
         """Whether the file has a variable, parameter or free function of this name."""
         places = (found.start() for found in re.finditer(rf"(?<![\w.]){word}\b", self.text))
         return any(_is_binding(node) for node in self.nodes_at(places).values())
+
+
+def _scripts_of(component: str) -> str:
+    """What its `<script>` elements hold, with every line where it was."""
+    parts = _SCRIPT.split(component)
+    return "".join(part if n % 2 else "\n" * part.count("\n") for n, part in enumerate(parts))
 
 
 def _upwards(node: "SgNode") -> Iterator["SgNode"]:

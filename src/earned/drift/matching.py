@@ -34,6 +34,8 @@ if TYPE_CHECKING:
 
 REGEX_SECONDS = 1
 
+_TEMPLATE_SUFFIXES = (".example", ".sample", ".template")
+
 
 class RuleError(Exception):
     """A user's rule could not be run on a file."""
@@ -41,6 +43,8 @@ class RuleError(Exception):
 
 def broken_lines(rule: Rule, code: Code) -> set[int]:
     """The cheap questions come first, so that most files are never parsed."""
+    if not isinstance(rule.checks[0], Regex):
+        code = code.program
     if not _fits_folder_and_language(rule, code.path, code.language):
         return set()
     if rule.scope.tests not in (None, is_test_code(code.path)) and not _may_hold_tests(code):
@@ -117,6 +121,8 @@ def _edits_protected_path(check: Protected, folder: str, file: ChangedFile, chan
         return False
     # `CHANGELOG.md` does not mean those of the packages in `node_modules/`.
     if (vendored := syntax.VENDORED.search(file.path)) and vendored[2] not in check.glob:
+        return False
+    if check.glob.startswith(".env") and file.path.endswith(_TEMPLATE_SUFFIXES):
         return False
     if "modified" not in check.edits and change.was_moved(file):
         return False
@@ -199,9 +205,12 @@ def _aliased_calls(check: Use, code: Code) -> Iterator[int]:
     aliases = {(each.alias, segments(f"{each.module}.{each.name}")) for each in code.imports}
     for alias, path in aliases:
         for shared in range(1, len(wanted) + 1):
-            if alias and path[-shared:] == wanted[:shared]:
+            # `React.FC` comes from the module `react`.
+            if alias and ".".join(path[-shared:]).lower() == ".".join(wanted[:shared]).lower():
                 call = r"(?:\.|::)".join(map(re.escape, (alias, *wanted[shared:])))
-                yield from _token_matches(Tokens(rf"(?<![\w.$:]){call}\s*\("), code)
+                # A type is used without being called.
+                ending = r"\b" if wanted[-1][0].isupper() else r"\s*\("
+                yield from _token_matches(Tokens(rf"(?<![\w.$:]){call}{ending}"), code)
 
 
 def _user_matches(pattern: str, text: str) -> list[int]:

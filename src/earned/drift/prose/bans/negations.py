@@ -6,7 +6,7 @@ from earned.config.drift import Severity
 from earned.drift.prose.bans.ban import Ban, severity_of
 from earned.drift.prose.bans.objects import PURPOSE_WITH, by_means_of, list_at, read_objects
 from earned.drift.prose.bans.replacements import INSTEAD_OF
-from earned.drift.prose.lexicon.code import is_well_known
+from earned.drift.prose.lexicon.code import GENERIC_NAMES, is_well_known
 from earned.drift.prose.lexicon.doubts import AMBIGUOUS, DESCRIPTION, NotCheckable
 from earned.drift.prose.lexicon.english import (
     ADVERBS,
@@ -137,7 +137,9 @@ def _ban_on_earlier_code(head: str, tail: str, verb: str, severity: Severity) ->
 def _with_bare_module(text: str) -> str:
     """Mark a lone word, where the sentence makes clear that it names a package."""
     word = _BARE_MODULE.match(text)
-    return f" {mark(word[1])}{text[word.end() :]}" if word else text
+    if not word or word[1] in GENERIC_NAMES:
+        return text
+    return f" {mark(word[1])}{text[word.end() :]}"
 
 
 def _may_be_advice(code: str) -> bool:

@@ -63,7 +63,9 @@ _EARLIER_PAIRS = pattern(rf".*(?:instead of|rather than) .*(?:, and|⟩,(?= {MAR
 _PREFERS = ("prefer", "favor", "favour")
 _CHOOSES = (*_PREFERS, "use", "choose", "pick", "reach for", "stick with")
 _NEVER_PREFER = pattern(rf"\b(?:{NEVER}|{RATHER_NOT}) (?:prefer|favou?r|choose)\b")
-_OPTIONAL = pattern(r"\b(?:consider|feel free to|if you like|optionally)\b|^\W*run ")
+_OPTIONAL = pattern(
+    r"\b(?:consider|feel free to|if you like|optionally)\b|^\W*(?:run |for example,)"
+)
 _ONE_CHOICE = pattern(rf"\w+ (?:{MARK}|(?!not\b|calls|access|refer|\w+ing\b)[\w/-]+(?: [\w-]+)?)")
 _PASSIVE_ADVICE = pattern(r"\b(?:is|are|be) preferred|(?:should|must) be used")
 _AROUND_A_CHOICE = pattern(r"^(?:[^:]*: )?[^\w⟨]*(?:always |only )?| only$")

@@ -16,7 +16,8 @@ QUALIFIED_NAME = code_pattern(
 """Such as `a.b`, `.b()`, `@A`, `a!` or `a.*`."""
 
 # In `e.printStackTrace()`, the receiver is a stand-in for any object.
-_SAMPLE_RECEIVERS = ("e", "ex", "x", "obj", "foo")
+_SAMPLE_RECEIVERS = ("e", "ex", "x", "obj", "foo", "str", "arr", "array")
+_USED_BARE = {"byebug": ("ruby",), "arguments": JS}
 
 # The regexes below are for source code.
 _START, _END = r"(?<![\w$])", r"(?![\w$])"
@@ -53,11 +54,13 @@ def uses_of(code: str) -> Tokens:
 def _uses_of_word(word: str, is_call: bool) -> Tokens | None:
     """An everyday word has other meanings, so it counts only where it is used as the rule means."""
     if word in GLOBALS:
-        return Tokens(f"{_UNQUALIFIED}{word}{_INVOKED}", word, word=word, is_builtin=True)
+        # `window.print()` opens a dialog, and is not what a ban on printing means.
+        start = rf"(?<!\.){_UNQUALIFIED}" if word == "print" else _UNQUALIFIED
+        return Tokens(f"{start}{word}{_INVOKED}", word, word=word, is_builtin=True)
     if word == "$":
         return Tokens(r"(?<![\w$.])\$(?=[(.])", word, languages=JS)
-    if word == "byebug":
-        return Tokens(rf"{_UNQUALIFIED}{word}\b", word)
+    if word in _USED_BARE:
+        return Tokens(rf"{_UNQUALIFIED}{word}\b(?!:)", word, word=word, languages=_USED_BARE[word])
     if word in METHODS:
         receiver = "" if word in ("sleep", "reduce") else r"(?<=[.:])"
         return Tokens(rf"{receiver}\b{word}{_CALLED}", word)

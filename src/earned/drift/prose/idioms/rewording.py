@@ -13,7 +13,7 @@ IDIOMS = (*ORDERS, *PREDICATES, *CHOICES, *CONFINEMENTS, *PROTECTIONS, *CONSTRUC
 def in_plain_words(sentence: str) -> str:
     lowered = sentence.lower()
     for _, cues, said, plain in IDIOMS:
-        if any(cue in lowered for cue in cues.split("|")):
+        if any(map(lowered.__contains__, cues.split("|"))):
             sentence = pattern(said).sub(plain, sentence)
             lowered = sentence.lower()
     return sentence

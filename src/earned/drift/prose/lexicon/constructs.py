@@ -126,7 +126,7 @@ CONSTRUCTS = {
         r"default[ -]exports?",
         r"export default",
         (_tokens(r"\bexport\s+(?:default\s|\{[^{}]*\bas default\b)", "default", *JS),),
-        ("*.config.*", "*.stories.*", "**/app/**/{page,layout,loading,error,not-found}.*"),
+        ("*.config.*", "*.stories.*", "*.vue", "**/app/**/{page,layout,loading,error,not-found}.*"),
     ),
     "require": Construct(
         r"CommonJS(?: `?require(?:\(\))?`?| modules| syntax| imports)?",

@@ -36,6 +36,7 @@ _OPENING_PHRASE_OR_NUMBER = pattern(rf"(?:{OUTSIDE}|for)\b|\d+$")
 # What says where the recommended code comes from, or says nothing.
 _ADVICE_FILLER = pattern(rf"for (?:example|instance)|\([^()]*\)|(?<=⟩) (?:in|from) {MARK}|\bonly\b")
 _BY_MEANS = pattern(r"\w+ (?P<what>(?:[\w-]+ )*?)(?P<link>with|via|through|using|from|by) ⟨")
+_POINTS_BACK = pattern(r"\b(?:them|these|those|such)\b")
 _PLACE_OR_PURPOSE = pattern(r" (?:(?P<place>in|inside|within|under|on)|for|to) ")
 _PURPOSE_END = pattern(r"[,;:—–⟨]| (?:in|with|via|through) ")
 
@@ -85,7 +86,7 @@ def read_advice(ban: Ban, advice: str) -> None:
 
 def _is_some_of_them(what: str) -> bool:
     """As in "query them with `b`" or "hash passwords with `b`"."""
-    return what.strip() in ("them", "these", "those") or bool(NARROWING.search(what))
+    return bool(_POINTS_BACK.search(what) or NARROWING.search(what))
 
 
 def _subject_in(head: str, negation: str) -> str:

@@ -4,7 +4,13 @@ import re
 from collections.abc import Sequence
 
 from earned.drift.prose.bans.ban import Ban
-from earned.drift.prose.lexicon.code import GENERIC_NAMES, is_specific, is_well_known
+from earned.drift.prose.lexicon.code import (
+    GENERIC_NAMES,
+    construct_of,
+    is_library,
+    is_specific,
+    is_well_known,
+)
 from earned.drift.prose.lexicon.doubts import (
     AMBIGUOUS,
     EXAMPLE,
@@ -28,10 +34,11 @@ _ONE_USE_BY_TOPIC = (
 )
 _NAMES_MODULES = pattern(r"built-?ins|modules|packages|libraries|dependencies")
 _ABOUT_NAMES = pattern(r"\bnam(?:es?|ing)\b")
-_TITLE_ABOUT_NAMES = pattern(r"\b(?:naming|nomenclature|names)\b")
+_TITLE_ABOUT_NAMES = pattern(r"^(?!.*(?:,| and | & |/)).*\b(?:naming|nomenclature|names)\b")
 # As in "no inline SQL (`a`)", where `a` may as well be what to use.
 _IN_BRACKETS_AFTER_PROSE = pattern(r"^(?!.*\b(?:deprecated|legacy|old|globals?)\b)[^⟨]* \(⟨")
 _OWN_HELPER = code_pattern(r"(?=.*(?:_|[a-z][A-Z]))\w+(?:\(\))?")
+_STANDARD_NAME = code_pattern(r"(?:Sync|HTML|Storage)\b|^(?:__|use[A-Z]|var_dump|print_r)")
 _NOT_CODE = code_pattern(
     r"[a-z-]+:"  # A commit type or a Tailwind variant.
     r"|@(?:main|master|latest|v\d[\d.]*)|\[[a-z.]+\]|\w+://.*"  # A git ref, a TOML table, a URL.
@@ -48,11 +55,11 @@ def require_ban_on_code(ban: Ban, code: str, titles: Sequence[str]) -> None:
         raise NotCheckable("it is about editing code, not about writing it")
     if is_everyday and ban.verb != "import" and _ABOUT_COMMANDS.search(title):
         raise NotCheckable(SHELL)
-    if not is_specific(code) and _OTHER_LANGUAGE.fullmatch(title):
+    if not (is_specific(code) or construct_of(code)) and _OTHER_LANGUAGE.fullmatch(title):
         raise NotCheckable("it is about a language that is not checked")
     if code.lower() == "@deprecated":
         raise NotCheckable("it is about what other code is marked as")
-    if _NOT_CODE.fullmatch(code) or (code in GENERIC_NAMES and ban.verb in ("use", "import")):
+    if _NOT_CODE.fullmatch(code) or (code in GENERIC_NAMES and ban.verb == "use"):
         raise NotCheckable(UNSEARCHABLE)
     if _IN_BRACKETS_AFTER_PROSE.search(ban.words) and _may_be_advice(ban, code):
         raise NotCheckable(AMBIGUOUS)
@@ -64,13 +71,14 @@ def require_ban_on_code(ban: Ban, code: str, titles: Sequence[str]) -> None:
 
 
 def _may_be_advice(ban: Ban, code: str) -> bool:
-    return len(ban.codes) == 1 and bool(_OWN_HELPER.fullmatch(code)) and not is_well_known(code)
+    is_standard = is_well_known(code) or is_library(code) or _STANDARD_NAME.search(code)
+    return len(ban.codes) == 1 and bool(_OWN_HELPER.fullmatch(code)) and not is_standard
 
 
 def _is_a_poor_name(code: str, titles: Sequence[str]) -> bool:
     """Under a title on naming, a lone identifier shows how not to name things."""
     is_identifier = re.fullmatch(r"[\w-]+(?:\(\))?", code) and not is_well_known(code)
-    return bool(is_identifier) and any(map(_TITLE_ABOUT_NAMES.search, titles[-2:]))
+    return bool(is_identifier) and any(map(_TITLE_ABOUT_NAMES.search, titles))
 
 
 def _is_about_some_uses(ban: Ban, code: str, title: str) -> bool:

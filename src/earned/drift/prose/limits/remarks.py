@@ -11,7 +11,8 @@ from earned.drift.prose.lexicon.english import NEVER
 from earned.drift.prose.lexicon.marks import MARK, codes_in, mark, marked
 from earned.drift.prose.lexicon.paths import at_any_depth
 from earned.drift.prose.lexicon.patterns import pattern
-from earned.drift.prose.limits.exceptions import after_exception, allows, permitted_verbs
+from earned.drift.prose.lexicon.permissions import allows, permitted_verbs
+from earned.drift.prose.limits.exceptions import after_exception
 from earned.drift.prose.markdown.blocks import Block
 from earned.drift.prose.sentences.splitting import sentences
 from earned.drift.prose.sentences.statements import MAX_PARAGRAPH, MOST_NOTES, Statement

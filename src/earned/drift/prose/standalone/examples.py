@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from earned.drift.prose.lexicon.labels import calls_it_bad
 from earned.drift.prose.lexicon.patterns import code_pattern, pattern
-from earned.drift.prose.limits.exceptions import allows
+from earned.drift.prose.lexicon.permissions import allows
 from earned.drift.prose.markdown.blocks import Block
 
 _COMMENT = code_pattern(r"(?:^|\s)(?:#|//|--|/\*)\s(.*)")
