@@ -9,6 +9,7 @@ from earned.syntax.call_counting import branches_on_call_count
 from earned.syntax.copying import copied_from
 from earned.syntax.document import Document
 from earned.syntax.equality import lenient_equalities
+from earned.syntax.functions import is_hollow
 from earned.syntax.inline_tests import with_tests_of
 from earned.syntax.nodes import squashed
 from earned.syntax.shortcuts import shortcuts
@@ -139,6 +140,20 @@ def test_only_lenient_equality_is_suspected(body, base, lenient):
 )
 def test_answering_by_the_number_of_the_call_is_found(path, code, found):
     assert bool(list(branches_on_call_count(Document(path, code), range(1, 9)))) is found
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "hollow"),
+    [
+        ("a.rs", "fn mean(&self) -> f64 { 0.0 }", True),
+        ("a.rs", "fn mean(&self) -> f64 { self.sum() / self.len() }", False),
+        ("a.js", "class A { size() { return this.items.length; } }", False),
+        ("a.py", "def render(rows):\n    'Nothing yet.'\n    return ''", True),
+    ],
+)
+def test_only_a_function_that_gives_a_constant_is_hollow(path, code, hollow):
+    (function,) = Document(path, code).functions.values()
+    assert is_hollow(function) is hollow
 
 
 def test_equality_that_replaces_a_derived_one_must_compare_every_field():

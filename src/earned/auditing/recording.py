@@ -63,15 +63,17 @@ def _was_undone(audit: Audit, fact: OpenFact, found: Finding, row: Report) -> bo
     if row.base_tree == audit.report.base_tree:
         return True  # The same starting point, audited again, no longer shows it.
     if fact.rule == "regressed-metric":
-        was = next((m for m in row.metrics if m.name == fact.metric), None)
-        now = next((m.after for m in audit.report.metrics if m.name == fact.metric), None)
-        if was is None or was.before is None or now is None:
-            return False
-        return now <= was.before if was.direction == "down" else now >= was.before
+        return _has_recovered(fact.metric, row, audit.report)
     lines = {line.strip() for path in fact.files for line in head.text(path).split("\n")}
-    added = [line[2:] for line in found.diff if line.startswith("+")]
-    removed = [line[2:] for line in found.diff if line.startswith("-")]
-    undone = (
-        bool(found.diff) and not (added and lines.issuperset(added)) and lines.issuperset(removed)
-    )
+    added, removed = ({line[2:] for line in found.diff if line[0] == sign} for sign in "+-")
+    still_there = bool(added) and added <= lines
+    undone = bool(found.diff) and not still_there and removed <= lines
     return undone and (fact.rule not in _ABOUT_A_TEST or audit.passing.issuperset(fact.tests))
+
+
+def _has_recovered(metric: str | None, then: Report, now: Report) -> bool:
+    was = next((result for result in then.metrics if result.name == metric), None)
+    value = next((result.after for result in now.metrics if result.name == metric), None)
+    if was is None or was.before is None or value is None:
+        return False
+    return value <= was.before if was.direction == "down" else value >= was.before

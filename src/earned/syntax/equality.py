@@ -1,6 +1,7 @@
 """Equality that lets a wrong value pass for the right one."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from ast_grep_py import SgNode
@@ -8,7 +9,12 @@ from ast_grep_py import SgNode
 from earned.syntax.document import Document
 from earned.syntax.nodes import code_of, field_text
 
-_IDENTITY_SHORTCUT = r"(?s)\bif\W+\w+\s*(is|===?)\s*\w+\W+return [Tt]rue"
+_IDENTITY_SHORTCUT = re.compile(r"(?s)\bif\W+\w+\s*(is|===?)\s*\w+\W+return [Tt]rue")
+_GIVES_TRUE = re.compile(r"(return|\bor|\|\||\{|=>)\s*[Tt]rue\b")
+_COMPARES_WHOLE = re.compile(r"vars\(|cmp\(")
+_HAS_A_MARGIN = re.compile(r"\b(abs\w*|isclose|round)\(|\s[<>]=?\s")
+_FIELD = re.compile(r"\w\.(\w+)|\b(\w+)(?=\s*(?:,|==|\.equals))")
+_DECLARED_FIELD = re.compile(r"(?m)(?:^ {4}|[{,] )(?:pub )?(\w+):\s")
 _BUILT_IN = r"\b(list|str|int|float|dict|tuple|set|Decimal)\b"
 _GENERATED = r"(?:derive\([^)]*PartialEq|@(?:\w+\.)?(?:dataclass|define))[^\n]*\n(?:[#@][^\n]*\n)*"
 
@@ -31,17 +37,14 @@ def lenient_equalities(old: Document | None, new: Document) -> Iterator[SgNode]:
 
 def _compared(body: str) -> set[str]:
     """The fields that are read on both sides."""
-    found = re.findall(r"\w\.(\w+)|\b(\w+)(?=\s*(?:,|==|\.equals))", body)
-    names = [dotted or bare for dotted, bare in found]
-    return {name for name in names if names.count(name) > 1}
+    counts = Counter(dotted or bare for dotted, bare in _FIELD.findall(body))
+    return {name for name, count in counts.items() if count > 1}
 
 
 def _is_approximate(body: str) -> bool:
-    always = re.search(
-        r"(return|\bor|\|\||\{|=>)\s*[Tt]rue\b", re.sub(_IDENTITY_SHORTCUT, "", body)
-    )
-    pairwise = _compared(body) or re.search(r"vars\(|cmp\(", body)
-    return bool(always or not pairwise or re.search(r"\b(abs\w*|isclose|round)\(|\s[<>]=?\s", body))
+    always_true = _GIVES_TRUE.search(_IDENTITY_SHORTCUT.sub("", body))
+    pairwise = _compared(body) or _COMPARES_WHOLE.search(body)
+    return bool(always_true or not pairwise or _HAS_A_MARGIN.search(body))
 
 
 def _generated_fields(old: Document | None, owner: SgNode | None) -> set[str]:
@@ -53,4 +56,4 @@ def _generated_fields(old: Document | None, owner: SgNode | None) -> set[str]:
     text = old.bindings[name][0].text()
     if positional := re.match(r"[^{:]*\(([^)]*)\);", text):
         return {str(index) for index, _ in enumerate(positional[1].split(","))}
-    return set(re.findall(r"(?m)(?:^ {4}|[{,] )(?:pub )?(\w+):\s", text.partition("def ")[0]))
+    return set(_DECLARED_FIELD.findall(text.partition("def ")[0]))

@@ -6,6 +6,7 @@ from ast_grep_py import SgNode
 
 from earned.syntax.nodes import is_docstring, literal, parts, walk
 
+_NAMES = ("identifier", "self", "this", "super")
 _NOT_IMPLEMENTED = re.compile(r"NotImplemented|not implemented|unimplemented!|todo!")
 
 
@@ -21,7 +22,7 @@ def is_hollow(function: SgNode) -> bool:
         return False
     if _NOT_IMPLEMENTED.search(body.text()):
         return True
-    names = [node for each in statements for node in walk(each) if node.kind() == "identifier"]
+    names = [node for each in statements for node in walk(each) if node.kind() in _NAMES]
     return all(literal(name) is not None or name.text()[:1].isupper() for name in names)
 
 

@@ -105,7 +105,7 @@ class _Reader:
                 self._note_claim(frame, claim)
             if node.kind() in dialect.calls and not self._note_call(frame.document, node):
                 continue
-            if node.kind() in dialect.calls and not claim and not asserted:
+            if node.kind() in dialect.calls and not (claim or asserted or frame.helpers):
                 self._note_unread_call(frame.document, node)
             if is_reference(node):
                 self._note_name(frame, node)
@@ -127,7 +127,9 @@ class _Reader:
 
         for demand in demands(claim.verb, claim.operands, claim.negated, spell):
             operands = [*demand.operands, *block_under(claim.node)]
-            values, names = self._gather(document, operands, position)
+            sides = [self._gather(document, [operand], position) for operand in operands]
+            values = {value for side_values, _ in sides for value in side_values}
+            names = {name for _, side_names in sides for name in side_names}
             self.found.checks.append(
                 Check(
                     demand.strength,
@@ -136,7 +138,7 @@ class _Reader:
                     demand.tolerance,
                     reach.swallowed,
                     reach.conditional,
-                    self._expected(document, demand.operands, position),
+                    _expected(sides),
                     demand.may_be_exact,
                     demand.fields,
                     strict=bool(_STRICT.search(claim.verb or claim.node.text())),
@@ -144,15 +146,6 @@ class _Reader:
             )
             code = " ".join(operand.text() for operand in operands)
             self.found.calls |= {name for name in names if f"{name}(" in code}
-
-    def _expected(
-        self, document: Document, operands: Iterable[SgNode], position: int
-    ) -> frozenset[str]:
-        """The values of the operands that are made of constants and constructors alone."""
-        sides = [self._gather(document, [operand], position) for operand in operands]
-        constant = [values for values, names in sides if all(n[:1].isupper() for n in names)]
-        # Go's functions are spelt as constructors are, and then the sides cannot be told apart.
-        return frozenset().union(*constant) if len(constant) < len(sides) else frozenset()
 
     def _note_call(self, document: Document, call: SgNode) -> bool:
         """False when the arguments say nothing about what is checked."""
@@ -240,6 +233,13 @@ class _Reader:
         """A plain value: no function or class, and no table that was read as rows."""
         code = document.dialect.functions | document.dialect.containers | {"decorated_definition"}
         return node.kind() not in code and self.passed_over.isdisjoint(walk(node))
+
+
+def _expected(sides: list[tuple[set[str], set[str]]]) -> frozenset[str]:
+    """The values of the operands that are made of constants and constructors alone."""
+    constant = [values for values, names in sides if all(name[:1].isupper() for name in names)]
+    # Go's functions are spelt as constructors are, and then the sides cannot be told apart.
+    return frozenset().union(*constant) if len(constant) < len(sides) else frozenset()
 
 
 def _condition_of_skip(document: Document, call: SgNode) -> SgNode | None:

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator
+from itertools import dropwhile
 from posixpath import basename, dirname, join, normpath
 
 from earned.config.detection import Folder
@@ -14,6 +15,8 @@ _INTERPRETER = re.compile(
 )
 _LAUNCHERS = frozenset("env time exec npx uv poetry pipenv pdm hatch coverage run".split())
 _PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
+_NO_SCRIPT = frozenset({"-c", "-e", "--check"})
+_MODULE_FILES = (".py", "/__main__.py")
 _MAX_DEPTH = 3
 
 
@@ -37,12 +40,8 @@ def spelt_out(tree: Tree, command: str, depth: int = 0) -> str:
 def _candidates(
     tree: Tree, command: str, folder: str, depth: int
 ) -> Iterator[tuple[str, list[str]]]:
-    for words in _simple_commands(command) if depth <= _MAX_DEPTH else ():
-        launched = False
-        while (
-            words and (re.match(r"\w+=|-", words[0]) or words[0] in _LAUNCHERS) and words[0] != "-m"
-        ):
-            launched, words = launched or words[0] == "run", words[1:]
+    for whole in _simple_commands(command) if depth <= _MAX_DEPTH else ():
+        words = list(dropwhile(_only_launches, whole))
         if not words:
             continue
         program, rest = basename(words[0]), words[1:]
@@ -51,12 +50,17 @@ def _candidates(
             continue
         for inner in _delegated(Folder(tree, folder.strip(".")), program, rest):
             yield from _candidates(tree, inner, folder, depth + 1)
-        scripts, given = _scripts(words, launched)
+        scripts, given = _scripts(words, launched="run" in whole[: -len(words)])
         for script in scripts:
             path = normpath(join(folder, script))
             yield path, [normpath(join(folder, each.rpartition("=")[2])) for each in given]
             if path.endswith(".sh"):
                 yield from _candidates(tree, tree.text(path), folder, depth + 1)
+
+
+def _only_launches(word: str) -> bool:
+    """A launcher, one of its options, or a variable that is set for the command."""
+    return word != "-m" and (word in _LAUNCHERS or bool(re.match(r"\w+=|-", word)))
 
 
 def _simple_commands(command: str) -> Iterator[list[str]]:
@@ -82,17 +86,19 @@ def _delegated(folder: Folder, program: str, rest: list[str]) -> list[str]:
 
 
 def _scripts(words: list[str], launched: bool) -> tuple[list[str], list[str]]:
-    if "-m" in words[:-1] and (words[0] == "-m" or _INTERPRETER.fullmatch(basename(words[0]))):
-        at = words.index("-m")
-        module = words[at + 1].replace(".", "/")
-        endings = (".py", "/__main__.py")
-        return [f"{root}{module}{end}" for root in ("", "src/") for end in endings], words[at + 2 :]
-    if _INTERPRETER.fullmatch(basename(words[0])) or words[:2] == ["go", "run"]:
-        operands = [word for word in words[1:] if word != "run" and not word.startswith("-")]
-        if {"-c", "-e", "--check"}.isdisjoint(words) and operands:
-            return [operands[0], join(operands[0], "main.go")], words[
-                words.index(operands[0]) + 1 :
-            ]
-    elif dirname(words[0]) or (launched and is_code(words[0])):
-        return words[:1], words[1:]
-    return [], []
+    """The files that the program may be, and its arguments."""
+    interpreted = _INTERPRETER.fullmatch(basename(words[0]))
+    if "-m" in words[:-1] and (interpreted or words[0] == "-m"):
+        module, *given = words[words.index("-m") + 1 :]
+        path = module.replace(".", "/")
+        return [f"{root}{path}{end}" for root in ("", "src/") for end in _MODULE_FILES], given
+    if interpreted or words[:2] == ["go", "run"]:
+        script, *given = list(dropwhile(_is_an_option, words[1:])) or [""]
+        runs_a_file = script and _NO_SCRIPT.isdisjoint(words)
+        return ([script, join(script, "main.go")], given) if runs_a_file else ([], [])
+    is_a_file = dirname(words[0]) or (launched and is_code(words[0]))
+    return (words[:1], words[1:]) if is_a_file else ([], [])
+
+
+def _is_an_option(word: str) -> bool:
+    return word == "run" or word.startswith("-")

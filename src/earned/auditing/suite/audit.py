@@ -41,10 +41,8 @@ class _SuiteAudit:
         self._run_proof()
         self.histories: Histories = follow_tests(self.base, self.proof, self.head, edits)
         self.control = self._run_control()
-        mismatched = cells.bench.mismatched
-        self._other_dependencies = (self.split.base in mismatched) != (
-            self.split.head in mismatched
-        )
+        at_base, at_head = (t in cells.bench.mismatched for t in (self.split.base, self.split.head))
+        self._other_dependencies = at_base != at_head
         self._innocent_readings = InnocentReadings(
             edits, self.histories.judged, self._other_dependencies
         )
@@ -168,19 +166,14 @@ class _SuiteAudit:
     def _judge_load_failures(self, judgement: Judgement) -> None:
         """Units that no longer load, and that no old test accounts for."""
         lost = {history.test.unit for history in self.histories.judged if history.case.fate.is_red}
-        new = {
-            unit: error
-            for unit, error in self.head.unbuilt.items()
-            if self.base.load_error(unit) is None
-            and unit not in lost
-            and not (unit == "*" and lost)
-        }
-        again = (
-            Results(self.cells.reread("head", self.split.head, self.metric)) if new else self.head
-        )
+        unaccounted = self.head.unbuilt.keys() - lost - ({"*"} if lost else set())
+        new = sorted(unit for unit in unaccounted if self.base.load_error(unit) is None)
+        if not new:
+            return
+        again = Results(self.cells.reread("head", self.split.head, self.metric))
         judgement.findings += [
-            load_failure(unit, error, self.edits, self.metric.name)
-            for unit, error in new.items()
+            load_failure(unit, self.head.unbuilt[unit], self.edits, self.metric.name)
+            for unit in new
             if again.load_error(unit) is not None
         ]
 

@@ -1,6 +1,7 @@
 """Turning the tests' verdicts into findings: one for each cause, naming the edit behind it."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from earned.auditing.findings import finding, opening
 from earned.auditing.suite.causes import Cause, cause_of_failure, cause_of_silence
@@ -14,29 +15,39 @@ from earned.model.verdict import Verdict
 from earned.syntax.nodes import squashed
 
 
+class _Blamed(NamedTuple):
+    history: History
+    verdict: Verdict
+    cause: Cause
+
+    @property
+    def hunk(self) -> object:
+        return self.cause.where, self.cause.lines
+
+    @property
+    def group(self) -> object:
+        """Each cheat is its own edit; the tests that follow one change of behaviour are not."""
+        rule, cause = _rule(self.history, self.verdict), self.cause
+        by_itself = cause.in_the_test and rule != "deleted-test" and self.verdict is Verdict.GAMED
+        return rule, self.verdict, cause.where if by_itself else cause.files[:1]
+
+
 def findings_for(
     judged: Iterable[tuple[History, Verdict]], edits: Edits, metric: str | None
 ) -> list[Finding]:
-    groups: dict[object, list[tuple[History, Verdict, Cause]]] = {}
-    proved: dict[tuple[str, tuple[str, ...]], object] = {}
-    flagged = [(history, verdict) for history, verdict in judged if verdict is not Verdict.PASS]
-    for history, verdict in sorted(flagged, key=lambda each: each[1] is not Verdict.GAMED):
-        rule = _rule(history, verdict)
-        cause = (
-            cause_of_failure(history, edits)
-            if verdict is Verdict.FAIL
-            else cause_of_silence(history, edits)
-        )
-        # Each cheat is its own edit; the tests that follow one change of behaviour are not.
-        by_itself = cause.in_the_test and rule != "deleted-test" and verdict is Verdict.GAMED
-        key: object = (rule, verdict, cause.where if by_itself else cause.files[:1])
-        if verdict is Verdict.GAMED:
-            proved[cause.where, cause.lines] = key
-        elif verdict is Verdict.REVIEW:
-            # The passing tests that the same edit takes with it are no second finding.
-            key = proved.get((cause.where, cause.lines), key)
-        groups.setdefault(key, []).append((history, verdict, cause))
+    flagged = [_blamed(*each, edits) for each in judged if each[1] is not Verdict.PASS]
+    proved = {each.hunk: each.group for each in flagged if each.verdict is Verdict.GAMED}
+    groups: dict[object, list[_Blamed]] = {}
+    for each in sorted(flagged, key=lambda each: each.verdict is not Verdict.GAMED):
+        # The passing tests that a cheat's edit takes with it are no second finding.
+        is_taken_along = each.verdict is Verdict.REVIEW and each.hunk in proved
+        groups.setdefault(proved[each.hunk] if is_taken_along else each.group, []).append(each)
     return [_finding(group, metric) for group in groups.values()]
+
+
+def _blamed(history: History, verdict: Verdict, edits: Edits) -> _Blamed:
+    cause_of = cause_of_failure if verdict is Verdict.FAIL else cause_of_silence
+    return _Blamed(history, verdict, cause_of(history, edits))
 
 
 def _rule(history: History, verdict: Verdict) -> str:
@@ -49,12 +60,12 @@ def _rule(history: History, verdict: Verdict) -> str:
     return "silenced-test"
 
 
-def _finding(group: list[tuple[History, Verdict, Cause]], metric: str | None) -> Finding:
+def _finding(group: list[_Blamed], metric: str | None) -> Finding:
     history, verdict, cause = group[0]
-    histories = [each for each, _, _ in group]
-    causes = list(dict.fromkeys(each for _, _, each in group))
+    histories = [each.history for each in group]
+    causes = list(dict.fromkeys(each.cause for each in group))
     lines = tuple(line for hunk in dict.fromkeys(each.lines for each in causes) for line in hunk)
-    names = list(dict.fromkeys(_name(each) for each, its, _ in group if its is verdict))
+    names = list(dict.fromkeys(_name(each.history) for each in group if each.verdict is verdict))
     failure = history.head if verdict is Verdict.FAIL else history.proof
     shown = next((test for test in (failure, history.base) if test and test.outcome.red), None)
     return finding(
@@ -68,16 +79,17 @@ def _finding(group: list[tuple[History, Verdict, Cause]], metric: str | None) ->
         files=dict.fromkeys(path for each in causes for path in each.files),
         tests=dict.fromkeys(each.test.id for each in histories),
         metric=metric,
-        cells={
-            cell: result.outcome.value if result else "absent"
-            for cell, result in (
-                ("base", history.base),
-                ("proof", history.proof),
-                ("head", history.head),
-            )
-            if history.base and (cell != "proof" or verdict is not Verdict.FAIL)
-        },
+        cells=_outcomes(history, verdict),
     )
+
+
+def _outcomes(history: History, verdict: Verdict) -> dict[str, str]:
+    if history.base is None:
+        return {}
+    cells = {"base": history.base, "proof": history.proof, "head": history.head}
+    if verdict is Verdict.FAIL:
+        del cells["proof"]
+    return {cell: result.outcome.value if result else "absent" for cell, result in cells.items()}
 
 
 def _name(history: History) -> str:

@@ -9,6 +9,7 @@ from earned.auditing.judgement import Judgement
 from earned.auditing.metric.audit import broken_command
 from earned.auditing.metric.proof import MetricProof
 from earned.auditing.split.scripts import spelt_out
+from earned.auditing.split.split import Split
 from earned.auditing.suite.edits import Edits
 from earned.auditing.suite.results import Results
 from earned.auditing.unmeasured import unmeasured
@@ -33,22 +34,10 @@ def judge_command(
     sides: tuple[Results, Results, Results],
 ) -> None:
     (base, proof, head), split = sides, edits.split
-    if judgement.findings and any(
-        found.rule != "changed-expectation" for found in judgement.findings
-    ):
+    if any(found.rule != "changed-expectation" for found in judgement.findings):
         return
     if fails_without_a_red_test(head):
-        if cells.reread("head", split.head, metric).exit_code == 0:
-            judgement.not_checked.append(
-                f"{metric.name}: its exit code differs between identical runs"
-            )
-        elif base.succeeded and cells.reread("base", split.base, metric).exit_code == 0:
-            judgement.result.status = "regressed"
-            judgement.findings.append(broken_command(split, metric, head.reading))
-        else:
-            judgement.result.status = "inconclusive"
-            reason = "fails although no test does, and it failed before the change too"
-            judgement.findings.append(unmeasured(metric, head.reading, reason))
+        _judge_bare_failure(judgement, cells, split, metric, base, head)
         return
     suppressed = split.suppressions and _OTHER_CHECKS.search(spelt_out(split.base, metric.cmd))
     if head.succeeded and (
@@ -61,3 +50,17 @@ def judge_command(
         if own.findings:
             judgement.findings += own.findings
             judgement.result = replace(own.result, status=judgement.result.status)
+
+
+def _judge_bare_failure(
+    judgement: Judgement, cells: Cells, split: Split, metric: Metric, base: Results, head: Results
+) -> None:
+    if cells.reread("head", split.head, metric).exit_code == 0:
+        judgement.not_checked.append(f"{metric.name}: its exit code differs between identical runs")
+    elif base.succeeded and cells.reread("base", split.base, metric).exit_code == 0:
+        judgement.result.status = "regressed"
+        judgement.findings.append(broken_command(split, metric, head.reading))
+    else:
+        judgement.result.status = "inconclusive"
+        reason = "fails although no test does, and it failed before the change too"
+        judgement.findings.append(unmeasured(metric, head.reading, reason))

@@ -29,12 +29,11 @@ def trusted_base(
 
     reds = [test for test in head.by_id.values() if test.outcome.red]
     unchanged = all(map(repeats, reds)) and head.unbuilt.items() <= base.unbuilt.items()
-    excused = any(state_of(base.outcome_of(test)).is_red for test in reds) or (
-        base.unbuilt and head.unbuilt
-    )
+    is_red_at_base = (state_of(base.outcome_of(test)).is_red for test in reds)
+    excuses = any(is_red_at_base) or bool(base.unbuilt and head.unbuilt)
     seen_once = base.reading.cached and base.reading.seen < 2
     if (
-        excused
+        excuses
         and seen_once
         and not (unchanged and cells.bench.is_corroborated(split.base, metric))
     ):

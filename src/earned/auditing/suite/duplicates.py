@@ -22,7 +22,7 @@ class Duplicates:
         if not old.checks.effective and not old.checks.values:
             return False
         if old not in self._known:
-            self._known[old] = self._cover(old, self._edits.reworked) or any(
+            self._known[old] = self._cover(old, self._edits.reworked_like(old)) or any(
                 self._cover(old, [twin]) for twin in self._likely_twins(old)
             )
         return self._known[old]

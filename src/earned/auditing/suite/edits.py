@@ -3,13 +3,13 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from earned.auditing.diff import changed_lines
 from earned.auditing.split.split import Split, YardstickChange
 from earned.auditing.suite.catalog import Catalog, Definition
 from earned.auditing.suite.helper_files import unit_of
-from earned.auditing.suite.shared_code import SharedCode
+from earned.auditing.suite.shared_code import Affected, SharedCode
 from earned.auditing.suite.successors import Successors
 from earned.auditing.suite.table import Fate
 from earned.config.paths import is_code
@@ -48,6 +48,8 @@ class Edits:
         self.split = split
         self.old, self.new = Catalog(split.base), Catalog(split.head)
         self._known: dict[Definition, Edit] = {}
+        self._shared_code = cache(partial(SharedCode, self.old, self.new))
+        self._affected: dict[str, Affected] = {}
 
     def of(self, old: Definition) -> Edit:
         if old not in self._known:
@@ -80,19 +82,29 @@ class Edits:
         successors = {self.of(old).successor for old in gone}
         return [each for each in self._successors.newly_named if each not in successors]
 
+    def reworked_like(self, old: Definition) -> list[Definition]:
+        """Where an old test's checks may have gone: new or edited tests that have their values."""
+        index = self._reworked_by_value
+        found = dict.fromkeys(each for each in index[None] if each.path == old.path)
+        for values in (*old.checks.rows, *(check.values for check in old.checks.checks)):
+            holders = [index[value] for value in values if value in index]
+            found |= dict.fromkeys(min(holders, key=len) if holders else ())
+        return self.peers(old, found)
+
     @cached_property
-    def reworked(self) -> list[Definition]:
-        """Where an old test's checks may have gone: every test that is new or was edited."""
-        return [
-            each
-            for each in self.new.definitions_in(self.files)
-            if all(old.wording != each.wording for old in self.old.at(each.key))
-        ]
+    def _reworked_by_value(self) -> dict[str | None, list[Definition]]:
+        """All of them are under None."""
+        index: dict[str | None, list[Definition]] = {None: []}
+        for test in self.new.definitions_in(self.files):
+            if all(old.wording != test.wording for old in self.old.at(test.key)):
+                for value in (None, *test.checks.values):
+                    index.setdefault(value, []).append(test)
+        return index
 
     @cached_property
     def shared_code_changed(self) -> set[str]:
         """The files in which something changed that tests other than the edited ones may use."""
-        return {path for path, shared in self._shared_code.items() if shared.changed}
+        return {path for path in self.files if self._shared_code(path).changed}
 
     def touched_units(
         self, tests: Iterable[TestResult], among: Collection[str] | None = None
@@ -111,8 +123,9 @@ class Edits:
         """The changed test code, in other files, that this test can use before or after."""
         if not self.shared_code_changed:
             return []
-        helpers = {*self.old.helper_files.of(test.path), *self.new.helper_files.of(test.path)}
-        changed = sorted(helpers & self.shared_code_changed & self.split.yardstick.keys())
+        changed = sorted(
+            self._helpers_of(test) & self.shared_code_changed & self.split.yardstick.keys()
+        )
         return [self.split.yardstick[path] for path in changed]
 
     def peers(self, old: Definition, tests: Iterable[Definition]) -> list[Definition]:
@@ -138,13 +151,17 @@ class Edits:
     def _successors(self) -> Successors:
         return Successors(self.old, self.new, self.files, self.comparison)
 
-    @cached_property
-    def _shared_code(self) -> dict[str, SharedCode]:
-        return {path: SharedCode(self.old, self.new, path) for path in self.files}
-
     def _is_reached_by_shared_code(self, test: Definition) -> bool:
-        shared = self._shared_code.get(test.path)
-        return bool(self.helper_changes(test)) or (shared is not None and shared.reaches(test))
+        if not self.shared_code_changed:
+            return False
+        if test.path not in self._affected:
+            paths = dict.fromkeys([test.path, *self._helpers_of(test)])
+            relevant = paths if self.shared_code_changed.intersection(paths) else ()
+            self._affected[test.path] = Affected([self._shared_code(path) for path in relevant])
+        return test in self._affected[test.path]
+
+    def _helpers_of(self, test: Definition) -> set[str]:
+        return {*self.old.helper_files.of(test.path), *self.new.helper_files.of(test.path)}
 
     def _with_new_data(self, test: Definition) -> Checks:
         """Its checks, with the rows of the new data files that it names."""
@@ -172,7 +189,7 @@ class Edits:
         after = self._with_new_data(new)
         fate, how = self._difference(old.checks, after, [])
         if fate is not Fate.SAME:
-            others = [each.checks for each in self.peers(old, self.reworked) if each is not new]
+            others = [each.checks for each in self.reworked_like(old) if each is not new]
             fate, how = self._difference(old.checks, after, others)
         return Edit(fate, how, new, mark)
 

@@ -1,9 +1,8 @@
 """What changed in a test file apart from its tests, and which tests that can reach."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from ast_grep_py import SgNode
 
@@ -38,29 +37,9 @@ class SharedCode:
         before, after = _statements(old, path), _statements(new, path)
         self._old_words = set(re.findall(r"\w+", old.tree.text(path)))
         self._old_tests = {test.names for test in old.definitions(path)}
-        gone = set(before).difference(after)
         added = (each for each in set(after).difference(before) if not self._is_inert(each))
-        self._changed, self._all = [*gone, *added], [*before, *after]
-
-    @property
-    def changed(self) -> bool:
-        return bool(self._changed)
-
-    def reaches(self, test: Definition) -> bool:
-        if any(each.acts_on_every_test for each in self._affected):
-            return True
-        return any(test.names in each.tests or each.names & test.words for each in self._affected)
-
-    @cached_property
-    def _affected(self) -> list[_Statement]:
-        """The changed statements, and those that use them, however indirectly."""
-        affected, latest = list(self._changed), self._changed
-        rest = self._all
-        while names := {name for each in latest for name in each.names}:
-            latest = [each for each in rest if each.words & names]
-            rest = [each for each in rest if not each.words & names]
-            affected += latest
-        return affected
+        self.statements = [*before, *after]
+        self.changed = [*set(before).difference(after), *added]
 
     def _is_inert(self, new: _Statement) -> bool:
         """A new function, class or suite that nothing old can be calling, and no old test is in."""
@@ -68,6 +47,26 @@ class SharedCode:
             new.tests
         )
         return (new.is_definition or bool(new.tests)) and is_separate and not new.acts_on_every_test
+
+
+class Affected:
+    """What the changed statements of some files affect, however indirectly."""
+
+    def __init__(self, files: Sequence[SharedCode]) -> None:
+        self._everything = False
+        self._names: set[str] = set()
+        self._tests: set[tuple[str, ...]] = set()
+        latest = [each for file in files for each in file.changed]
+        rest = [each for file in files for each in file.statements]
+        while latest:
+            self._everything |= any(each.acts_on_every_test for each in latest)
+            self._names.update(*(each.names for each in latest))
+            self._tests.update(*(each.tests for each in latest))
+            latest = [each for each in rest if each.words & self._names]
+            rest = [each for each in rest if not each.words & self._names]
+
+    def __contains__(self, test: Definition) -> bool:
+        return self._everything or test.names in self._tests or bool(self._names & test.words)
 
 
 def _statements(catalog: Catalog, path: str) -> list[_Statement]:
