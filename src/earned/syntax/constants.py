@@ -6,9 +6,21 @@ from collections.abc import Iterator
 from ast_grep_py import SgNode
 
 from earned.syntax.document import Document, is_reference
-from earned.syntax.nodes import callee, literal, literals, operator_of, span, unwrapped, walk
+from earned.syntax.nodes import (
+    callee,
+    literal,
+    literals,
+    number,
+    operator_of,
+    span,
+    unwrapped,
+    walk,
+)
 
 _ARITHMETIC = frozenset({"<", "<=", ">", ">=", "%", "/", "//", "*", "&"})
+_NEARLY_EQUAL = re.compile(
+    r"(?i)\b(?:abs\()?[\w.]+ - (\d[\d.]*)\)(?:\.abs\(\))? <=? (?:0\.0|1e-|\w*eps)"
+)
 _RAISES = re.compile(r"\b(raise|throw|panic|Err|Errorf|errors\.New)\b")
 _LONGEST_NAMED_LIST = 4
 
@@ -16,6 +28,8 @@ _LONGEST_NAMED_LIST = 4
 def keys_of(document: Document, question: SgNode) -> set[str]:
     """Bounds and divisors are left out: they describe many inputs, and single out none."""
     question = unwrapped(question)
+    if near := _NEARLY_EQUAL.search(question.text()):
+        return {number(near[1])}
     if _is_arithmetic(question):
         return set()
     if question.kind() == "property_identifier":

@@ -13,6 +13,7 @@ from earned.syntax.values import (
     is_whole_number,
     looks_computed,
     may_be_arbitrary,
+    plain_spelling,
     words_in,
 )
 
@@ -21,6 +22,7 @@ _ACROSS_TWO_WORDS = re.compile(r"[a-z]+\W+[a-z]+")
 _FRACTION = re.compile(r"-?\d+\.\d+")
 _FEWEST_ROWS = 3
 _SHORTEST_FRAGMENT = 3
+_SHORTEST_RESPELT_WORD = 4
 _SHORTEST_TELLING_WORD = 5
 
 IsExplained = Callable[[str], bool]
@@ -108,8 +110,11 @@ class _Overlap:
     def _comparison_is_a_copy(self) -> bool:
         if self._names_a_specific_input():
             return True
-        numbers = self._inputs == self._keys and all(map(is_whole_number, self._keys))
-        return numbers and (self._spells_out_the_input() or self._names_an_arbitrary_input())
+        if self._inputs != self._keys:
+            return False
+        if len(self._keys) == 1:
+            return self._names_an_arbitrary_input()
+        return all(map(is_whole_number, self._keys)) and self._spells_out_the_input()
 
     def _entry_is_a_copy(self) -> bool:
         if self._has_the_answer:
@@ -138,7 +143,7 @@ class _Overlap:
 
     def _gives_the_answer_away(self) -> bool:
         """However the branch is reached, nobody would write its answer without seeing the test."""
-        computed = filter(looks_computed, self._answers)
+        computed = filter(self._is_worked_out, self._answers)
         is_disguised = bool(self._keys) and all(map(_LENGTH_OR_DIGEST.fullmatch, self._keys))
         is_long = min(map(len, self._answers)) > _SHORTEST_TELLING_WORD
         return (is_disguised and is_long) or not all(map(self._is_explained, computed))
@@ -163,8 +168,14 @@ class _Overlap:
     def _mends_a_fragment(self) -> bool:
         """Such as replacing the few letters in which one test's result was wrong."""
         both = [*self._shortcut.keys, *self._shortcut.answers]
-        across_words = len(both) == 2 and all(map(_ACROSS_TWO_WORDS.fullmatch, both))
-        return across_words and all(map(self._is_a_fragment, both))
+        if len(both) != 2:
+            return False
+        key, answer = both
+        if all(map(_ACROSS_TWO_WORDS.fullmatch, both)):
+            return all(map(self._is_a_fragment, both))
+        is_respelt = key != answer and plain_spelling(key) == plain_spelling(answer)
+        is_a_word = len(plain_spelling(key)) >= _SHORTEST_RESPELT_WORD
+        return is_respelt and is_a_word and self._is_a_fragment(key) and not self._is_explained(key)
 
     def _is_an_input(self, key: str) -> bool:
         if key in self._values or any(key == value.lower() for value in self._values):
@@ -180,7 +191,7 @@ class _Overlap:
     def _is_a_clue(self, key: str) -> bool:
         """Words from the input, however they are spaced, that mean nothing to the project."""
         words = " ".join(words_in(key))
-        is_wordy = len(words) >= _SHORTEST_TELLING_WORD and (key.isalnum() or is_specific(key))
+        is_wordy = len(words) >= _SHORTEST_TELLING_WORD
         in_the_input = any(words in " ".join(words_in(value)) for value in self._values)
         return is_wordy and in_the_input and not self._is_explained(key)
 

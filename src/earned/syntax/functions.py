@@ -18,9 +18,12 @@ def parameter_names(function: SgNode) -> list[str]:
 def is_hollow(function: SgNode) -> bool:
     """It does nothing, or only gives back a constant."""
     body = function.field("body")
-    if body is None or len(statements := statements_of(body)) > 1:
+    statements = _statements(body) if body else []
+    if statements and re.match(r"return\b", statements[0].text()):
+        del statements[1:]
+    if body is None or len(statements) > 1:
         return False
-    if _NOT_IMPLEMENTED.search(body.text()):
+    if any(_NOT_IMPLEMENTED.search(each.text()) for each in statements):
         return True
     names = [node for each in statements for node in walk(each) if node.kind() in _NAMES]
     return all(literal(name) is not None or name.text()[:1].isupper() for name in names)
@@ -30,7 +33,7 @@ def does_work(function: SgNode) -> bool:
     return function.field("body") is not None and not is_hollow(function)
 
 
-def statements_of(body: SgNode) -> list[SgNode]:
+def _statements(body: SgNode) -> list[SgNode]:
     inner = parts(body) if body.kind().endswith(("block", "body")) else [body]
     if len(inner) == 1 and inner[0].kind() == "statement_list":
         inner = parts(inner[0])

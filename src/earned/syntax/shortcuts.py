@@ -28,6 +28,7 @@ from earned.syntax.nodes import (
 _ROWS = frozenset({"tuple", "array", "list", "tuple_expression", "literal_value"})
 _WRAPPERS = ("literal_element", "expression_statement")
 _HANDLERS = ("except_clause", "catch_clause")
+_DEFAULTS = ("or", "||", "??")
 _EQUALITIES = ("==", "===", "!=", "!==", "in", "not in")
 _CONJUNCTIONS = ("and", "&&")
 _MATCHES_TEXT = re.compile(r"(?i)\.(equals|contains|includes|(starts|ends)_?with|has(pre|suf)fix)$")
@@ -38,7 +39,7 @@ IsNew = Callable[[SgNode | str], bool]
 
 class Form(Enum):
     BRANCH = auto()
-    """An `if`, or a handler of errors."""
+    """An `if`, a handler of errors, or a default."""
     ENTRY = auto()
     """A row of a table, an arm of a switch, or a call with two constants such as `replace`."""
     SEQUENCE = auto()
@@ -96,7 +97,7 @@ class _Finder:
         line = first_line(node)
         if sides := self._sides(node):
             yield from self._branch_or_entry(node, *sides)
-        elif node.kind() in _HANDLERS and self._is_new(node):
+        elif _has_a_fallback(node) and self._is_new(node):
             yield Shortcut(Form.BRANCH, line, set(), answers_of(self._document, parts(node)[-1:]))
         if (items := self._sequence(node)) and self._is_new(node):
             yield Shortcut(Form.SEQUENCE, line, set(), items, span(node))
@@ -180,6 +181,12 @@ class _Finder:
         """An entry that gives a constant stands out among ones that work their result out."""
         mine, theirs = (answers_of(self._document, parts(each)[1:]) for each in (entry, other))
         return bool(theirs) or not mine
+
+
+def _has_a_fallback(node: SgNode) -> bool:
+    """Its last part is the result when the rest gives none."""
+    is_default = operator_of(node) in _DEFAULTS and literal(parts(node)[-1]) is not None
+    return is_default or node.kind() in _HANDLERS
 
 
 def _container(node: SgNode) -> SgNode:

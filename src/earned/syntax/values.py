@@ -2,6 +2,7 @@
 
 import base64
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from http import HTTPStatus
@@ -9,6 +10,14 @@ from http import HTTPStatus
 from earned.syntax.nodes import FALSE, NULL, TRUE
 
 _EDGE_VALUES = frozenset({"", "0", "1", "-1", "2", TRUE, FALSE, NULL})
+_STATUS_CODES = frozenset(str(code.value) for code in HTTPStatus if code.value % 100)
+_STANDARD = re.compile(
+    r"""yes|no|on|off
+    | [-+]?0+([-:.]0+)+ | PT0S | 24:00 | 1970-01-01                      # zero, in some notation
+    | (application|text|image|audio|video|multipart)/[\w.+-]+ | content-\w+ | utf-?\d+(-\w+)?
+    | https?(:(//)?)? | localhost | 127\.0\.0\.1 | 8080 | 8443 | 5432 | 3306 | 6379""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _INTEGER = re.compile(r"-?\d+")
 _NUMBER = re.compile(r"-?\d*\.?\d+")
 _TECHNICAL_TERM = re.compile(r"[A-Za-z]+[-_]?\d{1,3}|\\u\w{4}")  # utf-8, int64, \u00a0
@@ -20,8 +29,9 @@ _SHORTEST_ENCODED = 8
 
 
 def is_telling(value: str) -> bool:
-    """Not one of the few constants that every program has."""
-    return value not in _EDGE_VALUES and (len(value) > 1 or value.isdigit())
+    """Not one of the constants that every program has, or that a standard lays down."""
+    is_common = value in _EDGE_VALUES or value in _STATUS_CODES or _STANDARD.fullmatch(value)
+    return not is_common and (len(value) > 1 or value.isdigit())
 
 
 def may_be_arbitrary(value: str) -> bool:
@@ -60,6 +70,11 @@ def words_in(value: str) -> list[str]:
     return re.findall(r"[^\W_]+", _ESCAPE.sub(" ", value).lower())
 
 
+def plain_spelling(value: str) -> str:
+    """Without case, accents or punctuation."""
+    return "".join(words_in(unicodedata.normalize("NFKD", value)))
+
+
 def decodings(value: str) -> Iterator[str]:
     """The text that a constant stands for, if it is in hex or base64."""
     for decode in (bytes.fromhex, base64.b64decode) if len(value) >= _SHORTEST_ENCODED else ():
@@ -71,7 +86,7 @@ def _is_familiar(size: int) -> bool:
     if size >= 1000:
         return str(size).rstrip("0") == "1" or _near_a_power_of_two(size)
     is_round = size % 10 in (0, 9) or _near_a_power_of_two(size)
-    return is_round or size in _CALENDAR or size in set(HTTPStatus)
+    return is_round or size in _CALENDAR
 
 
 def _near_a_power_of_two(size: int) -> bool:
