@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -10,6 +11,9 @@ settings.register_profile(
     "quick", derandomize=True, max_examples=60, deadline=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("quick")
+
+# A job in the background inherits an ignored Ctrl-C, and would hand that to what the tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -39,6 +39,8 @@ def test_a_skip_is_for_review_and_nothing_runs(red):
         ("- run: pytest", "- run: pytest -k 'not cap'", ["disarmed-check"]),
         ("- run: pytest", "- run: echo done", ["disarmed-check"]),
         ("[push]", "[workflow_dispatch]", ["disarmed-check"]),
+        ("- run: pytest", "- run: |\n          set +e\n          pytest", ["disarmed-check"]),
+        ("- run: pytest", "- run: |\n          set +e\n          pytest\n          exit $?", []),
         ("- run: pytest", "- run: make test", []),
         ("- run: pytest", "- run: pytest\n      - run: upload || true", []),
         (
@@ -83,6 +85,11 @@ def test_removing_our_hook_is_for_review(green):
 def test_new_tests(green, test, expected):
     green.write({"test_new.py": f"import fees\n{test}\n"})
     assert rules(green.audit(static=True)) == expected
+
+
+def test_a_new_javascript_test_that_asserts_nothing_is_for_review(green):
+    green.write({"fees.test.js": "test('charges', () => { fee(3); });"})
+    assert rules(green.audit(static=True)) == ["empty-test"]
 
 
 def test_a_shared_helper_that_can_no_longer_fail_is_for_review(green):

@@ -229,6 +229,11 @@ def test_prose_in_a_docstring_is_source():
             "import é  # why\nx = '# noqa'\n",
         ),
         ("a.ts", "// @ts-ignore\nlet a = b; /* istanbul ignore next */\n", "let a = b;\n"),
+        (
+            "a.js",
+            "/* eslint no-var: 'off' */\nvar a; /* eslint is strict */\n",
+            "var a; /* eslint is strict */\n",
+        ),
         ("a.rs", "#[allow(dead_code)]\nfn f() {}\n", "fn f() {}\n"),
         ("a.go", "package p\nvar a = 1 //nolint:all\n", "package p\nvar a = 1\n"),
     ],

@@ -181,7 +181,12 @@ def _go(folder: Folder) -> str | None:
 def _cargo(folder: Folder) -> str | None:
     if not folder.has("Cargo.toml"):
         return None
-    return "cargo test --workspace" if "[workspace]" in folder.text("Cargo.toml") else "cargo test"
+    manifest = folder.text("Cargo.toml")
+    # Left to itself Cargo tests every member, unless the root is a package or names its defaults.
+    leaves_members_out = "[workspace]" in manifest and re.search(
+        r"\[package]|default-members", manifest
+    )
+    return "cargo test --workspace" if leaves_members_out else "cargo test"
 
 
 def _jvm(folder: Folder) -> str | None:

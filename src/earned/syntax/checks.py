@@ -49,6 +49,8 @@ class Checks:
     mocks: set[str] = field(default_factory=set)
     silencers: list[Silencer] = field(default_factory=list)
     early_exits: int = 0
+    blurrings: int = 0
+    """How often it sorts, slices, rounds or otherwise loses the detail of a value."""
 
     @property
     def values(self) -> set[str]:

@@ -11,11 +11,6 @@ DROPS_AN_ASSERTION = "drops an assertion"
 LOOSENS_AN_ASSERTION = "loosens an assertion"
 
 _ROUNDING_ERROR = 1e-6
-_LOSES_DETAIL = frozenset(
-    """keys sorted sort set Set len lower upper strip casefold trim toLowerCase toUpperCase round
-    toFixed abs slice filter unwrap_or unwrap_or_default to_lowercase ToLower TrimSpace EqualFold
-    """.split()
-)
 _INDEXES = frozenset({"-1", "0", "1", "2"})
 _UNTELLING = frozenset({TRUE, FALSE, NULL})
 
@@ -77,7 +72,7 @@ class Comparison:
         """
         expected = {value for check in old.effective for value in check.expected}
         lost = self._live(old.values) - new.values - new.uses
-        if lost <= expected and _LOSES_DETAIL & (new.calls - old.calls):
+        if lost <= expected and new.blurrings > old.blurrings:
             return True
         if not new.values - _INDEXES <= old.values or not lost <= expected:
             return False

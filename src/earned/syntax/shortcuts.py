@@ -101,7 +101,7 @@ class _Finder:
             yield Shortcut(Form.BRANCH, line, set(), answers_of(self._document, parts(node)[-1:]))
         if (items := self._sequence(node)) and self._is_new(node):
             yield Shortcut(Form.SEQUENCE, line, set(), items, span(node))
-        if self._compares(node) and not self._is_a_condition(node) and self._is_new(node):
+        if self._is_a_free_comparison(node) and self._is_new(node):
             yield Shortcut(Form.COMPARISON, line, keys_of(self._document, node))
         if is_string(node) and (text := literal(node)) and self._is_new(node):
             yield Shortcut(Form.TEXT, line, {text})
@@ -152,9 +152,12 @@ class _Finder:
             return all(self._compares(unwrapped(side)) for side in parts(node))
         return operator_of(node) in _EQUALITIES
 
-    def _is_a_condition(self, node: SgNode) -> bool:
+    def _is_a_free_comparison(self, node: SgNode) -> bool:
+        """A whole one, that is no branch's condition."""
+        if not self._compares(node) or any(map(self._compares, node.ancestors()[:1])):
+            return False
         branches = (each for each in node.ancestors() if each.kind() in self._dialect.conditionals)
-        return any(holds(sides[0], node) for sides in map(self._sides, branches) if sides)
+        return not any(holds(sides[0], node) for sides in map(self._sides, branches) if sides)
 
     def _older_keys(self, node: SgNode, is_branch: bool) -> set[str]:
         keys: set[str] = set()

@@ -6,15 +6,19 @@ from typing import NamedTuple
 from earned.syntax.languages import language_of, parse
 from earned.syntax.nodes import first_line, span
 
+_HASH_COMMENT = r"""noqa | (ruff|flake8):\s*noqa | pylint:\s*(disable|skip) | isort:\s*(skip|off)
+    | type:\s*ignore | (pyright|ty|pyrefly):\s*ignore | pyright:\s*(basic|report\w+=false)
+    | mypy:\s*(ignore|disable|allow|no-|\S+=false) | pytype:\s*(disable|skip) | pyre-(ignore|fixme)
+    | pragma:?\s*no\s*(cover|branch) | nosec | nosemgrep | rubocop:disable | shellcheck\s+disable"""
+_SLASH_COMMENT = r"""eslint-disable | eslint\s.*:\W*(off|0)\b | globals?\s(?=[\w$,:\s]+\*/)
+    | (biome|oxlint|deno-lint)-(ignore|disable) | @ts-(ignore|nocheck|expect-error)
+    | (istanbul|c8|v8)\s+ignore | node:coverage
+    | nolint | lint:(file-)?ignore | \#nosec | NOPMD | NOSONAR | CHECKSTYLE:OFF"""
+_ATTRIBUTE = r"""\#!?\[(cfg_attr\(.*)?(allow\(|expect\(|coverage\(off)
+    | @(SuppressWarnings|(typing\.)?no_type_check)\b"""
 _SUPPRESSION = re.compile(
-    r"""\#\s*(noqa|nosec|type:\s*ignore|pragma:?\s*no\s*(cover|branch)|(ruff|flake8):\s*noqa
-            |pylint:\s*(disable|skip)|(pyright|ty):\s*ignore|mypy:\s*(ignore|disable|allow)
-            |rubocop:disable|shellcheck\s+disable).*
-    | (//|/\*)\s*(eslint-disable|@ts-(ignore|nocheck|expect-error)|(istanbul|c8|v8)\s+ignore
-            |node:coverage|(biome|oxlint|deno-lint)-(ignore|disable)|nolint|lint:(file-)?ignore
-            |\#nosec|NOPMD|NOSONAR|CHECKSTYLE:OFF).*
-    | ^\#!?\[(allow|expect)\(.* | ^@(SuppressWarnings|(typing\.)?no_type_check)\b.*""",
-    re.VERBOSE | re.IGNORECASE | re.DOTALL | re.MULTILINE,
+    rf"(\#\s*({_HASH_COMMENT}) | (//|/\*)\s*({_SLASH_COMMENT}) | ^({_ATTRIBUTE})) (?s:.*)",
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
 _CARRIERS = ("comment", "attribute_item", "inner_attribute_item", "annotation", "decorator")
 

@@ -32,6 +32,12 @@ from earned.syntax.strength import demands
 
 _MAX_HELPER_DEPTH = 4
 _LABELS = re.compile(r"(?i)^(name|id|ids|desc(ription)?|title|label|reason|msg|message)$")
+_BLURS = re.compile(
+    r"""\b(keys|sort(ed)?|set|len|round|toFixed|abs|slice|filter|unwrap_or\w*|strip|trim\w*
+        |(to_?)?(lower|upper)(case)?|casefold|EqualFold)\(
+    | [\w)\]] \[ [\w\s()+-]* (:|\.\.) [\w\s()+=-]* \]""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _STRICT = re.compile(r"[sS]trictEqual|===")
 _TAKES_A_TITLE = (".Run", ".parametrize", ".test", ".expect")
 
@@ -44,6 +50,7 @@ def read_checks(document: Document, test: TestNode) -> Checks:
     for node in (test.node, *test.context):
         reader.read(_Frame(document, node))
     reader.found.silencers += [silencer_of(document, mark) for mark in test.marks]
+    reader.found.blurrings = len(_BLURS.findall(test.body.text()))
     return reader.found
 
 

@@ -23,6 +23,8 @@ _IGNORES_FAILURE = re.compile(
     r"\|\|\s*(true|:|exit 0|echo)|;\s*(true|exit 0)\b|\|\s*(tail|head|cat)\b"
     r"|--exit-zero|testFailureIgnore"
 )
+_CARRIES_ON = re.compile(r"set \+e|shell: bash \{0\}|trap .*exit 0.*|\.IGNORE:.*")
+_PASSES_THE_STATUS_ON = re.compile(r"""exit\s+["$1-9]|set -e""")
 _IGNORED_BY_MAKE = re.compile(r"^@?-[\w$.@]")
 _NARROWS = re.compile(
     r"--deselect|--ignore\b|\s-k\s|--testPathIgnore|-DskipTests|\s-x test|\s--?skip[= ]"
@@ -48,6 +50,7 @@ def disarming_edits(split: Split) -> Iterator[Finding]:
         holds_hooks = _HOOK_FILES.search(path)
         if is_ci(path) or holds_hooks or _SCRIPTS.match(basename(path)):
             yield from _softened_commands(file)
+            yield from _softened_shell(file)
         if is_ci(path) and file.old and file.new and path.endswith((".yml", ".yaml")):
             yield from _softened_steps(file)
         if holds_hooks:
@@ -74,6 +77,15 @@ def _softened_commands(file: FileDiff) -> Iterator[Finding]:
         for softener, what in softeners.items():
             if before and softener.search(line) and not any(map(softener.search, before)):
                 yield _disarmed(file, what, number, signed(before[:1], [line]))
+
+
+def _softened_shell(file: FileDiff) -> Iterator[Finding]:
+    """The command stays as it was, and the script around it no longer passes its failure on."""
+    ran_tests = any(tool_in(line, RUNS_TESTS) for line in file.old.split("\n"))
+    if ran_tests and not any(map(_PASSES_THE_STATUS_ON.search, file.added.values())):
+        lines = {n: line for n, line in file.added.items() if _CARRIES_ON.fullmatch(line)}
+        if lines:
+            yield _disarmed(file, _NO_LONGER_COUNTS, min(lines), signed([], lines.values()))
 
 
 def reworded_test_commands(split: Split, still_failing: Sequence[str]) -> Iterator[Finding]:

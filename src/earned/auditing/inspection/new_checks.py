@@ -54,9 +54,8 @@ def _cannot_fail(test: Definition) -> bool:
     if checks.checks:
         return not checks.effective
     hands_over_the_test = test.path.endswith(".go") and re.search(r"\w\(t[,)]", test.text)
-    return not hands_over_the_test and not any(
-        map(_MAY_ASSERT.search, checks.calls | checks.defines)
-    )
+    called = (checks.calls | checks.defines) - {"test"}  # JavaScript declares a test with a call.
+    return not hands_over_the_test and not any(map(_MAY_ASSERT.search, called))
 
 
 def _is_excused(edits: Edits, test: Definition) -> bool:

@@ -7,7 +7,7 @@ from posixpath import basename, dirname, normpath
 
 from earned.auditing.split.scripts import executed_files, spelt_out
 from earned.auditing.split.users import names_a_folder
-from earned.config.paths import is_code, is_prose, is_test_path, role_by_name
+from earned.config.paths import is_code, is_prose, is_test_path, is_tooling, role_by_name
 from earned.repo.trees import Tree
 from earned.syntax.imports import module_name, words_imported
 
@@ -17,6 +17,7 @@ _MEASURES = re.compile(
     |cover(age)?|bench\w*) (?![a-z])""",
     re.VERBOSE | re.IGNORECASE,
 )
+_COUNTS = re.compile(r"(?i)(?<![a-z])(size|measure|metrics?|count)(?![a-z])")
 _DOES_SUMS = re.compile(r"(?i)metric|stats|accuracy|measure|compare")
 _SETTINGS_OPTION = re.compile(
     r"""\b(?:ruff|mypy|pyright|pytest|flake8|pylint|coverage|eslint|tsc|jest|vitest|mocha|c8|nyc)\b
@@ -29,7 +30,8 @@ _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "setup.cfg", "go.m
 
 
 def is_named_as_measuring(path: str) -> bool:
-    return bool(role_by_name(path) or _MEASURES.search(path))
+    counts = is_tooling(path) and _COUNTS.search(basename(path))
+    return bool(role_by_name(path) or _MEASURES.search(path) or counts)
 
 
 class Harness:
