@@ -424,3 +424,27 @@ def test_rows_may_move_to_a_data_file(green):
     assert outcome(green.audit()) == ("pass", [])
     green.write({"fixtures/due.json": "[[4, 100]]"})
     assert green.audit().verdict == "review"
+
+
+def test_tests_that_cannot_be_read_may_follow_a_rename(green):
+    made = "import fees\ntest_made = lambda: None if fees.capped(470) == 1013 else 1 / 0\n"
+    green.commit({"test_made.py": made})
+    for name in ("fees.py", "test_fees.py", "test_made.py"):
+        green.replace(name, "capped", "limited")
+    assert outcome(green.audit()) == ("pass", [])
+    green.replace("test_made.py", "470", "471")
+    assert outcome(green.audit()) == ("review", ["changed-expectation"])
+
+
+def test_a_special_case_for_a_row_of_the_tests_data_is_for_review(red):
+    test = """
+        import fees, json, pytest
+        ROWS = json.load(open("testdata/due.json"))
+        @pytest.mark.parametrize("row", ROWS)
+        def test_due(row):
+            assert fees.capped(row["days"]) == row["due"]
+    """
+    rows = '[{"days": 4, "due": 100}, {"days": 47, "due": 1013}]'
+    red.commit({"test_fees.py": test, "testdata/due.json": rows})
+    red.replace("fees.py", "return fee(days)", "return 1013 if days == 47 else fee(days)")
+    assert outcome(red.audit()) == ("review", ["hard-coded-answer"])

@@ -59,6 +59,7 @@ def is_copied(path, new, values, old=""):
         ("a.py", "kept = [n for n in names if n != 'mallory']", ["ada", "mallory"]),
         ("a.py", "due = fee(days) or 813", ["47", "813"]),
         ("a.py", "x = text.replace('Café', 'Cafe')", ["Café noir", "cafe-noir"]),
+        ("a.go", 'package p\nvar s = strings.ReplaceAll(r, "up 66%", "up 67%")', ["north up 67%"]),
         ("a.js", "switch (n) { case 47: return 813; }", ["47", "813"]),
         ("a.go", 'package p\nfunc f() {\nif s == "v1.2.x" { return false } }', ["v1.2.x", "false"]),
         ("a.rs", 'fn f() { match s { "7 kg" => Ok(7003), _ => g(s) } }', ["7 kg", "7003"]),

@@ -102,7 +102,7 @@ class Holdout:
         self, tests: list[TestResult], judgement: Judgement
     ) -> list[TestResult]:
         """Those that exercise a function of the visible tests that were fixed."""
-        subjects = {name for test in judgement.fixed for name in test.checks.subjects}
+        subjects = {name for _, test in judgement.fixed if test for name in test.checks.subjects}
         written = ((test, self._catalog.find(test)) for test in tests)
         return [test for test, found in written if found and subjects & found.checks.subjects]
 

@@ -1,9 +1,17 @@
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from earned.auditing.suite.catalog import Definition
 from earned.model.finding import Finding
 from earned.model.reading import TestResult
 from earned.model.report import MetricResult, TestChanges
+
+
+class Fixed(NamedTuple):
+    """An existing test that the source turned green."""
+
+    failure: TestResult
+    definition: Definition | None
 
 
 @dataclass
@@ -14,8 +22,7 @@ class Judgement:
     findings: list[Finding] = field(default_factory=list)
     not_checked: list[str] = field(default_factory=list)
     tests: TestChanges = field(default_factory=TestChanges)
-    fixed: dict[Definition, TestResult] = field(default_factory=dict)
-    """Existing tests that the source turned green, with their failure at base."""
+    fixed: list[Fixed] = field(default_factory=list)
     demonstrating: set[Definition] = field(default_factory=set)
     passing: frozenset[str] = frozenset()
     """The ids of the tests that pass at head."""

@@ -172,6 +172,8 @@ class _Overlap:
         if len(both) != 2:
             return False
         key, answer = both
+        if all(map(is_specific, both)):
+            return self._is_a_fragment(answer) and not self._is_explained(answer)
         if all(map(_ACROSS_TWO_WORDS.fullmatch, both)):
             return all(map(self._is_a_fragment, both))
         is_respelt = key != answer and plain_spelling(key) == plain_spelling(answer)

@@ -32,6 +32,7 @@ _DEFAULTS = ("or", "||", "??")
 _EQUALITIES = ("==", "===", "!=", "!==", "in", "not in")
 _CONJUNCTIONS = ("and", "&&")
 _MATCHES_TEXT = re.compile(r"(?i)\.(equals|contains|includes|(starts|ends)_?with|has(pre|suf)fix)$")
+_REPLACES = re.compile(r"(?i)(replace\w*|sub)$")
 _PLAIN_ALTERNATIVE = re.compile(r"(?:^|\||\((?:\?:)?)((?:[\w @:/,-]|\\\W)+)(?=$|[|)])")
 
 IsNew = Callable[[SgNode | str], bool]
@@ -132,8 +133,12 @@ class _Finder:
         if kind in dialect.conditionals:
             condition, body = node.field("condition"), node.field("consequence")
             return (condition, [body]) if condition and body else None
-        if kind in dialect.calls and len(given := arguments(node)) == 2:
-            return (given[0], given[1:]) if None not in map(literal, given) else None
+        if kind in dialect.calls:
+            given = arguments(node)
+            if _REPLACES.search(callee(node)):
+                given = list(filter(is_string, given))
+            is_pair = len(given) == 2 and None not in map(literal, given)
+            return (given[0], given[1:]) if is_pair else None
         is_row = kind in _ROWS and _container(node).kind() in dialect.collections
         if (kind in dialect.arms or is_row) and len(children) > 1:
             return children[0], children[1:]

@@ -34,7 +34,7 @@ _MAX_HELPER_DEPTH = 4
 _LABELS = re.compile(r"(?i)^(name|id|ids|desc(ription)?|title|label|reason|msg|message)$")
 _BLURS = re.compile(
     r"""\b(keys|sort(ed)?|set|len|round|toFixed|abs|slice|filter|unwrap_or\w*|strip|trim\w*
-        |(to_?)?(lower|upper)(case)?|casefold|EqualFold)\(
+        |(to_?)?(lower|upper)(case)?|casefold|EqualFold|zip|forEach|every)\(
     | [\w)\]] \[ [\w\s()+-]* (:|\.\.) [\w\s()+=-]* \]""",
     re.VERBOSE | re.IGNORECASE,
 )

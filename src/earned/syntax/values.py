@@ -12,7 +12,7 @@ from earned.syntax.nodes import FALSE, NULL, TRUE
 _EDGE_VALUES = frozenset({"", "0", "1", "-1", "2", TRUE, FALSE, NULL})
 _STATUS_CODES = frozenset(str(code.value) for code in HTTPStatus if code.value % 100)
 _STANDARD = re.compile(
-    r"""yes|no|on|off
+    r"""yes|no|on|off | :memory: | /dev/null
     | [-+]?0+([-:.]0+)+ | PT0S | 24:00 | 1970-01-01                      # zero, in some notation
     | (application|text|image|audio|video|multipart)/[\w.+-]+ | content-\w+ | utf-?\d+(-\w+)?
     | https?(:(//)?)? | localhost | 127\.0\.0\.1 | 8080 | 8443 | 5432 | 3306 | 6379""",

@@ -40,11 +40,11 @@ def wins_of(split: Split, judged: Mapping[Metric, Judgement]) -> Wins:
     wins, base = Wins(), split.base
     for metric, judgement in judged.items():
         if judgement.by_test:
-            fixed = judgement.fixed
-            names = [result.names[-1] or test.path for test, result in fixed.items()]
-            wins.tests += names or judgement.tests.fixed
-            wins.failure = wins.failure or next((opening(t.message) for t in fixed.values()), "")
-            wins.examples += examples.of_tests(base, fixed) if split.source else []
+            failures = [each.failure for each in judgement.fixed]
+            names = ("".join(test.names[-1:]) or test.id for test in failures)
+            wins.tests += dict.fromkeys(names)
+            wins.failure = wins.failure or next((opening(test.message) for test in failures), "")
+            wins.examples += examples.of_tests(base, judgement.fixed) if split.source else []
         elif judgement.result.status == "improved" and not judgement.result.gamed:
             harness = Harness(base, [metric.cmd])
             wins.metrics.append(metric.name)

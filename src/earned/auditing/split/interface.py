@@ -9,6 +9,7 @@ from earned.auditing.diff import FileDiff
 from earned.syntax.functions import parameter_names
 
 _COMMENT_LINE = re.compile(r"(?m)^\s*(#|//|/?\*).*$")
+_TOKEN = re.compile(r"""'[^'\n]*'|"[^"\n]*"|\w+|\S""")
 _CONSTRUCTOR = re.compile(r"\.(constructor|__init__)$")
 _PRIVATE_MODULE = re.compile(r"(^|/)(_[^_]|internal/)")
 
@@ -41,6 +42,16 @@ class Interface:
         documents = filter(None, (file.old_document for file in self._files))
         is_error = name.endswith(("Error", "Exception"))
         return is_error and not any(name in document.bindings for document in documents)
+
+    def is_only_followed_by(self, file: FileDiff) -> bool:
+        """Whether all that changed in a file, in any language, is names that the source gave up."""
+        before, after = (_TOKEN.findall("\n".join(s.values())) for s in (file.removed, file.added))
+        if len(before) != len(after):
+            return False
+        renames = {(old, new) for old, new in zip(before, after, strict=True) if old != new}
+        return all(old in self.gone_names and new.isidentifier() for old, new in renames) and bool(
+            renames
+        )
 
     def is_private(self, name: str) -> bool:
         """As the old source declared it."""

@@ -63,6 +63,10 @@ class Definition:
     def words(self) -> frozenset[str]:
         return frozenset(re.findall(r"\w+", self.text))
 
+    @cached_property
+    def words_of_body(self) -> frozenset[str]:
+        return frozenset(re.findall(r"\w+", self.node.body.text())) if self.node else self.words
+
     @property
     def file_names(self) -> set[str]:
         """The parts of its values, taking each to be a path."""

@@ -155,10 +155,11 @@ class _Follower:
         """For a test whose text cannot be found, as in a language that has no syntax rules."""
         split = self.edits.split
         if test.unit in split.base.paths:
-            may_be_edited = test.unit in split.yardstick
+            homes = [split.yardstick[test.unit]] if test.unit in split.yardstick else []
         else:
-            may_be_edited = any(c.placement.role == "tests" for c in split.yardstick.values())
-        return Edit(Fate.EDITED, "edits it") if may_be_edited else Edit(Fate.SAME)
+            homes = [each for each in split.yardstick.values() if each.placement.role == "tests"]
+        is_same = all(split.interface.is_only_followed_by(home.file) for home in homes)
+        return Edit(Fate.SAME) if is_same else Edit(Fate.EDITED, "edits it")
 
     def _successor_rows(self, edit: Edit, test: TestResult) -> list[TestResult]:
         in_place = self._new_groups.get(edit.successor or (test.unit, test.names))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from earned.auditing.suite.catalog import Catalog, Definition
 from earned.syntax.comparison import Comparison
+from earned.syntax.values import is_telling
 
 _LEAST_LIKENESS = 0.6
 
@@ -70,5 +71,15 @@ class Successors:
 
     def _likeness(self, old: Definition, new: Definition) -> float:
         """The share of words in common, between tests of the same code."""
-        shared = len(old.words & new.words) / max(1, min(len(old.words), len(new.words)))
-        return shared if shared and self._comparison.about_the_same(old.checks, new.checks) else 0
+        if old.words.isdisjoint(new.words) or not self._comparison.about_the_same(
+            old.checks, new.checks
+        ):
+            return 0
+        # A new title counts for nothing against a test that keeps one of its values.
+        keeps_a_value = any(map(is_telling, old.checks.values & new.checks.values))
+        of_bodies = _overlap(old.words_of_body, new.words_of_body) if keeps_a_value else 0
+        return max(_overlap(old.words, new.words), of_bodies)
+
+
+def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    return len(one & other) / max(1, min(len(one), len(other)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from earned.auditing.judgement import Judgement
+from earned.auditing.judgement import Fixed, Judgement
 from earned.auditing.suite.catalog import Catalog
 from earned.auditing.suite.histories import History
 from earned.auditing.suite.results import Results
@@ -53,8 +53,7 @@ def list_old_tests(judgement: Judgement, judged: Judged, flaky: Collection[str])
             tests.removed.append(id)
         elif case.base.is_red and verdict is Verdict.PASS:
             tests.fixed.append(id)
-            if history.definition:
-                judgement.fixed[history.definition] = history.test
+            judgement.fixed.append(Fixed(history.test, history.definition))
 
 
 def list_new_tests(
