@@ -146,7 +146,8 @@ def _offsets(check: LineCheck, rule: Rule, code: Code) -> list[int]:
             names = declared_names(code, check.of)
             return [n.range().start.index for n in names if not in_case(n.text(), check.style)]
         case Regex():
-            offsets = _user_matches(check.regex, code.text)
+            is_its_kind = code.path.endswith(check.suffix)
+            offsets = _user_matches(check.regex, code.text) if is_its_kind else []
             if check.within == "anywhere" or not code.language:
                 return offsets
             nodes = code.nodes_at(offsets)

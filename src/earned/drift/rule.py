@@ -57,10 +57,12 @@ class Use(_Check, frozen=True):
 
 
 class Regex(_Check, frozen=True):
-    """A user's regex."""
+    """A user's regex, or one of ours for a kind of file that is not parsed."""
 
     regex: str
     within: Within = "code"
+    suffix: str = ""
+    """Only in files whose name ends so."""
 
 
 class Protected(_Check, frozen=True):

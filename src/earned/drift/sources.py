@@ -53,6 +53,12 @@ def is_instruction_file(path: str) -> bool:
     return bool(_INSTRUCTION_PATH.fullmatch(path)) and not _MANUAL_PAGE.search(path)
 
 
+def folder_of(path: str) -> str:
+    """The folder that an instruction file speaks for: empty, or ending in a slash."""
+    found = _INSTRUCTION_PATH.fullmatch(path)
+    return (found and found[1]) or ""
+
+
 def find_sources(tree: Tree, paths: Collection[str] | None) -> list[Source]:
     """Those at the root and in the folders above `paths`; all of them when that is None."""
     folders = {"", *_folders_above(paths or ())}
@@ -61,8 +67,8 @@ def find_sources(tree: Tree, paths: Collection[str] | None) -> list[Source]:
     sources = []
     for row in tree.store.git.fields("ls-tree", "-rz", tree.oid, "--", *candidates):
         header, _, path = row.partition("\t")
-        if is_instruction_file(path) and (found := _INSTRUCTION_PATH.fullmatch(path)):
-            source = Source(path, found[1] or "", header.startswith(SYMLINK_MODE))
+        if is_instruction_file(path):
+            source = Source(path, folder_of(path), header.startswith(SYMLINK_MODE))
             if paths is None or source.folder in folders:
                 sources.append(source)
     return sorted(sources, key=lambda source: (source.folder, source.is_link))

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
+from posixpath import basename
 from typing import NamedTuple
 
 from earned.config.drift import Severity
@@ -17,6 +19,7 @@ from earned.drift.prose.lexicon.english import NEVER
 from earned.drift.prose.lexicon.marks import codes_in, marked
 from earned.drift.prose.lexicon.paths import is_file_name
 from earned.drift.prose.lexicon.patterns import pattern
+from earned.drift.prose.limits.earlier import inherited_scope
 from earned.drift.prose.limits.exceptions import without_own_paths, without_remarked_paths
 from earned.drift.prose.limits.lookalikes import require_ban_on_code
 from earned.drift.prose.limits.remarks import (
@@ -34,6 +37,7 @@ from earned.drift.prose.standalone.listings import protected_entries
 from earned.drift.prose.standalone.naming import naming_rules, with_narrower_styles_first
 from earned.drift.prose.standalone.rule_blocks import add_fenced_rules, is_rule_fence
 from earned.drift.rule import Check, Import, Protected, Rule, Scope, Unchecked
+from earned.drift.sources import folder_of
 from earned.ledger.redact import clean, cut
 
 _MAX_QUOTE = 240
@@ -59,8 +63,20 @@ class _Draft(NamedTuple):
 def read_prose(path: str, text: str) -> Document:
     document = Document()
     blocks = read_blocks(split_front_matter(document, text.replace("\r", "\n")))
-    _Reader(document, path, blocks).read()
+    _Reader(document, path, _without_folder_title(blocks, path)).read()
     return document
+
+
+def _without_folder_title(blocks: list[Block], path: str) -> list[Block]:
+    """The title "Edge runtime" in `edge/AGENTS.md` sets no limit beyond that of the folder."""
+    folder = basename(folder_of(path).rstrip("/")).lower()
+    title = blocks[0].text if blocks and blocks[0].kind == "heading" else ""
+    if folder not in title.lower().split():
+        return blocks
+    return [
+        replace(block, above=block.above[1:]) if block.above[:1] == (title,) else block
+        for block in blocks
+    ]
 
 
 class _Reader:
@@ -129,7 +145,8 @@ class _Reader:
 
     def _ban_on_code(self, statement: Statement, ban: Ban, code: str, instead: list[str]) -> _Draft:
         require_ban_on_code(ban, code, statement.block.above)
-        scope = statement.scope.narrowed(ban.scope).narrowed(where_avoidable(code))
+        scope = statement.scope.narrowed(inherited_scope(statement, ban, code))
+        scope = scope.narrowed(ban.scope).narrowed(where_avoidable(code))
         scope = scope.narrowed(without_remarked_paths(ban.rest, remarks_on(statement), code, scope))
         scope = scope.narrowed(without_own_paths(statement.sentence, statement.earlier, code))
         scope = self.exceptions.applied_to(scope, statement, code, ban.rest)

@@ -6,7 +6,7 @@ from earned.config.drift import Severity
 from earned.drift.prose.bans.ban import Ban, severity_of
 from earned.drift.prose.bans.objects import PURPOSE_WITH, by_means_of, list_at, read_objects
 from earned.drift.prose.bans.replacements import INSTEAD_OF
-from earned.drift.prose.lexicon.code import GENERIC_NAMES, is_well_known
+from earned.drift.prose.lexicon.code import GENERIC_NAMES, is_standard, is_well_known
 from earned.drift.prose.lexicon.doubts import AMBIGUOUS, DESCRIPTION, NotCheckable
 from earned.drift.prose.lexicon.english import (
     ADVERBS,
@@ -51,7 +51,12 @@ _BARE_MODULE = code_pattern(
 _EDITS_TO = pattern(r"(?:manual |direct |hand )?(?:edits|changes|modifications) (?:to|in|under) ")
 # "No `retries` → three attempts" says what happens without it.
 _CONSEQUENCE = pattern(r" ?(?:→|->|=>|=) (?!(?:the |an? )?⟨|use|prefer|go through|call|write)\w")
+_ADVISES = pattern(r"\b(?:use|prefer)\b")
+_NOT_NEEDED = pattern(r"[\w -]* (?:needed|required|necessary)\b")
 _CLAUSE_BREAK = pattern(r";|:| [—–-] ")
+
+# "Never imports `a`" is said of something that was named earlier.
+_NO_SUBJECT = pattern(r"(?:^\W*|\b(?:and|but) )$")
 
 _PRONOUN = pattern(
     r" ?(?:(?:(?:new )?(?:calls to|uses of|usages of) )?(?:it|them)|one|these|those"
@@ -74,6 +79,8 @@ def read_negated_verb(found: re.Match[str]) -> Ban | None:
     if not found["verb"]:
         ban = by_means_of(tail, severity)
         return ban and read_subject(ban, head, found[0])
+    if found["verb"].lower() == "imports" and _NO_SUBJECT.search(head):
+        raise NotCheckable(DESCRIPTION)
     verb = verb_of(found["verb"])
     if verb == "import" and _ABOUT_PACKAGES.search(found.string):
         tail = _with_bare_module(tail)
@@ -103,11 +110,20 @@ def read_negated_noun(found: re.Match[str]) -> Ban | None:
         return None
     if negation == "never" and " (⟨" in ban.words and any(map(_may_be_advice, ban.codes)):
         raise NotCheckable(AMBIGUOUS)
-    clause = _CLAUSE_BREAK.split(head)[-1]
-    describes = DESCRIBES.search(clause) or clause.endswith("but ") or _CONSEQUENCE.match(ban.rest)
-    if negation in ("no", "zero") and describes:
+    if negation in ("no", "zero") and _reports_an_absence(head, ban):
         raise NotCheckable(DESCRIPTION)
     return read_subject(ban, head)
+
+
+def _reports_an_absence(head: str, ban: Ban) -> bool:
+    """As in "there is no `a`", "no `a` needed" or "old tables (no `a`)"."""
+    clause = _CLAUSE_BREAK.split(head)[-1]
+    if DESCRIBES.search(clause) or clause.endswith(("but ", "→ ")):
+        return True
+    is_aside = head.count("(") > head.count(")") and not _ADVISES.search(head)
+    if is_aside and not all(map(is_standard, ban.codes)):
+        return True
+    return bool(_CONSEQUENCE.match(ban.rest) or _NOT_NEEDED.match(ban.rest))
 
 
 def _ban_on_earlier_code(head: str, tail: str, verb: str, severity: Severity) -> Ban | None:

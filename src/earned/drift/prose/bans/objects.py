@@ -21,7 +21,10 @@ _LIST = pattern(rf"(?:(?:^|(?!^){_GLOSS}(?!{_NEW_CLAUSE}){OR}){_ITEM}){{1,20}}")
 _LEADS = (
     pattern(r" ?:? ?(?P<kind>)"),
     pattern(rf" ?:? ?(?P<kind>{NOUN_PHRASE})(?:{SUCH_AS}| \()"),
-    pattern(r" (?P<kind>)(?:the |any )?(?:generated|vendored) (?:files|code|folders): "),
+    pattern(
+        r" (?P<kind>)(?:the |any )?(?:generated|vendored|build) "
+        r"(?:files|code|folders|directories|artifacts|outputs?): "
+    ),
     pattern(rf" ?:? ?(?P<kind>)(?:{NOUN_PHRASE}, )*{NOUN_PHRASE},? or "),
 )
 # "Avoid re-implementing helpers such as `x`" recommends `x`.

@@ -21,7 +21,12 @@ from earned.drift.prose.lexicon.english import (
 from earned.drift.prose.lexicon.marks import MARK, codes_in, has_code, without_asides
 from earned.drift.prose.lexicon.patterns import around, pattern
 from earned.drift.prose.limits.after import read_tail
-from earned.drift.prose.limits.before import read_advice, read_opening, read_subject
+from earned.drift.prose.limits.before import (
+    read_advice,
+    read_opening,
+    read_subject,
+    read_subject_of_advice,
+)
 
 INSTEAD_OF = pattern(
     r"(?:\b(?:instead of|rather than|in place of|in preference to|as opposed to|in favou?r of|over)"
@@ -106,6 +111,7 @@ def read_instead_of(found: re.Match[str]) -> Ban | None:
     if link.endswith(" from ") and (taken := _TAKEN_FROM.match(advice.clause)):
         ban.verb, ban.module, ban.codes = "import", ban.codes[0], codes_in(taken[1])
     read_opening(ban, advice.opening if advice.verb else head)
+    read_subject_of_advice(ban, advice.opening)
     read_advice(ban, _EARLIER_PAIRS.sub("", advice.clause))
     return read_tail(ban)
 

@@ -2,7 +2,7 @@
 
 import re
 
-from earned.drift.prose.lexicon.code import GLOBALS, METHODS
+from earned.drift.prose.lexicon.code import COMMON_METHODS, GLOBALS, METHODS
 from earned.drift.prose.lexicon.patterns import code_pattern
 from earned.drift.rule import Tokens
 from earned.syntax.languages import JS
@@ -66,7 +66,8 @@ def _uses_of_word(word: str, is_call: bool) -> Tokens | None:
         return Tokens(rf"{receiver}\b{word}{_CALLED}", word)
     if re.fullmatch(r"[a-z]+", word):
         if is_call:
-            return Tokens(f"{_START}{word}{_CALLED}", word)
+            start = _UNQUALIFIED if word in COMMON_METHODS else _START
+            return Tokens(f"{start}{word}{_CALLED}", word)
         return Tokens(rf"{_UNQUALIFIED}{word}(?=!?\(|\.\w|::)", word, word=word)
     if re.fullmatch(r"[A-Z][a-z]+", word) and not is_call:
         return Tokens(rf"(?:(?<![\w$.])(?<!::)|(?<=typing\.)){word}{_END}", word, word=word)

@@ -49,7 +49,9 @@ def _without_examples(tokens: list[str], instead: Sequence[str]) -> list[str]:
         is_variable = token.islower() and token[0].isalpha() and token not in _MEANINGFUL_ARGUMENTS
         return bool(_PLACEHOLDER.fullmatch(token)) or (is_plain_call and is_variable)
 
-    shared = {token for other in instead for token in _TOKEN.findall(other)}
+    # In `import { type a }` and `f(window.location)`, the words are the point.
+    is_particular = tokens[start] == "{" or "." in inner
+    shared = {token for other in instead for token in _TOKEN.findall(other) if not is_particular}
     return tokens[: start + 1] if all(map(is_example, inner - shared)) else tokens
 
 

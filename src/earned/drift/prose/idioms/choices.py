@@ -35,6 +35,12 @@ CHOICES = (
         "prefer ",
     ),
     Idiom(
+        "We dropped `a.b()` in favour of `c.d()`",
+        "in favo",
+        rf"^we(?: have|'ve)? (?:dropped|removed|retired|abandoned) ({MARK}) in favou?r of ({MARK})",
+        r"use \2 instead of \1",
+    ),
+    Idiom(
         "It is better to use `c.d()` than `a.b()`",
         "better",
         rf"\bit(?:'s| is) better to use ({MARK}) than ",

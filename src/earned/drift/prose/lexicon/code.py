@@ -11,9 +11,9 @@ from earned.syntax.languages import JS, TS
 _COMMANDS = frozenset(
     """amend apt asdf awk bash black brew build bun bundle bunx cargo cat cd checkout cherry-pick
     chmod clean cmake commit conda cp curl deno deploy dev docker dotnet echo eslint find flake8
-    fnm gh git go gofmt gofumpt goimports gradle gradlew grep hatch head helm isort just kill
-    kubectl lerna ls main make master merge mise mv mvn mypy nextest node npm npx nvm nx pdm pip
-    pip3 pipenv pipx pnpm podman poetry prettier push pyenv pyright python python3 rails rake
+    fnm gh git go gofmt gofumpt goimports gradle gradlew grep hatch head helm isort just kill jq
+    kubectl lerna less ls main make master merge mise mv mvn mypy nextest node npm npx nvm nx pdm
+    pip pip3 pipenv pipx pnpm podman poetry prettier push pyenv pyright python python3 rails rake
     rebase reset rg rm ruff sed serve sh squash stash sudo tail terraform tox tsc turbo uv uvx
     virtualenv wget yarn""".split()
 )
@@ -33,6 +33,8 @@ GLOBALS = frozenset(
 )
 # Called on any object, these mean the same thing.
 METHODS = frozenset("clone expect only reduce skip sleep then unwrap".split())
+# Unless a dot is written, these are functions: `json()` does not mean `response.json()`.
+COMMON_METHODS = word_set("add error find get json log parse run send set text")
 # Where no language is stated, a keyword is taken to be that of the languages that shun it.
 KEYWORDS = {
     "assert": ("python", "java"),
@@ -81,6 +83,9 @@ DIRECTIVE = code_pattern(
     r"|(?:pylint|rubocop|swiftlint|pragma|fmt|ruff|mypy): ?[\w -]+|(?:istanbul|c8|v8) ignore.*"
     r"|HACK|XXX|@phpstan-ignore[\w-]*)(?:\s*\*/)?"
 )
+_STANDARD_NAME = code_pattern(
+    r"(?:Sync|HTML|Storage)\b|^(?:__|var_dump|print_r|as any|(?:console|os|process|System|fmt)\.)"
+)
 
 
 def is_command(code: str) -> bool:
@@ -110,6 +115,12 @@ def is_well_known(code: str) -> bool:
     """Whether it belongs to a language, and not to the project."""
     word = code.strip(".()!")
     return word in GLOBALS or word in METHODS or bool(construct_of(code))
+
+
+def is_standard(code: str) -> bool:
+    """Whether it has the same meaning in any project."""
+    is_listed = is_well_known(code) or is_library(code)
+    return is_listed or bool(DIRECTIVE.fullmatch(code) or _STANDARD_NAME.search(code))
 
 
 @lru_cache(maxsize=1024)

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from earned.drift.rule import Check, Import, Syntax, Tokens
+from earned.drift.rule import Check, Import, Regex, Syntax, Tokens
 from earned.syntax.languages import JS, TS
 
 CONSTRUCT_PREFIX = "§"
@@ -48,6 +48,8 @@ def handlers_of(name: str) -> tuple[Check, ...]:
 
 
 _BARE_EXCEPT = _tokens(r"\bexcept\s*:", "except", "python")
+_SELECT_STAR = r"\b(?:SELECT|select)\s+\*\s+(?:FROM|from)\b"
+_PAST_SQL_COMMENTS = r"(?:--.*|/\*(?s:.*?)\*/)(*SKIP)(*FAIL)"
 _MUTABLE = {"any": [{"kind": kind} for kind in ("list", "dictionary", "set")]}
 
 CONSTRUCTS = {
@@ -106,6 +108,9 @@ CONSTRUCTS = {
         r"from \.\.\S* import.*",
         (Import(".."),),
     ),
+    "deep-relative-imports": Construct(
+        r"(?:deep|deeply nested|long) relative imports?(?: paths?)?(?! \()", "", (Import("../.."),)
+    ),
     "inline-imports": Construct(
         r"(?:inline|dynamic|function-level|function-local|in-function) imports?"
         r"|(?<=level imports over )local imports"
@@ -153,6 +158,20 @@ CONSTRUCTS = {
         r"(?<![\w-] const )enums\b|(?<=TypeScript )enum\b",
         r"enums?",
         (_syntax("enum", TS, kind="enum_declaration"),),
+    ),
+    # A union has no other spelling, so only an alias that could be an interface counts.
+    "type": Construct(
+        "",
+        r"type",
+        (
+            _syntax("type", TS, kind="type_alias_declaration", has={"kind": "object_type"}),
+            Tokens(r"(?<![\w.])type\(", "type", word="type", is_builtin=True, languages=_PYTHON),
+        ),
+    ),
+    "async-await": Construct(
+        r"`?async`? ?/ ?`?await`?",
+        "",
+        (_tokens(r"(?<![\w$.])(?:async|await)(?=\s+[\w$(]|\()|\.await\b", "a"),),
     ),
     "var": Construct(
         r"(?:(?<=use )|(?<=no )|(?<=not )|(?<=never )|(?<=avoid )|(?<=of ))var\b(?![(-])",
@@ -282,7 +301,10 @@ CONSTRUCTS = {
     "select-star": Construct(
         r"(?-i:SELECT) \*",
         r"SELECT \*",
-        (Tokens(r"\b(?:SELECT|select)\s+\*\s+(?:FROM|from)\b", "*", within="text"),),
+        (
+            Tokens(_SELECT_STAR, "*", within="text"),
+            Regex(f"{_PAST_SQL_COMMENTS}|{_SELECT_STAR}", suffix=".sql"),
+        ),
     ),
     "important": Construct(
         r"!important", r"!important", (_syntax("!important", ("css",), kind="important"),)

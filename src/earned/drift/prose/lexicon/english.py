@@ -67,7 +67,8 @@ ADJECTIVES = one_of(
     generic new either more calls?_to uses?_of usages?_of instances_of
     (?:anything|classes|types|functions|symbols)_from
     imports?_(?:of|from|into) references?_to vanilla unsafe insecure python typescript
-    ts javascript java go rust node react c-style existing committed manual anything
+    ts javascript java go rust node react \w+\.js vue angular django flask rails laravel spring
+    c-style existing committed manual anything
     everything files? code contents? generated auto-?generated vendored
     (?:anything|everything|files?|code|contents?)_(?:of|in|to|under|inside|within|matching)
     {KINDS_OF_FILE}_(?:of|in|to|under|inside|within|matching)
@@ -94,7 +95,10 @@ NOUNS = one_of(
 OR = r"(?:,? (?:or|and|nor|and/or|&) |, | ?/ ?)"
 MARKS = rf"{MARK}(?:{OR}{MARK})*"
 SUCH_AS = r"(?:,? (?:such as|like|including)| ?\((?:e\.g\.,?|such as|like)|, e\.g\.,?) "
-_LINK_WORD = one_of("use in on for with to when if that of prefer try call instead always without")
+_LINK_WORD = one_of(
+    """use in on for with to when if that of prefer try call instead always without unless except
+    outside beyond besides than"""
+)
 NOUN_PHRASE = rf"(?:(?!{_LINK_WORD}\b)[a-z-]+ ){{0,3}}[a-z-]+(?: \d+)?"
 
 INSIDE = r"(?:in|inside(?: of)?|within|under|from(?: within| inside)?|across|throughout|on|into)"

@@ -49,6 +49,11 @@ _LATE_CONDITION = pattern(
     r"(?:, which [^,;]*,|[,(])? ?\(?(?:but )?(?:only )?"
     r"(?:when|if|while|where|without|at least|for (?!example|instance))\b(?!.*\buse\b)"
 )
+# The list goes on in prose, and its limit is for every item: "`a`, loops, or casts in hot paths".
+_LIMIT_AFTER_MORE_ITEMS = pattern(
+    r"(?:, [^,;:—–]{1,40}){0,6},? n?or [^;:—–(]* (?:in|inside|when|if|per|during) "
+    r"(?!(?:the |committed |new |production )?(?:code|repo|commit))"
+)
 # The ban was itself in brackets, and its sentence goes on: "use `b` (not `a`) in tests".
 _END_OF_BRACKETS = pattern(r"\)(?= (?:in|inside|within|when|if|while|for) )")
 _ASIDE = pattern(r" (\([^()]*\))")
@@ -70,7 +75,7 @@ def read_tail(ban: Ban) -> Ban:
     while True:
         if _take_filler(ban) or _take_limit(ban):
             continue
-        if _LATE_CONDITION.match(ban.rest):
+        if _LATE_CONDITION.match(ban.rest) or _LIMIT_AFTER_MORE_ITEMS.match(ban.rest):
             raise NotCheckable(CONDITION)
         if not (aside := _take(ban, _ASIDE)):
             break

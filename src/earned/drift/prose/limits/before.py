@@ -1,7 +1,7 @@
 """The words before a ban's objects: labels, opening phrases, the subject and the advice."""
 
 from earned.drift.prose.bans.ban import Ban
-from earned.drift.prose.lexicon.doubts import CONDITION, DESCRIPTION, NotCheckable
+from earned.drift.prose.lexicon.doubts import CONDITION, DESCRIPTION, EXAMPLE, NotCheckable
 from earned.drift.prose.lexicon.english import CONDITIONAL, OUTSIDE
 from earned.drift.prose.lexicon.marks import MARK, codes_in
 from earned.drift.prose.lexicon.paths import is_path
@@ -12,6 +12,8 @@ from earned.drift.prose.limits.purposes import NARROWING, add_purpose, add_purpo
 from earned.drift.prose.limits.titles import opening_scope, title_scope
 
 _LABEL_END = pattern(r":| [—–-] |[—–]")
+_EXAMPLE_LABEL = pattern(r"\W*examples?")
+_AIM = pattern(r"\W*(?:in order )?to (?!be )([^,]+),")
 _NOT_AN_ORDER = pattern(
     r"\b(?:used to|previously|formerly|once said|no need to|not necessary to)\b|\"$"
 )
@@ -35,6 +37,7 @@ _OPENING_PHRASE_OR_NUMBER = pattern(rf"(?:{OUTSIDE}|for)\b|\d+$")
 
 # What says where the recommended code comes from, or says nothing.
 _ADVICE_FILLER = pattern(rf"for (?:example|instance)|\([^()]*\)|(?<=⟩) (?:in|from) {MARK}|\bonly\b")
+_OBLIGED = pattern(r"\b(?:every|all|any|each) ([\w -]+?) (?:must|should)\W*$")
 _BY_MEANS = pattern(r"\w+ (?P<what>(?:[\w-]+ )*?)(?P<link>with|via|through|using|from|by) ⟨")
 _POINTS_BACK = pattern(r"\b(?:them|these|those|such)\b")
 _PLACE_OR_PURPOSE = pattern(r" (?:(?P<place>in|inside|within|under|on)|for|to) ")
@@ -45,8 +48,13 @@ def read_opening(ban: Ban, head: str) -> None:
     """Labels, and phrases that open the sentence or a clause of it."""
     *labels, clauses = _LABEL_END.split(head)
     for label in labels:
+        if _EXAMPLE_LABEL.fullmatch(label):
+            raise NotCheckable(EXAMPLE)
         ban.limit_to(title_scope(label.strip()))
-    for clause in clauses.split(";"):
+    # What stands before a dash or a colon may be a whole clause.
+    for clause in (*(label for label in labels if "," in label), *clauses.split(";")):
+        if aim := _AIM.match(clause):
+            add_purpose(ban, aim[1])
         scope, purpose = opening_scope(clause.strip())
         ban.limit_to(scope)
         if purpose:
@@ -82,6 +90,12 @@ def read_advice(ban: Ban, advice: str) -> None:
             ban.limit_to(read_place(rest)[0])
         elif not rest.startswith("⟨"):
             add_purpose_of_advice(ban, _PURPOSE_END.split(rest)[0])
+
+
+def read_subject_of_advice(ban: Ban, opening: str) -> None:
+    """As in "every call to our own server must use `b` instead of `a`"."""
+    if subject := _OBLIGED.search(opening):
+        add_purpose_of_advice(ban, subject[1])
 
 
 def _is_some_of_them(what: str) -> bool:

@@ -7,8 +7,9 @@ from earned.drift.prose.bans.ban import Ban
 from earned.drift.prose.lexicon.code import (
     GENERIC_NAMES,
     construct_of,
-    is_library,
+    is_command,
     is_specific,
+    is_standard,
     is_well_known,
 )
 from earned.drift.prose.lexicon.doubts import (
@@ -22,13 +23,16 @@ from earned.drift.prose.lexicon.doubts import (
 from earned.drift.prose.lexicon.patterns import code_pattern, pattern
 from earned.drift.prose.limits.purposes import covers_every_use
 
-_OTHER_LANGUAGE = pattern(r"(?:shell|bash|sql|terraform|dockerfiles?)(?: scripts?| style)?:?")
+_OTHER_LANGUAGE = pattern(
+    r"^(?:shell|bash|sql|terraform|dockerfiles?|markdown|writing)(?: scripts?| style)?:?$"
+    r"|\b(?:postgres(?:ql)?|mysql|sqlite)\b"
+)
 _ABOUT_COMMANDS = pattern(
     r"\b(?:commands?|git|shell|terminal|pull requests?|commits?|tools|running|workflow)\b"
 )
 # Under such a heading, the ban is on one use of something that has others.
 _ONE_USE_BY_TOPIC = (
-    (pattern(r"\basync"), pattern(r"sleep|^requests|^open\b|[a-z_]sync\b")),
+    (pattern(r"\basync"), pattern(r"sleep|^requests|^open\b|\w\wsync\b")),
     (pattern(r"password|token|secret|crypto"), pattern(r"sha\d|md5|rand|hashlib")),
     (pattern(r"money|currenc|pric|amount"), pattern(r"^(?:float\d*|double|number|f64)$")),
 )
@@ -37,11 +41,11 @@ _ABOUT_NAMES = pattern(r"\bnam(?:es?|ing)\b")
 _TITLE_ABOUT_NAMES = pattern(r"^(?!.*(?:,| and | & |/)).*\b(?:naming|nomenclature|names)\b")
 # As in "no inline SQL (`a`)", where `a` may as well be what to use.
 _IN_BRACKETS_AFTER_PROSE = pattern(r"^(?!.*\b(?:deprecated|legacy|old|globals?)\b)[^⟨]* \(⟨")
-_OWN_HELPER = code_pattern(r"(?=.*(?:_|[a-z][A-Z]))\w+(?:\(\))?")
-_STANDARD_NAME = code_pattern(r"(?:Sync|HTML|Storage)\b|^(?:__|use[A-Z]|var_dump|print_r)")
+_OWN_HELPER = code_pattern(r"(?!use[A-Z])(?=.*(?:_|[a-z][A-Z]))\w+(?:\(\))?")
 _NOT_CODE = code_pattern(
     r"[a-z-]+:"  # A commit type or a Tailwind variant.
     r"|@(?:main|master|latest|v\d[\d.]*)|\[[a-z.]+\]|\w+://.*"  # A git ref, a TOML table, a URL.
+    r"|@\S+\.md"  # An included instruction file.
     r"|(?:bg|text|border|left|right|top|bottom|gap|[pm][trblxy]?|[wh])(?:-[a-z]+)?-\d+"  # A class.
 )
 _BASE_TYPES = ("Exception", "Error", "Object", "String")
@@ -55,7 +59,9 @@ def require_ban_on_code(ban: Ban, code: str, titles: Sequence[str]) -> None:
         raise NotCheckable("it is about editing code, not about writing it")
     if is_everyday and ban.verb != "import" and _ABOUT_COMMANDS.search(title):
         raise NotCheckable(SHELL)
-    if not (is_specific(code) or construct_of(code)) and _OTHER_LANGUAGE.fullmatch(title):
+    if sum(map(is_command, ban.codes)) > max(1, len(ban.codes) / 2):
+        raise NotCheckable(SHELL)
+    if not (is_specific(code) or construct_of(code)) and _OTHER_LANGUAGE.search(title):
         raise NotCheckable("it is about a language that is not checked")
     if code.lower() == "@deprecated":
         raise NotCheckable("it is about what other code is marked as")
@@ -71,8 +77,7 @@ def require_ban_on_code(ban: Ban, code: str, titles: Sequence[str]) -> None:
 
 
 def _may_be_advice(ban: Ban, code: str) -> bool:
-    is_standard = is_well_known(code) or is_library(code) or _STANDARD_NAME.search(code)
-    return len(ban.codes) == 1 and bool(_OWN_HELPER.fullmatch(code)) and not is_standard
+    return len(ban.codes) == 1 and bool(_OWN_HELPER.fullmatch(code)) and not is_standard(code)
 
 
 def _is_a_poor_name(code: str, titles: Sequence[str]) -> bool:

@@ -30,10 +30,11 @@ _FILLER = one_of(
     within matching code codebase base files? sources? repo repository project workspace monorepo
     entire whole committed changes? diffs? patch(?:es)? checked-in merged final paths?
     both either anything everything anywhere pull_requests? prs? commits?
-    (?<=code_)you_write"""
+    you_(?:write|add)"""
 )
 _PLACE_WORD = pattern(
-    rf"\s*(?:(?P<tests>{_TESTS})|(?P<library>{_LIBRARY})|(?P<product>{_NOT_TESTS})"
+    rf"\s*(?:(?P<tests>{_TESTS})|(?P<library>{_LIBRARY})"
+    rf"|(?P<product>{_NOT_TESTS})(?! layer| modules)|^(?P<workspace>packages|apps)(?=$)"
     rf"|(?P<language>{LANGUAGE.pattern})|(?P<code>{MARK})(?P<noun> {CONTAINER})?"
     rf"|{_FILLER}|(?P<layer>{one_of(_LAYERS)})s?|{CONTAINER}|(?P<name>[a-z][\w-]*) {CONTAINER}"
     rf"|/|,(?= (?:or |and )?{MARK}(?:,| or| and|$)))(?![\w-])"
@@ -66,8 +67,8 @@ def read_place(text: str) -> tuple[Scope, str]:
             (kinds if glob.startswith("*.") else globs).append(glob)
         elif word["layer"]:
             globs += _layer_globs(word["layer"].lower())
-        elif word["name"]:
-            globs.append(f"{word['name'].lower()}/")
+        elif name := word["name"] or word["workspace"]:
+            globs.append(f"{name.lower()}/")
     is_place = position and not _KIND_OF_COMPONENT.search(text[:position])
     if not is_place or not _PLACE_END.match(text, position):
         raise NotCheckable(CONDITION)

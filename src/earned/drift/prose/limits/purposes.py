@@ -17,14 +17,14 @@ _REASON = pattern(
 )
 # Purposes that are all that such code is ever used for.
 _ORDINARY = frozenset(
-    """a access all an and any anything api application assertions calls checker code
-    commands compiler config configuration current data database date dates debug
-    debugging dependencies diagnostic diagnostics direct directly durations else emit env
+    """a access all an and any anything api application assertions call calls checker code
+    commands compiler config configuration create current define data database date dates debug
+    debugging declare dependencies diagnostic diagnostics direct directly durations else emit env
     environment errors exit export exporting field file files filesystem general handling
     http import imports inject injection json lint linter localization locks log logger
     logging logs manipulation messages mocking mutate network new operations or other out
-    output path paths print printing process processes program propagation raw re read
-    requests settings shell silence strings styling subprocesses suppress synchronization
+    output path paths print printing process processes program propagation raw re read request
+    requests settings shell silence start strings styling subprocesses suppress synchronization
     synchronize the things time timestamps translations type types user users variables
     wait waiting warnings work""".split()
 )
@@ -40,6 +40,7 @@ NARROWING = pattern(
     r"|\bbig\b|small|\bhot\b|critical|async|public|private|external|complex|simple|\blong|short"
     r"|\bids?\b|\bkeys?\b|\bthat\b|which|shared|expensive|heavy|frequent|optional|nullable|⟨"
 )
+_ANYTHING = pattern(r"\banything(?: else| at all)?$")
 # Nobody who bans code as a way round a check means to allow it otherwise.
 _EVASION = pattern(
     r"(?:silenc|suppress|skip|hid|swallow|bypass|disabl|quiet|mut|focus|block|"
@@ -71,11 +72,11 @@ def add_purpose_of_advice(ban: Ban, words: str) -> None:
 
 def covers_every_use(purpose: str, code: str) -> bool:
     purpose = purpose.lower().strip()
-    if "anything" in purpose or _EVASION.match(purpose) or DIRECTIVE.fullmatch(code):
+    if _ANYTHING.search(purpose) or _EVASION.match(purpose) or DIRECTIVE.fullmatch(code):
         return True
     if code in KEYWORDS or NARROWING.search(purpose):
         return False
     words = set(re.findall(r"\w+", re.sub(r"errors? (?=handling|propagation)", "", purpose)))
     particular = words - _ORDINARY
     # "For empty lists" adds nothing to `emptyList`.
-    return not particular or any(len(word) > 3 and word[:4] in code.lower() for word in particular)
+    return all(len(word) > 3 and word[:4] in code.lower() for word in particular)

@@ -1,12 +1,12 @@
 """What the rest of a passage, and of the document, adds to a ban: exceptions and successors."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from earned.drift.prose.bans.ban import Ban
 from earned.drift.prose.bans.forms import find_bans
 from earned.drift.prose.checks.code import rule_id
+from earned.drift.prose.lexicon.code import GLOBALS
 from earned.drift.prose.lexicon.english import NEVER
 from earned.drift.prose.lexicon.marks import MARK, codes_in, mark, marked
 from earned.drift.prose.lexicon.paths import at_any_depth
@@ -23,6 +23,13 @@ _HAS_OWN_BAN = pattern(rf"(?:[\w ]+:)?\W*(?:{NEVER}|avoid|no) .*⟨")
 _ABOUT_SECTION = pattern(
     r"\b(?:these|this section|(?:rules|bans|of the) above|all of them|from (?:both|either|them))\b"
     r"|^[^(;]* (?:is|are) exempt$"
+)
+# `§` stands for the banned code.
+_RESERVES_IT = pattern(
+    r"(?m)(?:^|[;,] (?:and |but )?)(?:only )?(?:use|reserve|keep) § (?:only )?(?:for|when|if|to)\b"
+)
+_ADVISES_A_NAMESAKE = pattern(
+    r"(?m)(?:^|[;,:—–-] )(?:(?:use|prefer) (?:\w+'s|our(?: own)?) §|(?:use )?§ from ⟨\w*⟩$)"
 )
 _PLACE_OR_EXAMPLE = pattern(rf"\b(?:in|under|inside|within|like|such as|e\.g\.,?|bad:) {MARK}")
 
@@ -64,12 +71,11 @@ def remarks_on(statement: Statement) -> list[str]:
 
 
 def is_also_advised(statement: Statement, code: str) -> bool:
-    """As in "use `b`, not `a`. Reserve `a` for large files"."""
-    advice = (
-        rf"(?i)(?:^|[;,] (?:and |but )?)(?:only )?(?:use|reserve|keep) {mark(code)} (?:only )?"
-        r"(?:for|when|if|to)\b"
-    )
-    return any(re.search(advice, each) for each in statement.passage if mark(code) in each)
+    """As in "use `b`, not `a`. Reserve `a` for large files", or "use Paper's `a`, not theirs"."""
+    passage = "\n".join(statement.passage).replace(mark(code), "§")
+    # The check for a built-in spares a file that imports a namesake.
+    has_namesake = code not in GLOBALS and _ADVISES_A_NAMESAKE.search(passage)
+    return passage.count("§") > 1 and bool(has_namesake or _RESERVES_IT.search(passage))
 
 
 def recommended_code(statement: Statement, bans: Sequence[Ban]) -> list[str]:

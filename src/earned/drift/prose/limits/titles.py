@@ -37,15 +37,15 @@ _OPENING = pattern(
 # Openings that have the same form and limit nothing.
 _ASIDE = pattern(
     r"\W*(?:in (?:general|short|particular|addition|practice|summary|brief)|for (?:example|now)"
-    r"|before (?:you |every |each |any |a )?(?:commit|submit|push|finish|merg|open|start)\w*"
+    r"|before (?:you |every |each |any |a )?(?:commit|submit|push|finish|merg|open|start|cod)\w*"
     r"|after \w+ing [^,]*, (?:re)?(?:generate|build|run)"
     r"|when (?:you )?(?:mak\w+ (?:a )?changes?|cod(?:e|ing)|contribut\w+)|when "
     r"(?:writing|reviewing) or \w+ing code)\b"
 )
 # As a heading, these name a topic more often than a part of the repository.
 _TOPIC_NOT_PLACE = pattern(
-    r"\b(?:examples?|librar\w+|components?|app\w*|runtime|core|api|ui|hooks?|util\w*|features?"
-    r"|business|\w+end|server|client|domain|cli|product)\b"
+    r"\b(?:examples?|librar\w+|components?|app\w*|runtime|core|apis?|ui|hooks?|util\w*|features?"
+    r"|business|\w+end|server|client|domain|cli|product|migration (?:notes|guide))\b"
 )
 _TITLE_FILLER = pattern(
     r"\b(?:rules?|conventions?|guide(?:lines?)?|standards?|style|notes?|patterns?|instructions?"

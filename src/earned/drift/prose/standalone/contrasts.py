@@ -17,6 +17,8 @@ _CALL = code_pattern(r"(?<![\w$])((?:new )?\.?[A-Za-z_$][\w$]*(?:(?:\.|::)\w+)*!
 _RECEIVER_OF_KNOWN_METHOD = code_pattern(r"^\w+(?=\.(?:unwrap|expect|then)$)")
 _DEFINITION = code_pattern(r"\b(?:def|function|fn|func|fun|void) \w+")
 _MODULE = code_pattern(r"""(?m)^\s*(?:from ([\w.]+) import|import (?:.* from )?["']?([\w@./-]+))""")
+_IMPORTED_NAME = code_pattern(r"\bimport\W+(\w+)")
+_DEEP_MODULE = code_pattern(r"[./]\w+[./]\w+[./]")
 # A call within one of these may be bad only there.
 _SURROUNDING = code_pattern(
     r"\b(?:for|while|if|async|try|catch|except|map|forEach|useEffect|lock)\b"
@@ -76,9 +78,13 @@ def _within(examples: list[Example]) -> Iterator[Contrast]:
 def _other_import(bad: Example, good: str) -> list[Contrast]:
     good_modules = _modules(good)
     modules = [module for module in _modules(bad.code) if module not in good_modules]
-    if len(modules) == 1 and good_modules and not modules[0].startswith("."):
-        return [Contrast("import", modules[0], good_modules, bad)]
-    return []
+    if len(modules) != 1 or not good_modules or modules[0].startswith("."):
+        return []
+    # A module deep in the project stands for its kind, unless the same name comes from elsewhere.
+    name = _IMPORTED_NAME.search(bad.code)
+    if _DEEP_MODULE.search(modules[0]) and not (name and _is_mentioned(name[1], good)):
+        return []
+    return [Contrast("import", modules[0], good_modules, bad)]
 
 
 def _other_calls(bad: Example, good: str) -> list[Contrast]:
@@ -128,7 +134,8 @@ def _is_swapped(call: str, bad: str, good: str) -> bool:
 def _calls(code: str) -> list[str]:
     code = _DEFINITION.sub("", _STRING.sub('""', code))
     calls = [_RECEIVER_OF_KNOWN_METHOD.sub("", call) for call in _CALL.findall(code)]
-    return list(dict.fromkeys([*calls, *(name for name in _ENVIRONMENTS if name in code)]))
+    others = [call for call in calls if not call.startswith(_ENVIRONMENTS)]
+    return list(dict.fromkeys([*others, *(name for name in _ENVIRONMENTS if name in code)]))
 
 
 def _modules(code: str) -> list[str]:

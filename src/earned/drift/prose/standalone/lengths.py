@@ -30,7 +30,8 @@ _FILLER = pattern(
 )
 _IF_THEN_SPLIT = pattern(r"^(?:if|when|once) (?=an? (?:file|module) [^,]*, split)")
 _CLAUSE_END = pattern(r";| [—–-] |\((?!under|max|at most|<)|, (?:and|then|split|excluding|except)")
-_ABOUT_FILES = pattern(r"\b(?:files?|modules?)\b")
+# "This file" is the instruction file itself.
+_ABOUT_FILES = pattern(r"(?<!this )\b(?:files?|modules?)\b")
 
 
 def length_rules(sentence: str, outer: Scope) -> Iterator[tuple[str, Check, Scope]]:

@@ -8,7 +8,8 @@ from typing import Literal
 from msgspec.structs import replace
 
 from earned.drift.prose.lexicon.doubts import NotCheckable
-from earned.drift.prose.lexicon.marks import MARK, codes_in
+from earned.drift.prose.lexicon.languages import languages_in
+from earned.drift.prose.lexicon.marks import MARK, codes_in, without_asides
 from earned.drift.prose.lexicon.paths import glob_of, is_file_name
 from earned.drift.prose.lexicon.patterns import pattern
 from earned.drift.prose.limits.places import whole_place
@@ -60,6 +61,8 @@ _FILES_ARE_LOWERCASE = pattern(
     r"\W*(?:all )?file ?names (?:(?:are|(?:must|should) be) (?:all )?lower[ -]?case"
     r"|(?:must|should) not contain (?:spaces or )?(?:upper[ -]?case|capital) letters)"
 )
+# Hooks and higher-order components.
+_NO_COMPONENTS = ("use[A-Z]*", "with[A-Z]*")
 _TEST_STEMS = ("*[._-]test", "*[._-]tests", "*[._-]spec", "test[_-]*", "*Test", "*Tests")
 
 
@@ -74,6 +77,8 @@ def naming_rules(sentence: str, outer: Scope) -> Iterator[tuple[str, Check, Scop
     if len(styles) == 1:
         yield from _style_rules(text, outer)
     elif styles:
+        # A language that opens the sentence is that of every clause.
+        outer = outer.narrowed(Scope(languages=languages_in(text.partition(" ")[0])))
         for clause in re.split(r"[;,]", text):
             with suppress(NotCheckable):
                 yield from _style_rules(clause, outer)
@@ -106,7 +111,9 @@ def _style_rules(clause: str, outer: Scope) -> Iterator[tuple[str, Check, Scope]
     subjects = [of for of, words in _NAMED.items() if re.search(rf"(?i)\b(?:{words})\b", rest)]
     if style == "PascalCase" and "file" not in rest.lower():
         subjects = [of for of in subjects if of != "file"]  # A Ruby module is no file.
-    if not subjects or _KIND_OF_FILE.search(rest):
+    # In "`user-card.ts` (kebab-case for files)", the name is an example and not a place.
+    shows_a_name = any(map(_is_one_file, codes_in(without_asides(rest))))
+    if not subjects or _KIND_OF_FILE.search(rest) or ("file" in subjects and shows_a_name):
         return
     scope = outer.narrowed(_place(rest, found[0]))
     for of in subjects:
@@ -116,12 +123,18 @@ def _style_rules(clause: str, outer: Scope) -> Iterator[tuple[str, Check, Scope]
         yield f"{of}-names-{style}", check, scope.narrowed(Scope(languages=languages))
 
 
+def _is_one_file(code: str) -> bool:
+    return is_file_name(code) and "*" not in glob_of(code)
+
+
 def _place(words: str, style: str) -> Scope:
     """From the rest of the clause, and from a style that is written like `snake_case.py`."""
     rest = " ".join(_FILLER.sub(" ", _ANY_NAMED.sub(" ", words)).split())
     place = whole_place(rest) if rest else Scope()
     if "component" in rest.lower():
-        place = Scope(languages=JS, globs=(("*.tsx", "*.jsx"),), tests=False)
+        place = Scope(
+            languages=JS, globs=(("*.tsx", "*.jsx"),), exclude=_NO_COMPONENTS, tests=False
+        )
     ending = style.partition(".")[2]
     return place.narrowed(Scope(globs=((f"*.{ending}",),))) if ending else place
 
