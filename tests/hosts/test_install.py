@@ -133,6 +133,13 @@ def test_a_hook_that_all_repositories_share_is_left_alone(project, tmp_path):
     assert done.code == 64 and not (tmp_path / "hooks").exists()
 
 
+def test_the_repositorys_own_hook_folder_may_lie_outside_it(project, tmp_path):
+    (tmp_path / "gitconfig").write_text(f"[core]\nhooksPath = {tmp_path}/shared\n")
+    project.git("config", "core.hooksPath", f"{tmp_path}/own")
+    project.earned("install", "git", env={"GIT_CONFIG_GLOBAL": str(tmp_path / "gitconfig")})
+    assert (tmp_path / "own/pre-commit").exists() and not (tmp_path / "shared").exists()
+
+
 def test_a_write_that_runs_out_of_room_leaves_nothing_behind(project):
     project.write({".claude/settings.json": "{}"})
     before = files_of(project)

@@ -57,14 +57,15 @@ def is_installed(repository: Repository) -> bool:
 
 def _locate(repository: Repository) -> tuple[Path, bool]:
     """The hook, and whether other repositories run it too."""
-    query = ("config", "-z", "--show-scope", "--type=path", "--get-all", "core.hooksPath")
-    fields = repository.git.fields(*query)
+    query = ("-z", "--includes", "--type=path", "--get-all", "core.hooksPath")
     # The last setting is our own, which switches hooks off for the commands that we run.
-    if not (settings := list(zip(fields[::2], fields[1::2], strict=True))[:-1]):
+    if not (settings := repository.git.fields("config", *query)[:-1]):
         return repository.common_dir / "hooks" / PRE_COMMIT, False
-    scope, value = settings[-1]
-    folder = repository.root / value
+    folder = repository.root / settings[-1]
     if folder.parts[-2:] == (".husky", "_"):
         folder = folder.parent  # Husky regenerates its own folder, and calls the scripts above it.
-    is_shared = scope in ("global", "system") and not folder.is_relative_to(repository.root)
-    return folder / PRE_COMMIT, is_shared
+    # `--show-scope` would answer in one call, but needs git 2.26.
+    is_own = folder.is_relative_to(repository.root) or any(
+        repository.git.maybe("config", scope, *query) for scope in ("--local", "--worktree")
+    )
+    return folder / PRE_COMMIT, not is_own
