@@ -68,7 +68,7 @@ def test_a_bad_job_costs_only_itself_and_is_retried(calc):
         "no base": ({"patch": "", "base": "nope"}, "no commit named 'nope'"),
         "neither": ({}, "needs `head` or `patch`"),
         "both": ({"head": "main", "patch": FIX}, "keep one"),
-        "type": ({"patch": 7}, "got `int` - at `patch`"),
+        "type": ({"patch": 7}, "`patch` must be text"),
         "typo": ({"patch": "", "tests_patch": FIX}, "did you mean `test_patch`"),
         "config": ({"patch": "", "config": {"timout": 3}}, "did you mean `timeout`"),
         "wrap": ({"patch": "", "wrap": "true"}, "{cmd}"),

@@ -23,20 +23,39 @@ def load(folder, files):
     [
         ("\nrepaet = 2", r"earned.toml:2: unknown key `repaet`; did you mean `repeat`"),
         (METRIC + METRIC.replace('"a"', '"b"') + "gaurd = true", r"earned.toml:7: .*`guard`"),
-        (METRIC + 'direction = "high"', r"earned.toml:4: .*direction.*up, down or pass"),
+        (
+            METRIC + 'direction = "high"',
+            r'earned.toml:4: .*direction` must be "down", "pass" or "up"',
+        ),
+        ('timeout = "5m"', r"earned.toml:1: `timeout` must be a number \(above 0\)$"),
+        ("repeat = 1.5", r"must be a whole number \(at least 1\)$"),
+        ('tolerance = "x"', r'or a share such as "2%"$'),
+        ('link = ".env"', r"`link` must be a list$"),
+        ('[metrics]\nname = "a"', r"must be a list of tables"),
+        ('[[metrics]]\ncmd = "a"', r"earned.toml:1: `metrics\[0\]` needs `name`$"),
+        (METRIC + 'guard = "yes"', r"earned.toml:4: .* must be true or false$"),
+        (METRIC + 'extract = "last"', r'"number" or a table with `regex`$'),
+        ("[env]\nA = []", r"must be text$"),
+        ('[hooks]\nblock = ["revew"]', r'earned.toml:2: .* or "review"$'),
         ('[[metrics]]\nname = "a"', r"earned.toml:1: metric `a` needs a `cmd`"),
         (METRIC + METRIC, r"earned.toml:5: two metrics"),
         (METRIC + "extract = { regex = '(' }", r"earned.toml:4: .*not a valid pattern"),
         ("[drift]\ngaurd = true", r"earned.toml:2: .*`guard`"),
         ("repeat = \n", r"earned.toml.*line 1"),
         ('extends = "earned.toml"', r"cycle"),
-        ('extends = "absent.toml"', r"absent.toml, which does not exist"),
+        ('extends = "absent.toml"', r"earned.toml:1: .*absent.toml, which does not exist"),
         pytest.param("#" * 2**20 + "\n", r"limit of 1 MB", id="large"),
     ],
 )
 def test_a_broken_config_names_the_file_line_and_key(tmp_path, text, message):
     with pytest.raises(ConfigError, match=message):
         load(tmp_path, {"earned.toml": text})
+
+
+def test_a_promptwheel_key_is_called_a_misspelling_only_if_it_looks_like_one(tmp_path):
+    loaded = load(tmp_path, {"promptwheel.config.json": '{"mandates": [], "repaet": 2}'})
+    hints = [warning.partition("; ")[2] for warning in loaded.warnings]
+    assert hints == ["earned has no such setting", "did you mean `repeat`?"]
 
 
 def test_a_bom_and_crlf_change_nothing(tmp_path):

@@ -15,8 +15,9 @@ from earned.batch.job import Job, JobId
 from earned.batch.records import Record, read_records
 from earned.batch.repos import is_url, locate, pinned
 from earned.config.document import read_document
+from earned.config.expectations import expectation
 from earned.config.loading import load_from_disk
-from earned.config.settings import Config, Seconds, Text
+from earned.config.settings import Config, Seconds, Text, check_wrap
 from earned.model.errors import ConfigError, EarnedError
 
 
@@ -56,11 +57,6 @@ class Defaults:
 def id_of(record: Record) -> JobId | None:
     ids = (record.fields.get(key) for key in ("id", "instance_id"))
     return next((id for id in ids if type(id) in (str, int) and id != ""), None)
-
-
-def check_wrap(wrap: str | None) -> None:
-    if wrap and "{cmd}" not in wrap:
-        raise ConfigError("`wrap` must hold {cmd}, where the command goes")
 
 
 class Intake:
@@ -118,7 +114,7 @@ class Intake:
         try:
             fields = msgspec.convert(given, _Fields, strict=False)
         except msgspec.ValidationError as error:
-            raise EarnedError(str(error).replace("$.", "")) from error
+            raise EarnedError(expectation(error, _Fields)[1]) from error
         if fields.head and fields.patch.strip():
             raise EarnedError("it has both `head` and `patch`; keep one")
         if not fields.head and own.keys().isdisjoint(("patch", "model_patch")):
@@ -179,7 +175,7 @@ def _inline_config(table: dict[str, Any]) -> Config:
     try:
         return msgspec.convert(document.table, Config)
     except msgspec.ValidationError as error:
-        raise ConfigError(f"`config`: {error}") from error
+        raise ConfigError(f"`config`: {expectation(error, Config)[1]}") from error
 
 
 def _test_names(key: str, given: str | list[str]) -> tuple[str, ...]:

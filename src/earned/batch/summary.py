@@ -27,7 +27,8 @@ class Summary:
     def add(self, row: Row) -> None:
         if row.get("error"):
             self.errors += 1
-            self.complain(f"{row['id']}: {row['error']}")
+            is_named = f", {row['id']}: " in row["error"]  # Its id is its place in the file.
+            self.complain(row["error"] if is_named else f"job {row['id']}: {row['error']}")
             return
         self.verdicts[str(row.get("verdict"))] += 1
         self.total_reward += row["reward"] or 0

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from earned.config.expectations import expectation
 from earned.config.settings import Config
 from earned.model.errors import ConfigError
 from earned.model.text import decode
@@ -25,12 +26,6 @@ _PROMPTWHEEL_SPELLINGS = {
 }
 # PromptWheel links these whole. A cell gets its own, which the user's cannot be damaged through.
 _PROVIDED_BY_THE_CELL = ("node_modules", ".venv", "venv", "target")
-
-_CHOICES = {
-    "direction": "; use up, down or pass",
-    "extract": "; use number, lines, exit or a table with `regex`",
-    "tolerance": '; use a number or a share such as "2%"',
-}
 
 
 @dataclass
@@ -126,8 +121,11 @@ def _drop_unknown_keys(document: Document) -> None:
         del table[key]
         if key.startswith(("$", "//", "_")) and document.is_json:
             continue  # JSON has no comments, so people write them as keys.
-        nearest = get_close_matches(key.lower(), [*known, "extends"], n=1, cutoff=0)[0]
-        message = f"{document.place(location)}: unknown key `{key}`; did you mean `{nearest}`?"
+        # In PromptWheel's file, a key that is like none of ours is a feature that we do not have.
+        likeness = 0.6 if document.is_json else 0
+        nearest = get_close_matches(key.lower(), [*known, "extends"], n=1, cutoff=likeness)
+        hint = f"did you mean `{nearest[0]}`?" if nearest else "earned has no such setting"
+        message = f"{document.place(location)}: unknown key `{key}`; {hint}"
         if not document.is_json:
             raise ConfigError(message)
         document.warnings.append(message)
@@ -164,12 +162,8 @@ def _validate(document: Document) -> None:
     try:
         config = msgspec.convert(table, Config)
     except msgspec.ValidationError as error:
-        problem, _, location = str(error).partition(" - at `$.")
-        location = location.rstrip("`")
-        choices = _CHOICES.get(re.sub(r".*\.|\[\d+\]$", "", location), "")
-        raise ConfigError(
-            f"{document.place(location)}: `{location}`: {problem}{choices}"
-        ) from error
+        location, problem = expectation(error, Config)
+        raise ConfigError(f"{document.place(location)}: {problem}") from error
     seen: set[str] = set()
     for index, metric in enumerate(config.metrics):
         if metric.name in seen:

@@ -106,10 +106,11 @@ def _load(name: str, read: Reader) -> LoadedConfig:
     return loaded
 
 
-def _bases_first(name: str, read: Reader, chain: list[str], seen: set[str]) -> list[Document]:
+def _bases_first(name: str, read: Reader, chain: list[Document], seen: set[str]) -> list[Document]:
     """Each file once, so that a base reached two ways cannot undo an override between them."""
-    if name in chain:
-        cycle = " → ".join([*chain, name])
+    names = [document.name for document in chain]
+    if name in names:
+        cycle = " → ".join([*names, name])
         raise ConfigError(f"`extends` goes round in a cycle: {cycle}; remove one of these links")
     if len(chain) > MAX_EXTENDS_DEPTH:
         raise ConfigError(f"{name}: `extends` is deeper than the limit of {MAX_EXTENDS_DEPTH}")
@@ -118,10 +119,11 @@ def _bases_first(name: str, read: Reader, chain: list[str], seen: set[str]) -> l
     seen.add(name)
     data = read(name)
     if data is None:
-        raise ConfigError(f"{chain[-1]}: `extends` names {name}, which does not exist")
+        place = chain[-1].place("extends")
+        raise ConfigError(f"{place}: `extends` names {name}, which does not exist")
     document = read_document(name, data)
     documents = []
     for reference in document.extends:
         target = os.path.normpath(Path(name).parent / os.path.expanduser(reference))
-        documents += _bases_first(Path(target).as_posix(), read, [*chain, name], seen)
+        documents += _bases_first(Path(target).as_posix(), read, [*chain, document], seen)
     return [*documents, document]

@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from earned.config.drift import DriftSettings
 from earned.config.hooks import HookSettings
+from earned.model.errors import ConfigError
 from earned.model.report import Direction
 
 Role = Literal["tests", "config", "grader"]
@@ -59,3 +60,9 @@ class Config(msgspec.Struct, frozen=True, kw_only=True):
     yardstick: tuple[str, ...] = ()
     drift: DriftSettings = msgspec.field(default_factory=DriftSettings)
     hooks: HookSettings = msgspec.field(default_factory=HookSettings)
+
+
+def check_wrap(wrap: str | None) -> None:
+    """Otherwise the sandbox's own exit code would be taken for the command's."""
+    if wrap and "{cmd}" not in wrap:
+        raise ConfigError("`wrap` must hold {cmd}, where the command goes")

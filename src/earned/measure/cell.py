@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from earned.config.settings import Config, Metric
+from earned.config.settings import Config, Metric, check_wrap
 from earned.measure import kit, runners
 from earned.measure.extract import command_is_missing, value_of
 from earned.measure.runners.base import Results, Run
@@ -112,6 +112,7 @@ class Cell:
     def _run(self, cmd: str, timeout: float, prefixes: Mapping[str, str]) -> Finished:
         env = self.environment()
         if wrap := self._config.wrap:
+            check_wrap(wrap)
             script = (
                 kit.exports(self._path, {"CI": env["CI"], **self._configured()}, prefixes) + cmd
             )
