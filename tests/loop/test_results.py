@@ -125,6 +125,14 @@ def test_bad_flags_run_nothing(game, flags):
     game.assert_undone()
 
 
+def test_an_attempt_that_was_not_audited_is_shown_no_verdict(game):
+    idle = game.earned("improve", "--attempt", "true").out
+    assert "PLATEAU" in idle and "VERDICT" not in idle
+    after = game.earned("improve", "--attempt", f'cat "$EARNED_FEEDBACK"; {game.WIN}')
+    assert "PLATEAU" in after.err and "VERDICT" not in after.err
+    assert "VERDICT: PASS" in after.out
+
+
 def test_a_win_needs_neither_a_branch_nor_an_identity(game, monkeypatch):
     game.git("checkout", "-q", "--detach")
     game.git("config", "user.useConfigOnly", "true")

@@ -14,7 +14,8 @@ from earned.report.text import render_text
 
 
 def describe(turn: Turn) -> str:
-    return f"Result: {turn.result}\n\n" + fenced(f"{render_text(turn)}\n{turn.closing}")
+    text = f"{render_text(turn)}\n{turn.closing}" if turn.audited else turn.closing
+    return f"Result: {turn.result}\n\n" + fenced(text)
 
 
 def write_feedback(repository: Repository, journal: Journal) -> Path:

@@ -52,6 +52,11 @@ class Turn(Report, kw_only=True):
         return bool(self.attempt_exit) and not (self.commit or self.ref)
 
     @property
+    def audited(self) -> bool:
+        """If not, there is no report worth showing, and `closing` says why."""
+        return bool(self.head_tree)
+
+    @property
     def closing(self) -> str:
         lines = [f"  RESULT: {self.result.upper()}  {one_line(self.reason)}"]
         if self.commit:

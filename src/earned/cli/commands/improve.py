@@ -72,7 +72,7 @@ def command(
     options: "Options",
     as_json: bool,
 ) -> int:
-    """Run an agent, audit its work, and commit it only if it is a real win.
+    """Run an agent, audit its work, and commit only a real win.
 
     Anything else is saved under refs/earned/attempts/ and undone. The attempt can read why the
     last one was rejected in the file that $EARNED_FEEDBACK names.
@@ -110,6 +110,7 @@ def command(
 
 
 def _show(turn: "Turn") -> None:
-    print_report(turn)
+    if turn.audited:
+        print_report(turn)
     print_text(turn.closing)
     sys.stdout.flush()
