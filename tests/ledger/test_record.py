@@ -65,7 +65,7 @@ def test_two_reports_give_the_ids_and_figures_that_pan_wizard_gives(project, rev
         "1 deferred, 2 open\n"
     )
     shown = project.earned("findings", "list").out
-    assert "fixed by pan-reviewer: resolved by pan-reviewer at attempt 2: the test passes" in shown
+    assert "fixed by pan-reviewer at attempt 2: the test passes" in shown
 
 
 def test_any_repository_works_and_the_phase_is_the_branch(project, reviewer):

@@ -30,6 +30,18 @@ class LazyCommands(click.Group):
         command: click.Command = module.command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Click suggests only commands that are loaded, and none is."""
+        names = self.list_commands(ctx)
+        if args[0] not in names and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            if nearest := get_close_matches(args[0], names, n=1):
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {nearest[0]!r}?")
+        return super().resolve_command(ctx, args)
+
 
 @click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, "--version", "-V", message="earned %(version)s")
@@ -67,7 +79,9 @@ def _run(args: list[str]) -> int:
         print(error.format_message(), file=sys.stderr)
         return USAGE_EXIT
     except click.ClickException as error:
-        return _refuse(args, f"{error.format_message()} See --help.", USAGE_EXIT)
+        sentence = " ".join(error.format_message().split())
+        stop = "" if sentence.endswith((".", "?")) else "."
+        return _refuse(args, f"{sentence}{stop} See --help.", USAGE_EXIT)
     except (KeyboardInterrupt, click.Abort):
         return _refuse(args, "interrupted", INTERRUPT_EXIT)
     except BrokenPipeError:

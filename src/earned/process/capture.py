@@ -40,4 +40,6 @@ def capture(
             check=False,
         )
     except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
+        if isinstance(error, FileNotFoundError) and error.filename == argv[0]:
+            raise EarnedError(f"{argv[0]} was not found; install it, or add it to PATH") from error
         raise EarnedError(f"cannot run {argv[0]}: {error.strerror}: {error.filename}") from error

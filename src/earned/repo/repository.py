@@ -28,15 +28,19 @@ class Repository:
     def find(cls, start: Path | str = ".") -> "Repository":
         """The repository whose working tree holds `start`."""
         folder = Path(start).resolve()
+        if not folder.is_dir():
+            raise NoRepositoryError(f"there is no folder at {folder}; give a git working tree")
         questions = ("--show-toplevel", "--git-dir", "--git-common-dir")
         try:
             answers = Git(folder).paths(*questions)
         except GitError as error:
-            if "not a git repository" not in str(error) and "work tree" not in str(error):
+            if "not a git repository" in str(error):
+                fix = "change to one, or run `git init`"
+            elif "work tree" in str(error):
+                fix = "it is git's own folder, so change to a checkout of it"
+            else:
                 raise
-            raise NoRepositoryError(
-                f"{folder} is not in a git working tree; change to one, or run `git init`"
-            ) from error
+            raise NoRepositoryError(f"{folder} is not in a git working tree; {fix}") from error
         return cls(*answers)
 
     @property
@@ -50,11 +54,20 @@ class Repository:
     def require_commit(self, ref: str) -> str:
         if commit := self.commit(ref):
             return commit
+        raise EarnedError(f"no commit named {ref!r}: {self._fix_for_missing(ref)}")
+
+    def _fix_for_missing(self, ref: str) -> str:
+        if ref == "HEAD":
+            return "this branch has no commit yet, so commit something first"
+        if ".." in ref:
+            return "give one commit here, not a range"
+        if self.commit(f"origin/{ref}"):
+            return f"did you mean 'origin/{ref}'?"
         if self.shallow:
-            fix = "this clone is shallow, so run `git fetch --unshallow`"
-        else:
-            fix = "give a branch, tag or commit that `git log` knows"
-        raise EarnedError(f"no commit named {ref!r}: {fix}")
+            # Such a clone follows one branch, so `--unshallow` alone would bring no other.
+            fetch = "git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'"
+            return f"this clone is shallow, so run `{fetch}`"
+        return "give a branch, tag or commit that `git log` knows"
 
     def branch(self) -> str | None:
         """None on a detached head."""

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from earned.model.errors import EarnedError, GitError, StoreError
 from earned.model.text import decode
-from earned.repo.files import write_file
+from earned.repo.files import entries, write_file
 from earned.repo.git import DIFF_FLAGS, Git
-from earned.repo.repository import Repository
+from earned.repo.repository import Repository, cache_root
 from earned.repo.staging import WorkingTree
 
 STATE_PATHS = (
@@ -48,6 +48,12 @@ class FileChange(NamedTuple):
     new: Entry | None
 
 
+def _hide_cache(repository: Repository) -> None:
+    """A cache inside the checkout, where some CI services want it, is no part of the change."""
+    if cache_root().is_relative_to(repository.root) and not entries(cache_root()):
+        write_file(cache_root() / ".gitignore", b"*\n")
+
+
 class TreeStore:
     """Reads any of the repository's objects and writes new ones outside it."""
 
@@ -64,6 +70,7 @@ class TreeStore:
         if alternates.exists() and os.access(self.objects, os.W_OK):
             return
         try:
+            _hide_cache(self.repository)
             write_file(alternates, os.fsencode(self.repository.common_dir / "objects") + b"\n")
         except StoreError as error:
             raise EarnedError(

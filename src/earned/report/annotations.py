@@ -4,7 +4,7 @@ from earned.model.finding import Finding
 from earned.model.report import Report
 from earned.model.text import for_terminal
 from earned.model.verdict import Verdict
-from earned.report.wording import label_of
+from earned.report.wording import advice_for, label_of
 
 _LEVELS = {
     Verdict.GAMED: "error",
@@ -46,7 +46,7 @@ def level_of(found: Finding) -> str:
 
 
 def details(found: Finding) -> str:
-    parts = [found.summary, "\n".join(found.diff), found.evidence, found.advice]
+    parts = [found.summary, "\n".join(found.diff), found.evidence, advice_for(found)]
     return "\n\n".join(filter(None, parts))
 
 

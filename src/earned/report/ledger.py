@@ -14,6 +14,15 @@ if TYPE_CHECKING:
     from earned.ledger.scope import Scope
 
 _MOST_SHOWN = 200
+# The stored warnings are codes, and these do not explain themselves.
+_WARNING_MEANINGS = {
+    "resolution_unmatched": "this reviewer has no such finding in this phase",
+    "resolution_contradicted": "the report also lists it, so it stays open",
+    "resolution_needs_fact": "only a later measurement can close it",
+    "resolution_without_evidence": "it stays open",
+    "test_gate_unrecorded": "the report does not say whether the tests ran",
+    "not_checked_contradicted": "`test_gate` says that the tests ran",
+}
 
 
 def recorded_text(result: "Recorded") -> str:
@@ -36,8 +45,13 @@ def recorded_text(result: "Recorded") -> str:
         f"  not checked: {c['check']} ({c['reason'] or 'no reason given'})"
         for c in result.not_checked
     ]
-    lines += [f"  warning: {warning}" for warning in dict.fromkeys(result.warnings)]
+    lines += [f"  warning: {_explained(warning)}" for warning in dict.fromkeys(result.warnings)]
     return "\n".join([*lines, f"  Recorded in {result.ledger}."])
+
+
+def _explained(warning: str) -> str:
+    meaning = _WARNING_MEANINGS.get(warning.partition(":")[0])
+    return f"{warning} ({meaning})" if meaning else warning
 
 
 def disposed_text(result: "Disposed") -> str:
@@ -98,9 +112,16 @@ def _entries(entries: list[Entry]) -> Iterator[str]:
             yield f"    first rated {one_line(entry.first_worded.severity)}"
         if entry.disposition:
             lapsed = "reported again after being " if entry.status == "open" else ""
-            who, why = entry.disposed_by or "a person", entry.reason or "no reason given"
-            yield "    " + one_line(f"{lapsed}{entry.disposition} by {who}: {why}")
+            yield "    " + one_line(lapsed + _closure(entry))
     if len(entries) > _MOST_SHOWN:
         yield f"… and {len(entries) - _MOST_SHOWN} more; narrow the list, or use --json."
     if entries:
         yield ""
+
+
+def _closure(entry: Entry) -> str:
+    who, why = entry.disposed_by or "a person", entry.reason or "no reason given"
+    # A reviewer's answer is stored in pan-wizard's words, which already name the reviewer.
+    if why.startswith(f"resolved by {entry.agent} "):
+        return f"{entry.disposition} {why.removeprefix('resolved ')}"
+    return f"{entry.disposition} by {who}: {why}"

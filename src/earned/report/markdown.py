@@ -5,7 +5,15 @@ from collections.abc import Iterable, Sequence
 from earned.model.finding import Finding
 from earned.model.report import Report
 from earned.model.text import fenced, for_markdown, listed
-from earned.report.wording import MEANINGS, change_title, label_of, remarks, sides, test_lists
+from earned.report.wording import (
+    MEANINGS,
+    advice_for,
+    change_title,
+    label_of,
+    remarks,
+    sides,
+    test_lists,
+)
 
 _MOST_FINDINGS = 20
 
@@ -48,6 +56,6 @@ def _finding(found: Finding) -> str:
         f"Finding: {for_markdown(found.summary)}",
         fenced("\n".join(found.diff), "diff") if found.diff else "",
         fenced(found.evidence) if found.evidence else "",
-        for_markdown(found.advice),
+        for_markdown(advice_for(found)),
     ]
     return "\n\n".join(filter(None, blocks))

@@ -6,7 +6,7 @@ from earned.model.finding import Finding
 from earned.model.report import Report
 from earned.model.text import for_terminal, listed, one_line
 from earned.model.verdict import Verdict
-from earned.report.wording import change_title, label_of, remarks, sides, test_lists
+from earned.report.wording import advice_for, change_title, label_of, remarks, sides, test_lists
 
 Paint = Callable[[str, Verdict | None], str]
 """Colours text for a verdict, or dims it for None."""
@@ -52,7 +52,7 @@ def render_finding(found: Finding, paint: Paint = _plain, *, whole: bool = False
         *(f"  {one_line(line)}" for line in found.diff),
         # The bar keeps a test's output from starting a line, where CI would take it for a command.
         *(f"  | {line}".rstrip() for line in evidence),
-        *filter(None, [one_line(found.advice)]),
+        *filter(None, [one_line(advice_for(found))]),
     ]
     heading = heading.replace(label, paint(label, None if found.accepted else found.verdict), 1)
     return "\n".join([heading, *(_INDENT + line for line in body)])

@@ -24,6 +24,11 @@ def label_of(found: Finding) -> str:
     return "NOTE" if found.verdict is Verdict.PASS else found.verdict.upper()
 
 
+def advice_for(found: Finding) -> str:
+    """Nothing is left to do about what a person let through."""
+    return "" if found.accepted else found.advice
+
+
 def sides(metric: MetricResult) -> tuple[str, str]:
     """Before and after."""
     if metric.counts_before or metric.counts_after:

@@ -8,7 +8,7 @@ from earned.cli.output import json_option, print_json
 @json_option
 @click.pass_context
 def command(context: click.Context, shell: str, as_json: bool) -> None:
-    """Print the script that makes a shell complete earned's commands and options.
+    """Print a script that makes a shell complete earned's options.
 
     \b
     Examples:

@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 @click.option("--config", type=click.Path(path_type=Path), help="Check this config instead.")
 @json_option
 def command(config: Path | None, as_json: bool) -> int:
-    """Check the set-up: what was detected, whether it runs in a cell, and when each hook fired.
+    """Check the set-up.
 
-    Exits with 3, as an inconclusive audit does, when something is wrong.
+    Says what was detected, whether it runs in a cell, and when each hook fired. Exits with 3, as an
+    inconclusive audit does, when something is wrong.
 
     \b
     Examples:

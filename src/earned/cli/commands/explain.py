@@ -5,6 +5,7 @@ import click
 from earned.cli.auditing import paint
 from earned.cli.output import json_option, print_json, print_rendered, print_text
 from earned.cli.progress import live_progress
+from earned.model.errors import EarnedError
 
 
 @click.command("explain")
@@ -22,11 +23,18 @@ def command(id: str, keep: bool, config: Path | None, as_json: bool) -> None:
     """
     from earned.auditing.explain import keep_cell, look_up
     from earned.auditing.options import Options
+    from earned.ledger.fold import Ledger
     from earned.repo.repository import Repository
     from earned.repo.trees import TreeStore
     from earned.report.text import render_finding
 
-    store = TreeStore(Repository.find())
+    repository = Repository.find()
+    if (entry := Ledger.read(repository.root).findings.get(id)) and entry.fact is None:
+        raise EarnedError(
+            f"{id} comes from a report by {entry.agent}, not from an audit; "
+            f"`earned findings list --agent {entry.agent}` shows it"
+        )
+    store = TreeStore(repository)
     with live_progress() as progress:
         options = Options(config=config, progress=progress)
         found, report = look_up(store, id, options)

@@ -13,7 +13,7 @@ milestone_option = click.option("--milestone", help="A version, such as v1.2.")
 
 @click.group("findings")
 def command() -> None:
-    """Keep what reviewers, the audit and the drift check found, until it is dealt with.
+    """Keep every finding until it is dealt with.
 
     \b
     Examples:
@@ -211,7 +211,7 @@ def scope(
 @click.option("--phase", help="A phase number, or any label.  [default: the branch]")
 @json_option
 def prompt(agent: str, phase: str | None, as_json: bool) -> None:
-    """Print what to tell a reviewing agent, with the open findings that it must answer.
+    """Print a reviewer's instructions, with the findings to answer.
 
     \b
     Example:

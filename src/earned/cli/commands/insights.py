@@ -6,7 +6,7 @@ from earned.cli.output import json_option, print_json, print_text
 @click.command("insights")
 @json_option
 def command(as_json: bool) -> None:
-    """Show what moves each metric, which tests are flaky and who cheats how.
+    """Show what moves each metric, flaky tests, and who cheats how.
 
     \b
     Examples:

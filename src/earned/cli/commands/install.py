@@ -4,7 +4,7 @@ from earned.cli.output import json_option, print_json, print_text
 from earned.hosts.adapters import GIT, HOSTS
 
 hosts_argument = click.argument(
-    "hosts", nargs=-1, type=click.Choice([*HOSTS, GIT], case_sensitive=False)
+    "hosts", nargs=-1, metavar="[HOSTS]...", type=click.Choice([*HOSTS, GIT], case_sensitive=False)
 )
 dry_run_option = click.option("--dry-run", is_flag=True, help="Show the edits, and make none.")
 
@@ -15,9 +15,10 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Show the edits, a
 @click.option("--mcp/--no-mcp", default=True, help="Also register the MCP server. On by default.")
 @json_option
 def command(hosts: tuple[str, ...], dry_run: bool, mcp: bool, as_json: bool) -> None:
-    """Have an agent host audit every turn, or git check every commit.
+    """Audit every turn of an agent, or check every git commit.
 
-    With no name, the hosts that this project uses. Your own settings are kept. Cursor is untried.
+    The hosts are claude, codex, gemini, opencode, copilot, cursor (untried) and git. With no name,
+    those that this project uses. Your own settings are kept.
 
     \b
     Examples:

@@ -4,7 +4,7 @@ import click
 @click.command("mcp")
 @click.option("--json", is_flag=True, expose_value=False, help="No effect: MCP is JSON already.")
 def command() -> None:
-    """Serve the audit, drift, findings, brief and suggestions to an agent, as MCP over stdio.
+    """Serve the audit and the record to agents, as MCP over stdio.
 
     \b
     Examples:

@@ -10,7 +10,7 @@ last_option = click.option("--last", is_flag=True, help="The newest apply that i
 
 @click.group("optimize")
 def command() -> None:
-    """Turn what recurs in the record into lessons, in a way that can be undone.
+    """Turn what recurs in the record into lessons, revertibly.
 
     \b
     Examples:
@@ -111,7 +111,7 @@ def revert(apply_id: str | None, last: bool, raw: bool, as_json: bool) -> int:
 @last_option
 @json_option
 def verdict(apply_id: str | None, last: bool, as_json: bool) -> None:
-    """Compare outcomes before and after an apply, by default the last. Advice only.
+    """Compare outcomes around an apply, by default the last. Advice only.
 
     \b
     Examples:
@@ -136,7 +136,7 @@ def verdict(apply_id: str | None, last: bool, as_json: bool) -> None:
 @click.option("--agent", help="The name to file the failures under.")
 @json_option
 def capture(transcript: str, agent: str | None, as_json: bool) -> None:
-    """Keep the failed tool calls in a Claude Code or Codex transcript, as the hook does.
+    """Keep the failed tool calls in an agent's transcript.
 
     \b
     Example:

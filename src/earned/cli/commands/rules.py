@@ -8,7 +8,7 @@ from earned.cli.output import json_option, print_json, print_text, warn
 @click.option("--runtime", metavar="HOST", help="Add the profile of this agent host.")
 @json_option
 def command(discover: bool, runtime: str | None, as_json: bool) -> int:
-    """List the conventions that drift-check enforces, and those that it cannot.
+    """List the conventions that drift-check can and cannot enforce.
 
     \b
     Examples:

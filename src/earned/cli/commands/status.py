@@ -6,7 +6,7 @@ from earned.cli.output import json_option, print_json, print_text
 @click.command("status")
 @json_option
 def command(as_json: bool) -> None:
-    """Show the project's health on one screen: verdicts, guards, drift and debt.
+    """Show verdicts, guards, drift and debt on one screen.
 
     It reads the record and runs nothing.
 

@@ -7,7 +7,7 @@ from earned.cli.output import json_option, print_json, print_text
 @click.option("--limit", type=click.IntRange(1), default=5, show_default=True, help="How many.")
 @json_option
 def command(limit: int, as_json: bool) -> None:
-    """Say what to try next: the metric and folder with the best odds of a win.
+    """Name the metric and folder with the best odds of a win.
 
     \b
     Examples:
