@@ -47,7 +47,7 @@ def broken_lines(rule: Rule, code: Code) -> set[int]:
         code = code.program
     if not _fits_folder_and_language(rule, code.path, code.language):
         return set()
-    if rule.scope.tests not in (None, is_test_code(code.path)) and not _may_hold_tests(code):
+    if not _fits_tests(rule, code.path) and not _may_hold_tests(code):
         return set()
     offsets = [
         offset
@@ -83,7 +83,7 @@ def breaks_file(rule: Rule, file: ChangedFile, language: str | None, change: Cha
     return (
         bool(checks)
         and _fits_folder_and_language(rule, file.path, language)
-        and rule.scope.tests in (None, is_test_code(file.path))
+        and _fits_tests(rule, file.path)
         and any(_breaks_file(check, rule.scope.folder, file, change) for check in checks)
         and covers(rule.scope, file.path)
     )
@@ -92,6 +92,10 @@ def breaks_file(rule: Rule, file: ChangedFile, language: str | None, change: Cha
 def _fits_folder_and_language(rule: Rule, path: str, language: str | None) -> bool:
     languages = rule.scope.languages
     return path.startswith(rule.scope.folder) and (not languages or language in languages)
+
+
+def _fits_tests(rule: Rule, path: str) -> bool:
+    return rule.scope.tests is None or rule.scope.tests == is_test_code(path)
 
 
 def _is_for_language(check: LineCheck, rule: Rule, language: str | None) -> bool:

@@ -69,10 +69,12 @@ def bans_in_any_order(sentence: str) -> Iterator[Ban]:
 
 
 def _ban_in(clause: str) -> Ban | None:
+    if _AGAINST.isdisjoint(_words(clause)):
+        return None
     parts = _CODE.split(clause)
     if len(parts) != 3 or _NOT_THE_OBJECT.search(clause):
         return None
-    before, after = (re.findall(r"[\w'-]*\w|[,:—–(]", part.lower()) for part in parts[::2])
+    before, after = map(_words, parts[::2])
     words, codes = {*before, *after}, codes_in(parts[1])
     if not (against := _word_against(before, after, codes)):
         return None
@@ -84,6 +86,10 @@ def _ban_in(clause: str) -> Ban | None:
         verb, is_clear = "use", all(is_specific(code) or is_well_known(code) for code in codes)
     is_mild = against in _DISCOURAGING or words & {"should", "shouldn't"}
     return Ban(verb, codes, "warning" if is_mild else "error", words=clause) if is_clear else None
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[\w'-]*\w|[,:—–(]", text.lower())
 
 
 def _word_against(before: list[str], after: list[str], codes: list[str]) -> str | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from earned.drift.prose.bans.any_order import bans_in_any_order
 from earned.drift.prose.bans.ban import Ban
@@ -12,7 +13,14 @@ from earned.drift.prose.bans.negations import (
     read_negated_noun,
     read_negated_verb,
 )
-from earned.drift.prose.bans.predicates import IS_BANNED, ONLY_IN, read_is_banned, read_only_in
+from earned.drift.prose.bans.predicates import (
+    IS_BANNED,
+    MUST_NOT_BE,
+    ONLY_IN,
+    read_is_banned,
+    read_must_not_be,
+    read_only_in,
+)
 from earned.drift.prose.bans.replacements import (
     INSTEAD_OF,
     REPLACE_WITH,
@@ -28,17 +36,24 @@ from earned.drift.prose.lexicon.patterns import pattern
 _MAX_SENTENCE = 2000
 _MAY_NAME_CODE = pattern("⟨|package|library|import|exports|files|equality|migration")
 
-_Form = tuple[re.Pattern[str], Callable[[re.Match[str]], Ban | None]]
-"""The words that signal a form, and the function that reads the sentence around them."""
 
-_FORMS: tuple[_Form, ...] = (
-    (NEGATED_VERB, read_negated_verb),  # "never call X"
-    (NEGATED_NOUN, read_negated_noun),  # "no X"
-    (INSTEAD_OF, read_instead_of),  # "use Y instead of X"
-    (REPLACE_WITH, read_replace_with),  # "replace X with Y"
-    (SUPERSEDES, read_supersedes),  # "Y replaces X"
-    (IS_BANNED, read_is_banned),  # "X is forbidden"
-    *((form, read_only_in) for form in ONLY_IN),  # "only `a/` may call X"
+class _Form(NamedTuple):
+    signal: re.Pattern[str]
+    read: Callable[[re.Match[str]], Ban | None]
+    """Reads the sentence around the signal."""
+    cue: str = ""
+    """A sentence without this text is spared compiling the signal."""
+
+
+_FORMS = (
+    _Form(NEGATED_VERB, read_negated_verb),  # "never call X"
+    _Form(NEGATED_NOUN, read_negated_noun),  # "no X"
+    _Form(INSTEAD_OF, read_instead_of),  # "use Y instead of X"
+    _Form(REPLACE_WITH, read_replace_with),  # "replace X with Y"
+    _Form(SUPERSEDES, read_supersedes),  # "Y replaces X"
+    _Form(IS_BANNED, read_is_banned),  # "X is forbidden"
+    _Form(MUST_NOT_BE, read_must_not_be, cue=" be "),  # "X must not be called"
+    *(_Form(signal, read_only_in, cue="only") for signal in ONLY_IN),  # "only `a/` may call X"
 )
 
 
@@ -58,11 +73,9 @@ def find_bans(sentence: str) -> Iterator[Ban | NotCheckable]:
 
 
 def _by_form(sentence: str) -> Iterator[Ban | NotCheckable]:
-    for signal, read in _FORMS:
-        # These regexes are costly to compile, and few sentences need them.
-        if read is read_only_in and "only" not in sentence.lower():
-            continue
-        for found in signal.finditer(sentence):
+    lowered = sentence.lower()
+    for signal, read, cue in _FORMS:
+        for found in signal.finditer(sentence) if cue in lowered else ():
             try:
                 if ban := read(found):
                     yield ban

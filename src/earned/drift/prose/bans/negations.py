@@ -138,9 +138,7 @@ def _ban_on_earlier_code(head: str, tail: str, verb: str, severity: Severity) ->
     before = re.split(r"[:—–]", head[: subject.start()])[-1]
     if _IMPORTS_OF.search(before):
         verb = "import"
-    elif (
-        starts_with_verb(before.strip()) and not _PARTICIPLE.match(before)
-    ) or _NOT_A_SUBJECT.search(before):
+    elif before and (_is_an_order(before) or _NOT_A_SUBJECT.search(before)):
         return None
     codes = codes_in(subject[0])
     others = [code for code in codes_in(without_asides(head)) if code not in codes]
@@ -148,6 +146,10 @@ def _ban_on_earlier_code(head: str, tail: str, verb: str, severity: Severity) ->
         raise NotCheckable(AMBIGUOUS)
     words = head if is_path(codes[0]) else head[: subject.end()]
     return Ban(verb, codes, severity, rest=tail[pronoun.end() :], words=words)
+
+
+def _is_an_order(text: str) -> bool:
+    return starts_with_verb(text.strip()) and not _PARTICIPLE.match(text)
 
 
 def _with_bare_module(text: str) -> str:

@@ -99,7 +99,7 @@ def _after_list(text: str, is_bracketed: bool) -> str | None:
 
 
 def _read_module(ban: Ban) -> None:
-    source = _FROM_MODULE.match(ban.rest)
+    source = ban.rest.startswith(" from ") and _FROM_MODULE.match(ban.rest)
     if not source or not all(re.fullmatch(r"\w+", code) for code in ban.codes):
         return
     [module] = codes_in(source[1]) or [source[1]]

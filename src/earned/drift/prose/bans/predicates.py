@@ -28,9 +28,11 @@ _IS = rf"(?: (?:is|are|remains?|has been|have been)(?: {_FIRMLY})*|:| [—–-])
 IS_BANNED = pattern(
     rf"{_IS} (?:(?P<absolute>{_FORBIDDEN})|{_DISCOURAGED})\b"
     rf"| (?P<contracted>isn't|aren't) (?:{_ALLOWED})"
-    rf"| (?:(?P<must>must|may|shall)|should) (?:not|never) (?:be {ADVERBS})(?P<verb>{VERB})\b"
     r"| (?P<appear>must|may|should) (?:not|never) (?:appear|(?:show|end|turn) up)"
     r"| (?:should|must) be avoided"
+)
+MUST_NOT_BE = pattern(
+    rf" (?:(?P<absolute>must|may|shall)|should) (?:not|never) be {ADVERBS}(?P<verb>{VERB})\b"
 )
 _WHAT = r"(?P<what>.+?⟩(?: \w+)?)"
 ONLY_IN = (
@@ -56,13 +58,20 @@ _ONLY_AN_ASIDE = pattern(r"(?:\(.*\); )?")
 
 
 def read_is_banned(found: re.Match[str]) -> Ban | None:
+    is_absolute = found["absolute"] or found["contracted"] or found["appear"]
+    return _ban_before(found, "edit" if found["frozen"] else "use", severity_of(is_absolute))
+
+
+def read_must_not_be(found: re.Match[str]) -> Ban | None:
+    return _ban_before(found, verb_of(found["verb"]), severity_of(found["absolute"]))
+
+
+def _ban_before(found: re.Match[str], verb: str, severity: Severity) -> Ban | None:
     """The subject starts the sentence, or follows a label."""
     head, tail = around(found)
-    is_absolute = found["absolute"] or found["must"] or found["contracted"] or found["appear"]
-    verb = "edit" if found["frozen"] else verb_of(found["verb"])
     starts = [0, *(each.end() for each in _CLAUSE_START.finditer(head))]
     for start in (start for start in starts if ";" not in head[start:]):
-        if ban := _ban_on_subject(without_bullet(head[start:]), verb, severity_of(is_absolute)):
+        if ban := _ban_on_subject(without_bullet(head[start:]), verb, severity):
             if ban.verb == "use" and "limits" in found[0].lower():
                 ban.verb = "keep out"
             ban.rest = tail

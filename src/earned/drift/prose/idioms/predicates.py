@@ -23,13 +23,13 @@ PREDICATES = (
     ),
     Idiom(
         "Files in `gen/` are generated and must not be edited",
-        " and ",
+        "and must|and should|and may|and is not",
         r" (?:is|are) [\w -]{1,40}? and (?=must|should|may|is not for)",
         " ",
     ),
     Idiom(
         "`a.b()` hides errors and is therefore banned",
-        " and |so it",
+        "not be|never be|banned|forbidden|not allowed",
         rf"(?<=⟩)(?: {NOUNS})? (?:\w+s|can|will|come|make|cause|break|hide|leak) "
         rf"{REMARK}(?:and|so it) "
         r"(?=(?:must|should|may) (?:not|never) be|(?:is|are) (?:therefore )?"
@@ -142,7 +142,7 @@ PREDICATES = (
     ),
     Idiom(
         "`a.b()` is unsafe and banned",
-        " and ",
+        "banned|forbidden|prohibited|not allowed",
         r"(?<=⟩) (?:is|are) [\w-]+ and (?:therefore )?(?:banned|forbidden|prohibited"
         r"|not allowed)\b",
         _BANNED,

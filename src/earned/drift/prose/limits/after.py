@@ -72,7 +72,7 @@ def read_tail(ban: Ban) -> Ban:
     Asides are put back at the start of the rest, since they may hold an exception.
     """
     asides: list[str] = []
-    while True:
+    while ban.rest:
         if _take_filler(ban) or _take_limit(ban):
             continue
         if _LATE_CONDITION.match(ban.rest) or _LIMIT_AFTER_MORE_ITEMS.match(ban.rest):

@@ -87,18 +87,20 @@ def without_remarked_paths(rest: str, later: Sequence[str], banned: str, scope: 
     unless it presses the ban or gives an order.
     """
     paths = [] if _PRESSES.search(rest) else list(filter(is_file_name, codes_in(rest)))
-    for remark in filter(_is_mere_remark, (rest, *later)):
+    for remark in (rest, *later):
         codes = [code for code in codes_in(remark) if _bare_name(code) != _bare_name(banned)]
-        paths += codes if all(map(is_path, codes)) else []
+        if codes and all(map(is_path, codes)) and _is_mere_remark(remark):
+            paths += codes
     globs = (at_any_depth(path) for path in paths if not _NOT_ONE_PLACE.match(path))
     own = {glob for group in scope.globs for glob in group}
     return Scope(exclude=tuple(glob for glob in dict.fromkeys(globs) if glob not in own))
 
 
 def _is_mere_remark(text: str) -> bool:
+    if not re.search(r"\w", re.sub(MARK, "", text)) or _PRESSES.search(text):
+        return False
     is_order = starts_with_verb(without_bullet(text)) and not DESCRIBES.search(text)
-    has_words = bool(re.search(r"\w", re.sub(MARK, "", text)))
-    return has_words and not is_order and not _PRESSES.search(text)
+    return not is_order
 
 
 def without_own_paths(sentence: str, earlier: Sequence[str], banned: str) -> Scope:
