@@ -14,8 +14,9 @@ from earned.drift.rule import Scope
 
 _POINTS_BACK = pattern(r"\W*(?:so|then|there(?=,)|in (?:that|this|such|those|these) cases?)\b")
 _STANDS_APART = pattern(r"\b(?:else(?:where)?|otherwise|anywhere|everywhere|ever|also|either)\b")
-# An entry of a catalogue: "`Dropdown` — opens a menu", "Handlers (`useHandlers`): navigation".
-_ENTRY = pattern(rf"\W*?(?:[\w ]+ \()?({MARK})\)?(?::| [—–-]) ")
+# The code that a paragraph describes: "`Picker` — opens a menu", "A `Config` is frozen".
+_TOPIC = pattern(rf"\W*?(?:[\w ]+ \(|(?:an?|the) (?:[\w-]+ )?)?({MARK})\)?(?::| [—–-]| is| \w+s) ")
+_ADVISED_CODE = pattern(rf"\b(?:use|prefer) ({MARK})")
 # A ban in prose, with a limit of its own: "No allocations in the render loop".
 _LIMITED_BAN = pattern(
     rf"\W*(?:no|avoid|{NEVER}) [\w -]+ (?:in|inside|on|per|during|when|while) "
@@ -53,8 +54,12 @@ def _only_spells_out_the_opening(statement: Statement, ban: Ban, code: str) -> b
     limited = _LIMITED_BAN.match(opening)
     if limited and mark(code) not in limited[0]:
         return True
-    entry = _ENTRY.match(opening)
-    if not entry or entry[1] == mark(code) or is_path(codes_in(entry[1])[0]):
+    topic = _TOPIC.match(opening)
+    [described] = codes_in(topic[1]) if topic else [""]
+    if not topic or described in ban.codes or is_path(described) or is_standard(described):
         return False
-    # In the entry for a component, "no `icon`" tells what that component lacks.
+    # Said of a component, "no `a`" tells what it lacks, and "use `b`, not `a`" how to handle it.
+    advised = _ADVISED_CODE.findall(statement.sentence)
+    if advised and not statement.earlier:
+        return topic[1] not in advised
     return f"no {ban.words}".lower() in statement.sentence.lower()

@@ -20,6 +20,7 @@ from earned.drift.prose.lexicon.doubts import (
     UNSEARCHABLE,
     NotCheckable,
 )
+from earned.drift.prose.lexicon.languages import languages_in
 from earned.drift.prose.lexicon.patterns import code_pattern, pattern
 from earned.drift.prose.limits.purposes import covers_every_use
 
@@ -42,6 +43,7 @@ _TITLE_ABOUT_NAMES = pattern(r"^(?!.*(?:,| and | & |/)).*\b(?:naming|nomenclatur
 # As in "no inline SQL (`a`)", where `a` may as well be what to use.
 _IN_BRACKETS_AFTER_PROSE = pattern(r"^(?!.*\b(?:deprecated|legacy|old|globals?)\b)[^⟨]* \(⟨")
 _OWN_HELPER = code_pattern(r"(?!use[A-Z])(?=.*(?:_|[a-z][A-Z]))\w+(?:\(\))?")
+_OWNER = code_pattern(r"\b([A-Z]\w*)'s ⟨")
 _NOT_CODE = code_pattern(
     r"[a-z-]+:"  # A commit type or a Tailwind variant.
     r"|@(?:main|master|latest|v\d[\d.]*)|\[[a-z.]+\]|\w+://.*"  # A git ref, a TOML table, a URL.
@@ -69,6 +71,8 @@ def require_ban_on_code(ban: Ban, code: str, titles: Sequence[str]) -> None:
         raise NotCheckable(UNSEARCHABLE)
     if _IN_BRACKETS_AFTER_PROSE.search(ban.words) and _may_be_advice(ban, code):
         raise NotCheckable(AMBIGUOUS)
+    if _has_namesakes(ban, code):
+        raise NotCheckable(AMBIGUOUS)
     is_mere_example = is_everyday and ban.is_example and not _NAMES_MODULES.search(ban.words)
     if is_mere_example or _ABOUT_NAMES.search(ban.words) or _is_a_poor_name(code, titles):
         raise NotCheckable(EXAMPLE)
@@ -78,6 +82,13 @@ def require_ban_on_code(ban: Ban, code: str, titles: Sequence[str]) -> None:
 
 def _may_be_advice(ban: Ban, code: str) -> bool:
     return len(ban.codes) == 1 and bool(_OWN_HELPER.fullmatch(code)) and not is_standard(code)
+
+
+def _has_namesakes(ban: Ban, code: str) -> bool:
+    """Whoever writes "Expo's `Image`" has another `Image` in mind too."""
+    owner = _OWNER.search(ban.words)
+    is_type = bool(re.fullmatch(r"[A-Z]\w+", code))
+    return bool(owner and is_type and not ban.module and not languages_in(owner[1]))
 
 
 def _is_a_poor_name(code: str, titles: Sequence[str]) -> bool:
