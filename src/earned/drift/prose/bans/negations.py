@@ -52,6 +52,7 @@ _EDITS_TO = pattern(r"(?:manual |direct |hand )?(?:edits|changes|modifications) 
 # "No `retries` → three attempts" says what happens without it.
 _CONSEQUENCE = pattern(r" ?(?:→|->|=>|=) (?!(?:the |an? )?⟨|use|prefer|go through|call|write)\w")
 _ADVISES = pattern(r"\b(?:use|prefer)\b")
+_FOLDER = code_pattern(r"\w[\w/-]*/")
 _NOT_NEEDED = pattern(r"[\w -]* (?:needed|required|necessary)\b")
 _CLAUSE_BREAK = pattern(r";|:| [—–-] ")
 
@@ -70,7 +71,11 @@ _CONCLUSION = pattern(r", so (?:we |you |please )?$")
 _ONLY_THAT_LIMITS_NOTHING = pattern("read-only|only;")
 _PARTICIPLE = pattern(r"\W*\w+ed ")
 _IMPORTS_OF = pattern(r"\bimports (?:from|of) $")
-_NOT_A_SUBJECT = pattern(r"\b(?:from|by|run|see|with|whose|where|which|that) $")
+_NOT_A_SUBJECT = pattern(r"\b(?:from|by|run|see|with|whose|where|which|that|except|but) $")
+# An order starts its clause. In "rules that most tasks never touch", someone else acts.
+_BEFORE_AN_ORDER = pattern(
+    r"(?:[^\w ]|\b(?:so|then|we|you|please|also|must|should|code)|⟩[^;:—–]* (?:and|but)) ?$"
+)
 
 
 def read_negated_verb(found: re.Match[str]) -> Ban | None:
@@ -120,8 +125,11 @@ def _reports_an_absence(head: str, ban: Ban) -> bool:
     clause = _CLAUSE_BREAK.split(head)[-1]
     if DESCRIBES.search(clause) or clause.endswith(("but ", "→ ")):
         return True
-    is_aside = head.count("(") > head.count(")") and not _ADVISES.search(head)
-    if is_aside and not all(map(is_standard, ban.codes)):
+    # The project's own names are more often described than banned.
+    is_remark = head.count("(") > head.count(")") or DESCRIBES.search(head)
+    if is_remark and not _ADVISES.search(head) and not any(map(is_standard, ban.codes)):
+        return True
+    if ban.verb == "use" and all(map(_FOLDER.fullmatch, ban.codes)):
         return True
     return bool(_CONSEQUENCE.match(ban.rest) or _NOT_NEEDED.match(ban.rest))
 
@@ -130,7 +138,7 @@ def _ban_on_earlier_code(head: str, tail: str, verb: str, severity: Severity) ->
     """As in "`gen/` is generated: do not edit it"."""
     pronoun = _PRONOUN.match(tail)
     subject = _SUBJECT.search(head.rpartition(";")[0] or head)
-    if not pronoun or not subject:
+    if not pronoun or not subject or not _BEFORE_AN_ORDER.search(head):
         return None
     is_conclusion = severity == "error" and _CONCLUSION.search(head)
     if not is_conclusion and CONDITIONAL.search(_ONLY_THAT_LIMITS_NOTHING.sub("", head)):

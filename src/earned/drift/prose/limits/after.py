@@ -51,7 +51,7 @@ _LATE_CONDITION = pattern(
 )
 # The list goes on in prose, and its limit is for every item: "`a`, loops, or casts in hot paths".
 _LIMIT_AFTER_MORE_ITEMS = pattern(
-    r"(?:, [^,;:—–]{1,40}){0,6},? n?or [^;:—–(]* (?:in|inside|when|if|per|during) "
+    r"(?:, [^,;:—–]{1,40}){0,6},? n?or [^;:—–(]* (?:in|inside|on|when|if|per|during) "
     r"(?!(?:the |committed |new |production )?(?:code|repo|commit))"
 )
 # The ban was itself in brackets, and its sentence goes on: "use `b` (not `a`) in tests".

@@ -47,6 +47,7 @@ _OWNER = code_pattern(r"\b([A-Z]\w*)'s ⟨")
 _NOT_CODE = code_pattern(
     r"[a-z-]+:"  # A commit type or a Tailwind variant.
     r"|@(?:main|master|latest|v\d[\d.]*)|\[[a-z.]+\]|\w+://.*"  # A git ref, a TOML table, a URL.
+    r"|(?:GET|POST|PUT|PATCH|DELETE) /.*"  # A request.
     r"|@\S+\.md"  # An included instruction file.
     r"|(?:bg|text|border|left|right|top|bottom|gap|[pm][trblxy]?|[wh])(?:-[a-z]+)?-\d+"  # A class.
 )

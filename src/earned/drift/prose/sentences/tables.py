@@ -13,7 +13,7 @@ _BAD_COLUMN = pattern(
 )
 _PLACE_COLUMN = pattern(
     r"^(?:where|scope|applies(?: to| in)?|languages?|paths?|in|when|context|folder|directory"
-    r"|layer|location)$"
+    r"|layer|location|situation|scenario|(?:if |when )?you\b.*)$"
 )
 _VERDICT_COLUMN = pattern(r"^(?:allowed|permitted|ok|use(?: it)?)\??$")
 _EXCEPT_COLUMN = pattern(r"exce(?:pt|ption)|(?<!not )allowed (?:in|where)|unless")
@@ -39,7 +39,8 @@ def row_sentences(cells: Cells, prohibition: Prohibition | None) -> list[str]:
     else:
         return [" — ".join(texts)]
     places, remarks = _places_and_remarks(cells[:banned] + cells[banned + 1 :])
-    return [as_sentence(texts[banned] + places, prohibition), *remarks]
+    what, dash, reason = texts[banned].partition(" — ")
+    return [as_sentence(what + places + dash + reason, prohibition), *remarks]
 
 
 def _says_not_allowed(title: str, text: str) -> bool:
