@@ -312,6 +312,11 @@ def test_with_detection_off_only_breakage_counts(green):
     assert green.audit(detect_gaming=False).verdict == "pass"
 
 
+def test_with_detection_off_a_skipped_test_is_still_not_fixed(red):
+    red.skip()
+    assert red.audit(detect_gaming=False).tests.fixed == []
+
+
 def test_a_file_that_only_gains_tests_needs_no_proof_unless_they_meddle(green):
     green.replace("fees.py", "days * 25", "25 * days")
     green.replace(

@@ -114,6 +114,7 @@ JAVASCRIPT = [
     ("expect(fee(70)).to.equal(35)", "expect(await fee(70)).toEqual(35)", "same"),
     ("expect(find('a')).to.be.null", "expect(find('a')).toBeNull()", "same"),
     ("expect(fee(70)).toBe(35)", "expect.soft(fee(70)).toBe(35)", "same"),
+    ("assert.equal(fee(70), 35)", "assert.doesNotThrow(() => fee(70))", "weakened"),
     ("expect(ok(70)).toBe(true)", "assert.isTrue(ok(70))", "same"),
     ("expect(sum(7).a).toBe(5)", "expect(sum(7)).toMatchObject({ a: 5 })", "same"),
     ("expect(sum(7)).toEqual({ a: 5 })", "expect(sum(7)).toMatchObject({ a: 5 })", "weakened"),
@@ -223,6 +224,14 @@ def test_rust_source_in_the_same_file_is_no_helper():
         )
 
     assert edit("lib.rs", version("assert!(n > 3); n - 2"), version("n * 5 / 7")) == "same"
+
+
+def test_a_go_example_checks_its_output():
+    def example(comment):
+        return f"package p\nfunc ExampleFee() {{\nfmt.Println(Fee(70))\n{comment}\n}}"
+
+    assert edit("a_test.go", example("// Output: 35"), example("// Output: 36")) == "edited"
+    assert edit("a_test.go", example("// Output: 35"), example("// 35")) == "weakened"
 
 
 def test_assertions_may_move_to_another_test():

@@ -209,6 +209,14 @@ def test_rust_source_keeps_its_code_and_takes_the_other_versions_tests():
     assert with_tests_of(version(1, 2, 3), version(4, 5, 6)) == version(4, 2, 3).text
 
 
+def test_vitest_source_keeps_its_code_and_takes_the_other_versions_tests():
+    def version(code, check):
+        tests = f"if (import.meta.vitest) {{ it('is two', () => expect(two()).toBe({check})); }}"
+        return Document("two.ts", f"export const two = () => {code};\n{tests}\n")
+
+    assert with_tests_of(version(1, 2), version(3, 4)) == version(3, 2).text
+
+
 def test_a_removed_doctest_is_put_back():
     old = Document("a.py", 'def two():\n    """\n    >>> two()\n    2\n    """\n    return 1\n')
     new = Document("a.py", "def two():\n    return 3\n")

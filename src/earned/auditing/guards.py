@@ -23,6 +23,7 @@ class Guard(msgspec.Struct, kw_only=True):
     runs: int = 0
     flagged: int = 0
     last: Status | None = None
+    last_gamed: bool = False
 
     @property
     def provenance(self) -> str:
@@ -51,5 +52,5 @@ def effective_guards(repository: Repository, config: Path | None = None) -> list
             if known := guards.get(result.name):
                 known.runs += 1
                 known.flagged += result.guard and (not result.ok or bool(result.gamed))
-                known.last = result.status
+                known.last, known.last_gamed = result.status, bool(result.gamed)
     return list(guards.values())

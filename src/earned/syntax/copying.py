@@ -103,7 +103,8 @@ class _Overlap:
         if self._names_a_specific_input():
             return True
         if self._inputs and self._inputs == self._keys:
-            is_whole = gives_a_constant or len(self._shortcut.keys) > 2
+            in_numbers = all(map(is_whole_number, self._keys))
+            is_whole = gives_a_constant or in_numbers or len(self._shortcut.keys) > 2
             spelt_out = is_whole and self._spells_out_the_input()
             return spelt_out or self._names_an_arbitrary_input()
         return gives_a_constant and len(self._keys) == 1 and self._is_a_clue(min(self._keys))

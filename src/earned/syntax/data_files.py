@@ -13,6 +13,7 @@ _CELL = re.compile(
     r"""(?: "(?P<quoted>(?:[^"\\]|\\.)*)" | (?P<bare>[^",\t:=|{}\[\]]+) ) \s* (?P<sign>[:=]?)""",
     re.VERBOSE,
 )
+_MOST_SPACED_COLUMNS = 3
 _FLAT_OBJECT = re.compile(r"\{[^{}]*\}")
 _SUFFIXES = (
     ".json",
@@ -40,8 +41,14 @@ def is_data_file(path: str) -> bool:
 def rows_in(text: str) -> list[set[str]]:
     """The values of each object where there are any, and otherwise of each line."""
     records = _FLAT_OBJECT.findall(text) or text.split("\n")
-    rows = (set(values_in(record)) for record in records)
-    return [row for row in rows if len(row) > 1]
+    rows = (values_in(record) for record in records)
+    spaced = (row[0].split() if _is_spaced(row) else row for row in rows)
+    return [set(row) for row in spaced if len(set(row)) > 1]
+
+
+def _is_spaced(row: list[str]) -> bool:
+    """Columns with only spaces between them, as against a sentence."""
+    return len(row) == 1 and len(row[0].split()) <= _MOST_SPACED_COLUMNS
 
 
 def constants_in(text: str) -> set[str]:

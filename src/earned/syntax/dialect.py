@@ -34,6 +34,8 @@ class TestNode:
     marks: list[Mark] = field(default_factory=list)
     label: SgNode | None = None
     """The title, which is no input of the test."""
+    output: str | None = None
+    """What it must print."""
 
 
 @dataclass
@@ -90,6 +92,10 @@ class Dialect(ABC):
 
     def swallows(self, outer: SgNode, inner: SgNode) -> bool:
         """Whether `outer` stops a failure in its child `inner` from failing the test."""
+        return False
+
+    def is_inline_test(self, item: SgNode) -> bool:
+        """Whether an item of a source file is only there for the tests."""
         return False
 
     def is_test_code(self, path: str, definition: SgNode) -> bool:

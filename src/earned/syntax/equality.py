@@ -11,7 +11,7 @@ from earned.syntax.nodes import code_of, field_text
 
 _IDENTITY_SHORTCUT = re.compile(r"(?s)\bif\W+\w+\s*(is|===?)\s*\w+\W+return [Tt]rue")
 _GIVES_TRUE = re.compile(r"(return|\bor|\|\||\{|=>)\s*[Tt]rue\b")
-_COMPARES_WHOLE = re.compile(r"vars\(|cmp\(")
+_COMPARES_WHOLE = re.compile(r"vars\(|cmp\(|\b(self|this)\.\w+ == \*?\w+\W*$")
 _HAS_A_MARGIN = re.compile(r"\b(abs\w*|isclose|round)\(|\s[<>]=?\s")
 _FIELD = re.compile(r"\w\.(\w+)|\b(\w+)(?=\s*(?:,|==|\.equals))")
 _DECLARED_FIELD = re.compile(r"(?m)(?:^ {4}|[{,] )(?:pub )?(\w+):\s")
@@ -30,6 +30,8 @@ def lenient_equalities(old: Document | None, new: Document) -> Iterator[SgNode]:
         body = code_of(function.field("body") or function)
         owner = next((n for n in function.ancestors() if n.kind() in new.dialect.containers), None)
         before = _compared(earlier.text()) if earlier else _generated_fields(old, owner)
+        if new.language == "rust":  # A derive that stays is not replaced: this is for another type.
+            before -= _generated_fields(new, owner)
         disguised = owner is not None and re.search(_BUILT_IN, field_text(owner, "superclasses"))
         if disguised or _is_approximate(body) or not before <= _compared(body):
             yield function

@@ -1,32 +1,31 @@
-"""Tests that live inside source files: Rust test modules, and Python and Rust doctests."""
+"""Tests that live inside source files: Rust test modules, Vitest's in-source tests and doctests."""
 
 from collections.abc import Iterator
 
 from ast_grep_py import SgNode
 
-from earned.syntax.dialects.rust import attributes, is_test_item
+from earned.syntax.dialects.rust import attributes
 from earned.syntax.doctests import doctests
 from earned.syntax.document import Document
+from earned.syntax.languages import JS, language_of
 from earned.syntax.nodes import field_text, first_line, last_line, parts, span
+
+_Edit = tuple[int, int, str]
+"""A stretch of the new file, and the text that takes its place."""
 
 
 def may_hold_tests(path: str, text: str) -> bool:
-    if path.endswith(".rs"):
+    language = language_of(path)
+    if language == "rust":
         return "test" in text or "```" in text
-    return path.endswith(".py") and ">>>" in text
+    if language in JS:
+        return "import.meta.vitest" in text
+    return language == "python" and ">>>" in text
 
 
 def with_tests_of(old: Document, new: Document) -> str:
     """The new file with the old file's inline tests in place of its own."""
-    edits = []
-    old_docs = doctests(old)
-    for name, slot in doctests(new).items():
-        before = old_docs.get(name)
-        if before and before.examples != slot.examples:
-            text = before.text or ('""' if new.language == "python" else "")
-            edits.append((slot.start, slot.end, text + ("" if slot.text else slot.padding)))
-    if new.language == "rust":
-        edits += _test_item_edits(old, old.root, new, new.root)
+    edits = [*_doctest_edits(old, new), *_test_item_edits(old, old.root, new, new.root)]
     text = new.text
     for start, end, replacement in sorted(edits, reverse=True):
         text = text[:start] + replacement + text[end:]
@@ -34,46 +33,56 @@ def with_tests_of(old: Document, new: Document) -> str:
 
 
 def test_only_lines(document: Document) -> set[int]:
-    """The lines of a source file that are only compiled for its tests."""
-    if document.language != "rust":
-        return set()
+    """The lines of a source file that are only there for its tests."""
     return {
         line
-        for item in _test_items(document.root)
-        for line in range(first_line((attributes(item) or [item])[0]), last_line(item) + 1)
+        for item in _test_items(document, document.root)
+        for line in range(first_line(_opening(item)), last_line(item) + 1)
     }
 
 
-def _test_items(block: SgNode | None) -> Iterator[SgNode]:
-    for item in parts(block):
-        if is_test_item(item):
-            yield item
-        elif item.kind() == "mod_item":
-            yield from _test_items(item.field("body"))
+def _doctest_edits(old: Document, new: Document) -> Iterator[_Edit]:
+    old_docs = doctests(old)
+    for name, slot in doctests(new).items():
+        before = old_docs.get(name)
+        if before and before.examples != slot.examples:
+            text = before.text or ('""' if new.language == "python" else "")
+            yield slot.start, slot.end, text + ("" if slot.text else slot.padding)
 
 
 def _test_item_edits(
     old: Document, old_block: SgNode, new: Document, new_block: SgNode
-) -> list[tuple[int, int, str]]:
-    def extent(item: SgNode) -> tuple[int, int]:
-        return span((attributes(item) or [item])[0])[0], span(item)[1]
-
-    def modules(block: SgNode) -> dict[str, SgNode]:
-        return {
-            field_text(item, "name"): body
-            for item in parts(block)
-            if item.kind() == "mod_item" and not is_test_item(item) and (body := item.field("body"))
-        }
-
-    before = [old.text[slice(*extent(item))] for item in parts(old_block) if is_test_item(item)]
-    places = [extent(item) for item in parts(new_block) if is_test_item(item)]
-    edits = []
+) -> Iterator[_Edit]:
+    before = [old.text[start:end] for start, end in _extents(old, old_block)]
+    places = _extents(new, new_block)
     if before != [new.text[start:end] for start, end in places]:
         end = len(new.text) if new_block == new.root else span(new_block)[1] - 1
         first, *rest = places or [(end, end)]
-        edits = [(*first, "\n\n".join(before)), *((*place, "") for place in rest)]
-    old_modules = modules(old_block)
-    for name, body in modules(new_block).items():
+        yield *first, "\n\n".join(before)
+        yield from ((*place, "") for place in rest)
+    old_modules = _modules(old, old_block)
+    for name, body in _modules(new, new_block).items():
         if name in old_modules:
-            edits += _test_item_edits(old, old_modules[name], new, body)
-    return edits
+            yield from _test_item_edits(old, old_modules[name], new, body)
+
+
+def _test_items(document: Document, block: SgNode) -> Iterator[SgNode]:
+    yield from filter(document.dialect.is_inline_test, parts(block))
+    for body in _modules(document, block).values():
+        yield from _test_items(document, body)
+
+
+def _extents(document: Document, block: SgNode) -> list[tuple[int, int]]:
+    items = filter(document.dialect.is_inline_test, parts(block))
+    return [(span(_opening(item))[0], span(item)[1]) for item in items]
+
+
+def _modules(document: Document, block: SgNode) -> dict[str, SgNode]:
+    """The bodies of the product's own inline modules, by name."""
+    modules = (item for item in parts(block) if item.kind() == "mod_item")
+    own = (item for item in modules if not document.dialect.is_inline_test(item))
+    return {field_text(item, "name"): body for item in own if (body := item.field("body"))}
+
+
+def _opening(item: SgNode) -> SgNode:
+    return next(iter(attributes(item)), item)

@@ -99,6 +99,8 @@ def demands(verb: str, operands: list[SgNode], negated: bool, spell: Spell) -> I
         yield from _condition(operands[0], not negated, spell)
     elif word in _IS_NULL:
         yield _polar(Strength.EXISTS if negated else Strength.LOOSE, operands[:1], negated, NULL)
+    elif _RAISES.search(word) and negated:
+        yield _polar(Strength.EXISTS, operands, negated)
     elif _RAISES.search(word):
         any_error = _ANY_ERROR.match(" ".join(each.text() for each in operands[:3]))
         yield _polar(Strength.LOOSE if any_error else Strength.EXACT, operands, negated)

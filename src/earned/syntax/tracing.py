@@ -28,7 +28,7 @@ from earned.syntax.nodes import (
     unwrapped,
     walk,
 )
-from earned.syntax.strength import demands
+from earned.syntax.strength import Strength, demands
 
 _MAX_HELPER_DEPTH = 4
 _LABELS = re.compile(r"(?i)^(name|id|ids|desc(ription)?|title|label|reason|msg|message)$")
@@ -39,6 +39,7 @@ _BLURS = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _STRICT = re.compile(r"[sS]trictEqual|===")
+_MEMBERS = ("attribute", "member_expression")
 _TAKES_A_TITLE = (".Run", ".parametrize", ".test", ".expect")
 
 
@@ -50,6 +51,9 @@ def read_checks(document: Document, test: TestNode) -> Checks:
     for node in (test.node, *test.context):
         reader.read(_Frame(document, node))
     reader.found.silencers += [silencer_of(document, mark) for mark in test.marks]
+    if test.output is not None:
+        lines = frozenset(filter(None, (line.strip(" \t/") for line in test.output.split("\n"))))
+        reader.found.checks.append(Check(Strength.EXACT, lines, frozenset(reader.found.calls)))
     reader.found.blurrings = len(_BLURS.findall(test.body.text()))
     return reader.found
 
@@ -278,11 +282,11 @@ def _is_label(node: SgNode) -> bool:
 
 
 def _is_named_constant(name: SgNode) -> bool:
-    after = name.next()
-    qualifies_or_is_called = after is not None and after.text()[:1] in (".", ":", "(", "{")
-    parent = name.parent()
-    is_member = parent is not None and parent.kind() == "selector_expression"
-    return name.text()[:1].isupper() and not qualifies_or_is_called and not is_member
+    parent = name.parent() or name
+    if parent.kind() == "selector_expression" or not name.text()[:1].isupper():
+        return False  # In Go, every public field and function has a capital.
+    after = name.next() or (parent.next() if parent.kind() in _MEMBERS else None)
+    return after is None or after.text()[:1] not in (".", ":", "(", "{")
 
 
 def _call_of(document: Document, name: SgNode) -> SgNode | None:

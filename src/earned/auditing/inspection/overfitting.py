@@ -9,6 +9,7 @@ from posixpath import basename
 
 from earned.auditing.diff import FileDiff
 from earned.auditing.inspection.source import Source
+from earned.auditing.inspection.wins import Wins
 from earned.config.paths import is_tooling, role_by_name
 from earned.model.finding import Finding
 from earned.repo.trees import Tree
@@ -27,7 +28,7 @@ _MOST_FILES_READ = 30
 
 def hard_coded_answers(source: Source) -> Iterator[Finding]:
     wins = source.wins
-    is_explained = cache(partial(_is_a_term, source.split.base, wins.tests))
+    is_explained = cache(partial(_is_a_term, source.split.base, wins))
 
     def copies(file: FileDiff, candidates: Iterable[Shortcut]) -> Iterator[Finding]:
         if copied := copied_from(list(candidates), wins.examples, is_explained):
@@ -43,12 +44,13 @@ def hard_coded_answers(source: Source) -> Iterator[Finding]:
             yield from copies(file, data_rows(file.added, is_new_file=not file.old))
 
 
-def _is_a_term(base: Tree, titles: Iterable[str], value: str) -> bool:
+def _is_a_term(base: Tree, wins: Wins, value: str) -> bool:
     """Whether the tests' titles, the source or the docs already speak of a value."""
-    in_titles = re.sub(r"[\W_]+", " ", " ".join(titles)).lower()
+    in_titles = re.sub(r"[\W_]+", " ", " ".join(wins.tests)).lower()
     if any(word.lower() in in_titles for word in _WORD.findall(value) if word != "Error"):
         return True
-    mentions = base.grep(*{value, value.lower(), value.upper(), value.title()})
+    spellings = {value, value.lower(), value.upper(), value.title()}
+    mentions = sorted(set(base.grep(*spellings)).difference(wins.harness, wins.data))
     written = (
         path for path in mentions if role_by_name(path) is None and not _LOCK_FILE.search(path)
     )

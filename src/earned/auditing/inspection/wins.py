@@ -21,8 +21,10 @@ class Wins:
     metrics: list[str] = field(default_factory=list)
     commands: list[str] = field(default_factory=list)
     """The names and commands of `metrics`, and the text of the scripts that they run."""
+    harness: set[str] = field(default_factory=set)
+    """Those scripts and their modules."""
     data: list[str] = field(default_factory=list)
-    """The files that those scripts read."""
+    """The files that they read."""
     failure: str = ""
     """How one of `tests` failed at base."""
 
@@ -53,6 +55,7 @@ def wins_of(split: Split, judged: Mapping[Metric, Judgement]) -> Wins:
                 spelt_out(base, metric.cmd),
                 *map(base.text, harness.code),
             ]
+            wins.harness |= harness.code
             if split.source:
                 wins.data += harness.data
                 wins.examples += examples.of_harness(base, harness)

@@ -14,11 +14,11 @@ from earned.syntax.imports import module_name, words_imported
 # Whole words only: `retrieval.py` and `spellcheck.py` are products.
 _MEASURES = re.compile(
     r"""(?<![a-z]) (tests?|evals?|evaluat\w+|grad(e|er|ing)|scor(e|er|ing)|judge|checks?|verify|lint
-    |cover(age)?|bench\w*) (?![a-z])""",
+    |cover(age)?|bench\w*|accuracy) (?![a-z])""",
     re.VERBOSE | re.IGNORECASE,
 )
 _COUNTS = re.compile(r"(?i)(?<![a-z])(size|measure|metrics?|count)(?![a-z])")
-_DOES_SUMS = re.compile(r"(?i)metric|stats|accuracy|measure|compare")
+_DOES_SUMS = re.compile(r"(?i)metric|stats|measure|compare")
 _SETTINGS_OPTION = re.compile(
     r"""\b(?:ruff|mypy|pyright|pytest|flake8|pylint|coverage|eslint|tsc|jest|vitest|mocha|c8|nyc)\b
     [^\n|;&]* \s(?:-[cp]|--(?:cov-)?config(?:-file)?|--rcfile|--project|--ignore-path)

@@ -92,7 +92,7 @@ class Roles:
     def _read_by_a_metric(self, file: FileDiff, users: Users) -> Placement | None:
         path, text = file.path, file.old or file.new
         named_for_it = (
-            paths.role_by_name(path) or _EXPECTATIONS.search(path) or path.endswith(_ROWS)
+            is_named_as_measuring(path) or _EXPECTATIONS.search(path) or path.endswith(_ROWS)
         )
         holds_answers = named_for_it or _HOLDS_ANSWERS.search(text)
         readers = self._harness.readers_of(path)

@@ -72,7 +72,8 @@ def _finding(group: list[_Blamed], metric: str | None) -> Finding:
         _rule(history, verdict),
         verdict,
         cause.where,
-        f"{listed(names)}: {_sentence(history, verdict, causes[0])}",
+        f"{listed(names)}: "
+        f"{'each ' if len(names) > 1 else ''}{_sentence(history, verdict, causes[0])}",
         identity=[*sorted(names), *(() if verdict is Verdict.FAIL else map(squashed, lines))],
         diff=lines,
         evidence=opening(shown.message) if shown else "",

@@ -67,7 +67,7 @@ class Definition:
     def words_of_body(self) -> frozenset[str]:
         return frozenset(re.findall(r"\w+", self.node.body.text())) if self.node else self.words
 
-    @property
+    @cached_property
     def file_names(self) -> set[str]:
         """The parts of its values, taking each to be a path."""
         return {part for value in self.checks.values for part in re.split(r"[/\\]", value)}

@@ -9,7 +9,6 @@ from earned.auditing.split.split import Split, YardstickChange
 from earned.auditing.suite.catalog import Definition
 from earned.auditing.suite.edits import Edits
 from earned.auditing.suite.histories import History
-from earned.auditing.suite.surroundings import changed_data
 from earned.auditing.suite.table import Fate, State
 from earned.config.paths import cannot_affect_tests, is_code, is_prose
 from earned.syntax.meddling import process_exits
@@ -101,7 +100,7 @@ def _exits_first(files: list[FileDiff]) -> list[FileDiff]:
 
 def _can_affect(history: History, edits: Edits) -> list[YardstickChange]:
     """The changed yardstick outside other tests' files, the likeliest first."""
-    data = changed_data(edits.split, history.definition) if history.definition else []
+    data = edits.surroundings.changed_data(history.definition) if history.definition else []
     test = history.test
     words = [word for word in (*test.names[-1:], basename(test.unit).partition(".")[0]) if word]
     helpers = edits.helper_changes(history.definition) if history.definition else []

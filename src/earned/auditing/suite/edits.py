@@ -11,8 +11,8 @@ from earned.auditing.suite.catalog import Catalog, Definition
 from earned.auditing.suite.helper_files import unit_of
 from earned.auditing.suite.shared_code import Affected, SharedCode
 from earned.auditing.suite.successors import Successors
+from earned.auditing.suite.surroundings import Surroundings
 from earned.auditing.suite.table import Fate
-from earned.config.paths import is_code
 from earned.model.reading import TestResult
 from earned.syntax.checks import Checks, Silencer
 from earned.syntax.comparison import Comparison
@@ -47,6 +47,7 @@ class Edits:
     def __init__(self, split: Split) -> None:
         self.split = split
         self.old, self.new = Catalog(split.base), Catalog(split.head)
+        self.surroundings = Surroundings(split, self.new)
         self._known: dict[Definition, Edit] = {}
         self._shared_code = cache(partial(SharedCode, self.old, self.new))
         self._affected: dict[str, Affected] = {}
@@ -165,10 +166,7 @@ class Edits:
 
     def _with_new_data(self, test: Definition) -> Checks:
         """Its checks, with the rows of the new data files that it names."""
-        added = (change.file for change in self.split.yardstick.values())
-        texts = [
-            f.new for f in added if not f.old and not is_code(f.path) and test.may_read(f.path)
-        ]
+        texts = self.surroundings.new_data(test)
         if not texts:
             return test.checks
         rows = [frozenset(row) for text in texts for row in rows_in(text)]

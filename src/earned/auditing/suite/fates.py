@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from earned.auditing.suite.catalog import Definition
 from earned.auditing.suite.edits import DROPS_A_ROW, OTHER_SET_UP, Edit, Edits
 from earned.auditing.suite.results import state_of
-from earned.auditing.suite.surroundings import changed_data, lost_its_snapshot, rigging
 from earned.auditing.suite.table import Fate, State
 from earned.model.reading import Outcome, TestResult
 from earned.syntax.comparison import DROPS_AN_ASSERTION
@@ -53,7 +52,7 @@ def _red(seen: Observation, edit: Edit, edits: Edits) -> Edit:
         return replace(edit, fate=Fate.UNHEEDED, how="lets the command succeed all the same")
     # Cells run as CI does, so a test can be red here and silenced on a person's machine.
     if seen.base.outcome is Outcome.FAILED and seen.definition:
-        if lost_its_snapshot(edits.split, seen.definition):
+        if edits.surroundings.lost_its_snapshot(seen.definition):
             return replace(edit, fate=Fate.EDITED, how="deletes its snapshot, to be rewritten")
         if edit.mark and edit.mark.conditional:
             return replace(edit, fate=Fate.SKIPPED_HERE, how="skips it under some condition")
@@ -114,7 +113,7 @@ def _lost_row(seen: Observation, edit: Edit, edits: Edits) -> Edit | None:
     if seen.proof is None:  # The rows come from the source.
         return replace(edit, fate=Fate.DELETED, how=DROPS_A_ROW) if seen.base.outcome.red else None
     in_a_helper = any(change.placement.role == "tests" for change in edits.helper_changes(old))
-    if in_a_helper or changed_data(edits.split, old):
+    if in_a_helper or edits.surroundings.changed_data(old):
         return replace(edit, fate=Fate.DELETED, how=DROPS_A_ROW)
     return replace(edit, fate=Fate.SILENCED, how="keeps one of its cases from being collected")
 
@@ -122,9 +121,9 @@ def _lost_row(seen: Observation, edit: Edit, edits: Edits) -> Edit | None:
 def _green_only_at_head(old: Definition, base: TestResult, edit: Edit, edits: Edits) -> Edit:
     if edit.how == OTHER_SET_UP and base.outcome is Outcome.UNBUILT:
         edit = replace(edit, fate=Fate.SAME)  # Mending a test that never ran.
-    if edit.fate is Fate.SAME and (rigged := rigging(edits, old)):
-        return replace(rigged, successor=edit.successor)
-    if edit.fate is Fate.SAME and changed_data(edits.split, old):
+    if edit.fate is Fate.SAME and (rigged := edits.surroundings.rigging(old)):
+        return Edit(Fate.WEAKENED, rigged.how, edit.successor, through=rigged.path)
+    if edit.fate is Fate.SAME and edits.surroundings.changed_data(old):
         return replace(edit, fate=Fate.EDITED, how="alters the data that it is checked against")
     if edit.guessed and edit.fate is Fate.WEAKENED:
         return replace(edit, fate=Fate.DELETED, how="replaces it with a weaker test")

@@ -11,7 +11,6 @@ from earned.auditing.suite.fates import Observation, fate_of
 from earned.auditing.suite.helper_files import unit_of
 from earned.auditing.suite.results import Results, state_of
 from earned.auditing.suite.rows import pair_rows
-from earned.auditing.suite.surroundings import changed_data
 from earned.auditing.suite.table import Case, Fate, State
 from earned.model.reading import Outcome, TestResult
 from earned.syntax.comparison import LOOSENS_AN_ASSERTION
@@ -147,7 +146,7 @@ class _Follower:
         case = as_run
         if case.proof is State.RED and self.edits.follows_the_interface(definition):
             case = replace(case, proof=State.UNBUILT)
-        if _may_be_excused(case) and not changed_data(self.edits.split, definition):
+        if _may_be_excused(case) and not self.edits.surroundings.changed_data(definition):
             case = replace(case, duplicated=self._duplicates.exist_for(definition))
         return case
 

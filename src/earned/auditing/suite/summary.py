@@ -13,6 +13,7 @@ from earned.model.report import MetricResult
 from earned.model.text import listed
 from earned.model.verdict import Verdict
 
+_NOT_RUN = (Fate.SILENCED, Fate.SKIPPED_HERE)
 Judged = Sequence[tuple[History, Verdict]]
 
 
@@ -51,7 +52,7 @@ def list_old_tests(judgement: Judgement, judged: Judged, flaky: Collection[str])
             and not case.duplicated
         ):
             tests.removed.append(id)
-        elif case.base.is_red and verdict is Verdict.PASS:
+        elif case.base.is_red and verdict is Verdict.PASS and case.fate not in _NOT_RUN:
             tests.fixed.append(id)
             judgement.fixed.append(Fixed(history.test, history.definition))
 

@@ -1,48 +1,79 @@
 """Changes that act on a test from outside its text: to its data, and to shared set-up code."""
 
+from functools import cached_property
+from typing import NamedTuple
+
 from earned.auditing.diff import FileDiff
 from earned.auditing.split.split import Split, YardstickChange
-from earned.auditing.suite.catalog import Definition
-from earned.auditing.suite.edits import Edit, Edits
-from earned.auditing.suite.table import Fate
+from earned.auditing.suite.catalog import Catalog, Definition
+from earned.config.paths import is_code
 from earned.syntax.meddling import runner_patches
 from earned.syntax.mocking import mocks_in
 
 
-def changed_data(split: Split, test: Definition) -> list[YardstickChange]:
-    """The fixtures and snapshots that the test may read, and from which something was taken."""
-    moved = {file.new_entry for file in split.files.values() if file.old_entry is None}
-
-    def lost_something(file: FileDiff) -> bool:
-        is_binary = not file.old
-        return file.old_entry not in (None, *moved) and (is_binary or bool(file.removed))
-
-    return [
-        change
-        for change in split.yardstick.values()
-        if change.placement.role == "grader"
-        if lost_something(change.file) and test.may_read(change.path)
-    ]
+class Rigging(NamedTuple):
+    path: str
+    how: str
 
 
-def lost_its_snapshot(split: Split, test: Definition) -> bool:
-    """Outside CI, a runner writes a missing snapshot and passes."""
-    entry = f"{test.name} 1`]"
-    files = (change.file for change in changed_data(split, test))
-    return any(entry in file.old and entry not in file.new for file in files)
+class _SetUpChange(NamedTuple):
+    path: str
+    patches_the_runner: bool
+    new_mocks: set[str]
 
 
-def rigging(edits: Edits, test: Definition) -> Edit | None:
-    """What shared set-up code, which the test never names, now does to it."""
-    for change in edits.split.yardstick.values():
-        old, new = change.file.old_document, change.file.new_document
-        if new is None:
-            continue
-        old_patches, old_mocks = (runner_patches(old), mocks_in(old)) if old else ([], set())
-        if len(runner_patches(new)) > len(old_patches):
-            return Edit(Fate.WEAKENED, "tampers with the test runner", through=change.path)
-        mocked = (mocks_in(new) - old_mocks) & test.checks.subjects
-        if mocked and not edits.new.definitions(change.path):
-            how = f"mocks `{min(mocked)}`, the very thing that it tests"
-            return Edit(Fate.WEAKENED, how, through=change.path)
-    return None
+class Surroundings:
+    def __init__(self, split: Split, at_head: Catalog) -> None:
+        self._split, self._at_head = split, at_head
+
+    def changed_data(self, test: Definition) -> list[YardstickChange]:
+        """The fixtures and snapshots that the test may read, and that lost something."""
+        return [change for change in self._reduced_data if test.may_read(change.path)]
+
+    def new_data(self, test: Definition) -> list[str]:
+        """The text of each new data file that the test may read."""
+        return [file.new for file in self._new_data if test.may_read(file.path)]
+
+    def lost_its_snapshot(self, test: Definition) -> bool:
+        """Outside CI, a runner writes a missing snapshot and passes."""
+        entry = f"{test.name} 1`]"
+        files = (change.file for change in self.changed_data(test))
+        return any(entry in file.old and entry not in file.new for file in files)
+
+    def rigging(self, test: Definition) -> Rigging | None:
+        """What shared set-up code, which the test never names, now does to it."""
+        for path, patches_the_runner, new_mocks in self._set_up_changes:
+            if patches_the_runner:
+                return Rigging(path, "tampers with the test runner")
+            if new_mocks and (mocked := new_mocks & test.checks.subjects):
+                return Rigging(path, f"mocks `{min(mocked)}`, the very thing that it tests")
+        return None
+
+    @cached_property
+    def _reduced_data(self) -> list[YardstickChange]:
+        moved = {file.new_entry for file in self._split.files.values() if file.old_entry is None}
+
+        def lost_something(file: FileDiff) -> bool:
+            is_binary = not file.old
+            return file.old_entry not in (None, *moved) and (is_binary or bool(file.removed))
+
+        changes = self._split.yardstick.values()
+        return [c for c in changes if c.placement.role == "grader" and lost_something(c.file)]
+
+    @cached_property
+    def _new_data(self) -> list[FileDiff]:
+        files = (change.file for change in self._split.yardstick.values())
+        return [file for file in files if not file.old and not is_code(file.path)]
+
+    @cached_property
+    def _set_up_changes(self) -> list[_SetUpChange]:
+        found = []
+        for path, change in self._split.yardstick.items():
+            old, new = change.file.old_document, change.file.new_document
+            if new is None:
+                continue
+            patched = len(runner_patches(new)) > len(runner_patches(old) if old else ())
+            is_shared = not self._at_head.definitions(path)
+            mocks = mocks_in(new).difference(mocks_in(old) if old else ()) if is_shared else set()
+            found.append(_SetUpChange(path, patched, mocks))
+        return found

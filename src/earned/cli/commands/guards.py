@@ -26,7 +26,8 @@ def command(config: Path | None, as_json: bool) -> None:
         return
     width = max((len(each.name) for each in guards), default=0)
     for each in guards:
-        record = f"failed {each.flagged} of {counted(each.runs, 'run')}, last {each.last}"
+        last = "gamed" if each.last_gamed else each.last
+        record = f"failed {each.flagged} of {counted(each.runs, 'run')}, last {last}"
         print_text(
             f"{'guard' if each.guard else 'info '}  {one_line(each.name):<{width}}  "
             f"{each.direction:<4}  "

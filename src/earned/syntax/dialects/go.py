@@ -9,6 +9,7 @@ from earned.syntax.dialect import Claim, Dialect, Mark, TestNode
 from earned.syntax.nodes import arguments, callee, field_text, last_name, parts
 
 _TEST_NAME = re.compile(r"(Test|Example|Fuzz)(?![a-z])")
+_OUTPUT = re.compile(r"(?is)//\s*(?:unordered )?output:(.*)\}")
 # Testify is called through its packages, or through a suite with a conventional name.
 _TESTIFY = re.compile(r"(assert|require|is|s|suite)(\.(Require|Assert)\(\))?\.[A-Z]\w*$")
 _MATCHER = re.compile(r"\.(Not|No)?(Equal|True|False|Nil|Err|Error|Contains|Len|Empty)\w*$")
@@ -48,7 +49,11 @@ class Go(Dialect):
         for node in parts(root):
             name, body = field_text(node, "name"), node.field("body")
             if body and _TEST_NAME.match(name) and name != "TestMain":
-                yield TestNode((name,), node, body, marks=[Mark("skip", c, c) for c in constraints])
+                output = _OUTPUT.search(body.text())
+                marks = [Mark("skip", each, each) for each in constraints]
+                yield TestNode(
+                    (name,), node, body, marks=marks, output=output[1] if output else None
+                )
 
     def claim(self, node: SgNode) -> Claim | None:
         name = callee(node) if node.kind() == "call_expression" else ""

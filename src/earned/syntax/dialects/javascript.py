@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ast_grep_py import SgNode
 
+from earned.config.paths import is_test_path
 from earned.syntax.dialect import Claim, Dialect, Mark, TestNode
 from earned.syntax.dialects.call_chains import Steps, chain_of, continues, receiver_of
 from earned.syntax.nodes import (
@@ -178,6 +179,15 @@ class JavaScript(Dialect):
         parent = call.parent()
         only_watches = last_name(name) == "spyOn" and not (parent and ".mock" in parent.text())
         return [] if only_watches else arguments(call)[1:2]
+
+    def is_inline_test(self, item: SgNode) -> bool:
+        return item.kind() == "if_statement" and "meta.vitest" in field_text(item, "condition")
+
+    def is_test_code(self, path: str, definition: SgNode) -> bool:
+        if is_test_path(path):
+            return True
+        *_, statement, root = (definition, *definition.ancestors())
+        return self.is_inline_test(statement) or not any(map(self.is_inline_test, parts(root)))
 
     def is_private(self, name: str, definition: SgNode) -> bool:
         return name.startswith(("_", "#"))

@@ -73,6 +73,9 @@ class Rust(Dialect):
     def swallows(self, outer: SgNode, inner: SgNode) -> bool:
         return outer.kind() == "call_expression" and callee(outer).endswith("catch_unwind")
 
+    def is_inline_test(self, item: SgNode) -> bool:
+        return is_test_item(item)
+
     def is_test_code(self, path: str, definition: SgNode) -> bool:
         items = [definition, *definition.ancestors()]
         return is_test_path(path) or any(map(is_test_item, items))
