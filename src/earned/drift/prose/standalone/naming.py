@@ -11,7 +11,7 @@ from earned.drift.prose.lexicon.doubts import NotCheckable
 from earned.drift.prose.lexicon.languages import languages_in
 from earned.drift.prose.lexicon.marks import MARK, codes_in, without_asides
 from earned.drift.prose.lexicon.paths import glob_of, is_file_name
-from earned.drift.prose.lexicon.patterns import pattern
+from earned.drift.prose.lexicon.patterns import code_pattern, pattern
 from earned.drift.prose.limits.places import whole_place
 from earned.drift.rule import PROGRAMMING_LANGUAGES, Check, DeclaredName, FileName, Rule, Scope
 from earned.syntax.languages import JS
@@ -49,6 +49,11 @@ _AT_HOME = {
 _ANY_NAMED = pattern(rf"\b(?:{'|'.join(_NAMED.values())})\b")
 _EXAMPLES = pattern(r"(?:,|:| [—–-])? \(?(?:e\.g\.|for example|like|such as).*")
 _UNANNOUNCED_EXAMPLES = pattern(rf"(?:: |— |- ){MARK}(?:, {MARK})*$")
+# "Files (utilities): camelCase" is about utility files.
+_KIND_IN_BRACKETS = pattern(r"^(\w+) \(([\w ]+)\)(?=:| [—–-] )")
+# "Components: PascalCase" is about their files when its example is one.
+_COMPONENTS = pattern(r"\bcomponents(?=:| [—–-] )")
+_COMPONENT_FILE = code_pattern(r"[A-Z]\w*\.[jt]sx")
 _NEGATION = pattern(r"\b(?:not|never|no|avoid|don't)\b")
 _KIND_OF_FILE = pattern(r"(?:class|type|function) file")
 _TEST_FILES_ARE_NAMED = pattern(
@@ -73,6 +78,9 @@ def naming_rules(sentence: str, outer: Scope) -> Iterator[tuple[str, Check, Scop
         source = Scope(languages=outer.languages or PROGRAMMING_LANGUAGES)
         yield "file-names-lowercase", FileName("lowercase"), outer.narrowed(source)
     text = _EXAMPLES.sub("", re.sub(MARK, _style_as_prose, sentence))
+    text = _KIND_IN_BRACKETS.sub(r"\2 \1", text)
+    if any(map(_COMPONENT_FILE.fullmatch, codes_in(sentence))):
+        text = _COMPONENTS.sub("component files", text)
     styles = _STYLE.findall(text)
     if len(styles) == 1:
         yield from _style_rules(text, outer)
