@@ -9,8 +9,8 @@
 3. `idioms` rewrites other ways of saying a thing into a few plain ones:
    "`a.b()` is banned outside tests".
 4. `bans` parses the plain sentence into a verb, the banned code and a severity.
-5. `limits` works out where the ban holds, from its phrases, headings and exceptions:
-   in Python files that are not tests.
+5. `limits` works out where the ban holds, from its phrases, headings, exceptions and the
+   sentences before it: in Python files that are not tests.
 6. `checks` turns the banned code into searches: calls of `a.b`, under any import alias.
 
 `standalone` reads the rules that are not bans in a sentence, and so skip steps 3 and 4: naming
