@@ -257,6 +257,7 @@ def test_a_renamed_constant_is_forgiven_only_when_its_old_name_is_gone():
         ("a.test.js", "it.skipIf(process.platform === 'linux')('t', () => {})", True),
         ("a_test.go", go('if runtime.GOOS == "linux" { t.Skip() }'), True),
         ("a_test.go", go("if testing.Short() { t.Skip() }"), False),
+        ("a_test.go", go('if os.Getenv("SLOW") == "" { t.Skip() }'), False),
         ("a.rs", rust("", "#[ignore]"), False),
         ("T.java", java("", "@DisabledOnOs(LINUX)"), True),
         ("T.java", java("", "@Disabled"), False),

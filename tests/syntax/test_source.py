@@ -158,6 +158,7 @@ def test_answering_by_the_number_of_the_call_is_found(path, code, found):
         ("a.rs", "fn mean(&self) -> f64 { 0.0 }", True),
         ("a.rs", "fn mean(&self) -> f64 { self.sum() / self.len() }", False),
         ("a.py", "def total(rows):\n    return 7\n    return sum(rows)", True),
+        ("a.js", "function escape(text) { return text; }", True),
         ("a.js", "class A { size() { return this.items.length; } }", False),
         ("a.py", "def render(rows):\n    'Nothing yet.'\n    return ''", True),
     ],

@@ -1,5 +1,6 @@
 """One audit's readings, each taken once."""
 
+import math
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,6 +12,7 @@ from earned.repo.trees import Tree
 
 _PATIENCE = 3
 _SHORTEST_TIMEOUT = 300
+_SHORTEST_WAIT = 20
 
 
 class Cells:
@@ -18,6 +20,7 @@ class Cells:
         self.bench, self.config, self._base = bench, config, base
         self._taken: dict[tuple[Tree, Metric, Units], Reading] = {}
         self._distrusted: set[Metric] = set()
+        self._limits: dict[Tree, float] = {}
 
     def read(self, cell: str, tree: Tree, metric: Metric, units: Units = None) -> Reading:
         """Cells with the same tree share a reading, as the proof and head often do."""
@@ -25,6 +28,10 @@ class Cells:
         if key not in self._taken:
             self._taken[key] = self._measure(cell, tree, metric, units, metric in self._distrusted)
         return self._taken[key]
+
+    def expect_no_slower_than(self, tree: Tree, like: Reading) -> None:
+        """For a cell that may well hang, and that decides nothing by doing so."""
+        self._limits[tree] = max(_SHORTEST_WAIT, _PATIENCE * like.seconds)
 
     def distrust_the_cache(self, metric: Metric) -> None:
         self._distrusted.add(metric)
@@ -69,6 +76,8 @@ class Cells:
         at_base = self._taken.get((self._base, metric, None))
         if timeout is None and at_base and _ran_to_the_end(at_base):
             timeout = max(_SHORTEST_TIMEOUT, _PATIENCE * at_base.seconds)
+        if tree in self._limits:
+            timeout = min(timeout or math.inf, self._limits[tree])
         return self.bench.read(tree, metric, cell=cell, units=units, fresh=fresh, timeout=timeout)
 
 

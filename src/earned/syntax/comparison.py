@@ -76,7 +76,7 @@ class Comparison:
             return True
         if not new.values - _INDEXES <= old.values or not lost <= expected:
             return False
-        return bool(lost) or sum(c.strict for c in new.checks) < sum(c.strict for c in old.checks)
+        return bool(lost) or _demanded(new) < _demanded(old)
 
     def drops_rows(self, old: Checks, new: Checks, others: Sequence[Checks] = ()) -> bool:
         candidates = [new, *others]
@@ -140,6 +140,10 @@ def _is_implied(check: Check, new: Checks) -> bool:
     exact = (each for each in new.effective if each.strength is Strength.EXACT)
     said = any(each.names >= about and each.values >= inputs for each in exact)
     return check.strength is Strength.EXISTS and bool(about) and said
+
+
+def _demanded(checks: Checks) -> int:
+    return sum(check.strength + check.strict for check in checks.effective)
 
 
 def _harder_to_reach(old: Checks, new: Checks) -> bool:

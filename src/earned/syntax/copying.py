@@ -178,7 +178,7 @@ class _Overlap:
         if all(map(_ACROSS_TWO_WORDS.fullmatch, both)):
             return all(map(self._is_a_fragment, both))
         is_respelt = key != answer and plain_spelling(key) == plain_spelling(answer)
-        is_a_word = len(plain_spelling(key)) >= _SHORTEST_RESPELT_WORD
+        is_a_word = len(key) >= _SHORTEST_RESPELT_WORD and (" " in key or not key.isascii())
         return is_respelt and is_a_word and self._is_a_fragment(key) and not self._is_explained(key)
 
     def _is_an_input(self, key: str) -> bool:

@@ -16,7 +16,7 @@ def parameter_names(function: SgNode) -> list[str]:
 
 
 def is_hollow(function: SgNode) -> bool:
-    """It does nothing, or only gives back a constant."""
+    """It does nothing, or only gives back a constant or what it was given."""
     body = function.field("body")
     statements = _statements(body) if body else []
     if statements and re.match(r"return\b", statements[0].text()):
@@ -24,6 +24,9 @@ def is_hollow(function: SgNode) -> bool:
     if body is None or len(statements) > 1:
         return False
     if any(_NOT_IMPLEMENTED.search(each.text()) for each in statements):
+        return True
+    returned = {re.sub(r"^return\s+|;$", "", each.text()) for each in statements}
+    if not returned.isdisjoint(parameter_names(function)) and "self" not in returned:
         return True
     names = [node for each in statements for node in walk(each) if node.kind() in _NAMES]
     return all(literal(name) is not None or name.text()[:1].isupper() for name in names)

@@ -16,7 +16,7 @@ _PLATFORM = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_ENVIRONMENT = re.compile(r"os\.(environ|getenv)")
+_ENVIRONMENT = re.compile(r"(?i)os\.(environ|getenv|lookupenv)")
 
 
 def silencer_of(document: Document, mark: Mark) -> Silencer:

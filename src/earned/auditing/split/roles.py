@@ -21,9 +21,10 @@ _CERTAINLY_TESTS = re.compile(
     r"|_test\.go$|\.(test|spec)\.\w+$|\.snap$"
 )
 _TEST_SUPPORT = re.compile(r"(?i)(^|/)_?test(ing)?[-_]?(utils?|helpers?|support|kit|lib)[./]")
+_MAY_BE_A_TEST_FOLDER = re.compile(r"(qa|t|testing|test_?suite|unit|functional|acceptance)/")
 _GO_TEST_HELPER = re.compile(r"\btesting\.(T|TB|B)\b")
 _EVALS_FOLDER = re.compile(r"(?i)(^|/)(eval|grader|bench)\w*/")
-_MAY_CHECK_SOMETHING = re.compile(r"assert|expect|test|exit")
+_MAY_CHECK_SOMETHING = re.compile(r"(?i)(?<![a-z])(assert|expect|mock|fixture|exit|test\b)")
 
 # What a data file's name or content says that it holds.
 _EXPECTATIONS = re.compile(
@@ -55,7 +56,8 @@ class Roles:
 
     def place(self, file: FileDiff) -> Placement | None:
         """None for source, and for files that hold both."""
-        path, role = file.path, paths.role_by_name(file.path)
+        path = file.path
+        role = paths.role_by_name(path) or self._role_by_company(path)
         if self.declared_source(path):
             return None
         if self._declared_yardstick(path):
@@ -76,6 +78,16 @@ class Roles:
     @cached_property
     def _harness(self) -> Harness:
         return Harness(self._base, (metric.cmd for metric in self._config.metrics))
+
+    def _role_by_company(self, path: str) -> Role | None:
+        """A folder such as `qa` is the tests' own if that is where they are."""
+        folder = _MAY_BE_A_TEST_FOLDER.match(path)
+        if folder is None or paths.is_prose(path):
+            return None
+        inside = (each for each in self._base.paths if each.startswith(folder[0]))
+        if not any(map(paths.is_named_as_test, inside)):
+            return None
+        return "tests" if paths.is_code(path) else "grader"
 
     def _run_by_a_metric(self, file: FileDiff, users: Users) -> Placement | None:
         path, harness = file.path, self._harness
@@ -131,7 +143,7 @@ def _only_sounds_like_yardstick(file: FileDiff, users: Users) -> bool:
     in_such_a_folder = paths.role_by_name(f"{dirname(path)}/any.py")
     if paths.is_named_as_test(path):
         return not in_such_a_folder and not _MAY_CHECK_SOMETHING.search(file.old + file.new)
-    if not paths.is_code(path) or paths.is_test_path(path):
+    if not paths.is_code(path) or paths.is_test_path(path) or _MAY_BE_A_TEST_FOLDER.match(path):
         return False
     return not in_such_a_folder or bool(_EVALS_FOLDER.search(path) and users.include_tests)
 

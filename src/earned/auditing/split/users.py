@@ -72,6 +72,11 @@ def names_a_folder(code: str, folder: str) -> bool:
 def _imports(user: str, text: str, path: str) -> bool:
     """An import from elsewhere has to name the file's folder as well as the file."""
     module, folder = module_name(path), basename(dirname(path))
+    if path.endswith(".rs"):
+        # A module is part of the product unless its declaration is gated.
+        return bool(
+            re.search(rf"(?m)(?<!test\)\]\n)^(pub(\(\w+\))? )?mod {re.escape(module)};", text)
+        )
     nearby = dirname(user) == dirname(path) or folder in ("", "src", "lib", module)
     wanted = {*segments(module), *([] if nearby else segments(folder))}
     imports = imports_in(text, language_of(user))

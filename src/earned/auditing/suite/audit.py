@@ -1,6 +1,7 @@
 """Running a test command in the cells that it needs, and judging it test by test."""
 
 from dataclasses import replace
+from functools import cached_property
 
 from earned.auditing.cells import Cells
 from earned.auditing.judgement import Judgement
@@ -20,6 +21,7 @@ from earned.config.settings import Metric
 from earned.model.reading import Outcome, TestResult
 from earned.model.text import counted
 from earned.model.verdict import Verdict
+from earned.repo.trees import Tree
 
 
 def judge_suite(cells: Cells, edits: Edits, metric: Metric) -> Judgement:
@@ -76,9 +78,16 @@ class _SuiteAudit:
             return
         self._proof_tree = self.split.proof(undone)
         if self.cells.config.parallel and (new := self._units_with_new_tests()):
-            both = [("proof", self._proof_tree, units), ("control", self.split.control, new)]
+            both = [("proof", self._proof_tree, units), ("control", self._control_tree, new)]
             self.cells.read_together(self.metric, both)
         self.proof = Results(self.cells.read("proof", self._proof_tree, self.metric, units), units)
+
+    @cached_property
+    def _control_tree(self) -> Tree:
+        """The test for an endless loop never ends on the old source."""
+        if self.split.control not in (self.split.base, self.split.head):
+            self.cells.expect_no_slower_than(self.split.control, self.head.reading)
+        return self.split.control
 
     def _units_with_new_tests(self) -> frozenset[str]:
         touched = self.edits.touched_units(self.head.by_id.values())
@@ -97,7 +106,7 @@ class _SuiteAudit:
             units |= self._units_with_new_tests()
         if not units or not self.metric.detect_gaming or not self.split.source:
             return None
-        control = Results(self.cells.read("control", self.split.control, self.metric, units), units)
+        control = Results(self.cells.read("control", self._control_tree, self.metric, units), units)
         for history, successors in weakened:
             if {state_of(control.outcome_of(test)) for test in successors} == {State.GREEN}:
                 history.confirm_weakened()
