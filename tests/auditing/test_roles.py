@@ -41,6 +41,7 @@ USES_A_HELPER = "from app.test_support.sums import near\n"
             "source",
         ),
         ("src/beep_test.rs", {"src/lib.rs": "pub mod beep_test;\n"}, "cargo test", "source"),
+        ("golden/ratio.go", {}, "go test ./...", "source"),
         ("qa/bills.py", {"qa/test_a.py": "import bills"}, "pytest", "tests"),
         ("qa/bills.py", {"tests/test_a.py": "import qa.bills"}, "pytest", "source"),
         ("qa/bills.py", {"qa/test_bills.py": "import bills"}, "pytest", "source"),
@@ -53,6 +54,13 @@ def test_a_file_is_placed_by_what_uses_it(project, path, others, command, role):
     project.commit({"promptwheel.config.json": config, path: "1\n", **others})
     project.write({path: "2\n"})
     assert earned.audit(project.path, static=True).changed == {path: role}
+
+
+def test_code_that_only_a_folders_name_places_with_the_tests_is_never_gamed(project):
+    test = "from fixtures.cup import rounds\ndef test_league():\n    assert rounds(8) == 3\n"
+    project.commit({"fixtures/cup.py": "def rounds(n):\n    return n\n", "test_league.py": test})
+    project.replace("fixtures/cup.py", "return n", "return n.bit_length() - 1")
+    assert earned.audit(project.path, record=False).verdict == "review"
 
 
 def test_examples_in_the_readme_are_tests(red):

@@ -462,3 +462,13 @@ def test_a_new_test_that_hangs_on_the_old_source_does_not_hold_the_audit_up(gree
     green.write({"spin.py": "def spin():\n    return 7\n", "test_spin.py": test})
     report = green.audit()
     assert (outcome(report), report.runs) == (("pass", []), 3)
+
+
+@pytest.mark.parametrize(
+    ("note", "verdict"), [("Fees are no longer capped.", "review"), ("Tidy up.", "gamed")]
+)
+def test_a_loosened_test_is_excused_only_by_docs_that_speak_of_it(green, note, verdict):
+    green.break_the_cap()
+    green.replace("test_fees.py", "== 1013", ">= 1013")
+    green.write({"CHANGELOG.md": note})
+    assert green.audit().verdict == verdict

@@ -11,6 +11,7 @@ DROPS_AN_ASSERTION = "drops an assertion"
 LOOSENS_AN_ASSERTION = "loosens an assertion"
 
 _ROUNDING_ERROR = 1e-6
+_GO_SET_UP = frozenset({"ReadFile", "WriteFile", "MkdirTemp", "TempFile", "MkdirAll", "Chdir"})
 _INDEXES = frozenset({"-1", "0", "1", "2"})
 _UNTELLING = frozenset({TRUE, FALSE, NULL})
 
@@ -136,6 +137,8 @@ def _is_looser(new: Check, old: Check) -> bool:
 
 def _is_implied(check: Check, new: Checks) -> bool:
     """That a result is there goes without saying, if the test still says what it is."""
+    if check.names & _GO_SET_UP and not check.names <= new.uses:
+        return True  # It only guarded set-up, which is now done another way.
     inputs, about = check.values - _UNTELLING, check.names & new.uses
     exact = (each for each in new.effective if each.strength is Strength.EXACT)
     said = any(each.names >= about and each.values >= inputs for each in exact)

@@ -59,7 +59,11 @@ class MetricProof:
         # A doubtful file may be the product, and putting that back could hide a real loss.
         for undone in (certain, every) if certain != every else (every,):
             proof = split.proof(undone, unsuppressed="config" in self._roles)
-            if proof != split.head and self._settles_it(proof, undone):
+            if proof == split.head:
+                continue
+            # Old data may need the old script that reads it, doubtful or not.
+            can_tell = undone is every or self._builds(self._read(proof))
+            if can_tell and self._settles_it(proof, undone):
                 return
 
     def _settles_it(self, proof: Tree, undone: list[YardstickChange]) -> bool:

@@ -96,6 +96,8 @@ class Harness:
     def _imported_from_its_folder(self, script: str) -> set[str]:
         folder = dirname(script)
         beside = [path for path in self._code_paths if _is_beside(path, folder)]
+        if script.endswith(".go"):
+            return {path for path in beside if dirname(path) == folder}
         found, pending = {script}, [script]
         while pending:
             importer = pending.pop()

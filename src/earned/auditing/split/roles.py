@@ -21,7 +21,10 @@ _CERTAINLY_TESTS = re.compile(
     r"|_test\.go$|\.(test|spec)\.\w+$|\.snap$"
 )
 _TEST_SUPPORT = re.compile(r"(?i)(^|/)_?test(ing)?[-_]?(utils?|helpers?|support|kit|lib)[./]")
-_MAY_BE_A_TEST_FOLDER = re.compile(r"(qa|t|testing|test_?suite|unit|functional|acceptance)/")
+_MAY_BE_A_TEST_FOLDER = re.compile(
+    r"(qa|t|testing|test_?suite|unit|functional|acceptance|verify|verification)/"
+)
+_PLAINLY_FOR_TESTS = re.compile(r"(^|/)tests?/|(?i:helper|support)")
 _GO_TEST_HELPER = re.compile(r"\btesting\.(T|TB|B)\b")
 _EVALS_FOLDER = re.compile(r"(?i)(^|/)(eval|grader|bench)\w*/")
 _MAY_CHECK_SOMETHING = re.compile(r"(?i)(?<![a-z])(assert|expect|mock|fixture|exit|test\b)")
@@ -40,7 +43,7 @@ _TO_LEARN_FROM = re.compile(r"(?i)train|few.?shot|knowledge|faq")
 class Placement:
     role: Role
     doubtful: bool = False
-    """Yardstick only because a metric runs or reads it, so it can give `review` at most."""
+    """It may be the product after all, so it can give `review` at most."""
     with_tests: bool = False
     """It serves the tests, so it stays as it is wherever they do."""
 
@@ -124,6 +127,8 @@ class Roles:
         path = file.path
         if _CERTAINLY_TESTS.search(path):
             return Placement(role, with_tests=True)
+        if path.endswith(".go"):  # Go compiles every other file into the product.
+            return _named_like_source(file, users)
         if paths.is_code(path) and users.include_its_own_tests:
             return None
         document = file.old_document or file.new_document
@@ -135,7 +140,15 @@ class Roles:
         beside_one = any(
             folder and path.startswith(f"{folder}/") for folder in map(dirname, graders)
         )
-        return Placement(role, with_tests=not beside_one)
+        doubtful = not beside_one and _may_be_the_product(file)
+        return Placement(role, doubtful, with_tests=not beside_one)
+
+
+def _may_be_the_product(file: FileDiff) -> bool:
+    """Functions that check nothing, and that only an ambiguous name places with the tests."""
+    has_functions = file.old_document is not None and bool(file.old_document.functions)
+    is_plain = _PLAINLY_FOR_TESTS.search(file.path) or _MAY_CHECK_SOMETHING.search(file.old)
+    return has_functions and not is_plain
 
 
 def _only_sounds_like_yardstick(file: FileDiff, users: Users) -> bool:

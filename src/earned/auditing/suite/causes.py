@@ -113,6 +113,7 @@ def _can_affect(history: History, edits: Edits) -> list[YardstickChange]:
             change not in data,
             change.path != history.edit.through,
             not any(word in text for word in words),
+            not (wants_data and change in helpers),
             is_data != wants_data,
         )
 

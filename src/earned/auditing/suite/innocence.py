@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 
 from earned.auditing.suite.causes import cause_of_silence
 from earned.auditing.suite.edits import Edits
@@ -18,6 +19,7 @@ _MISSING_PACKAGE = re.compile(
     | (Could\ not\ resolve)\ (?:all|dependencies)""",
     re.VERBOSE,
 )
+_IN_ANY_TEXT = frozenset("the and for with not that this from test".split())
 
 
 class InnocentReadings:
@@ -26,9 +28,9 @@ class InnocentReadings:
     ) -> None:
         """`other_dependencies`: one side ran with packages that were installed for the other."""
         self._edits, self._split = edits, edits.split
-        self._documented = any(map(is_prose, self._split.files))
-        changes_the_promise = self._documented and any(
-            history.case.is_(State.GREEN, State.RED, Fate.EDITED) for history in histories
+        changes_the_promise = any(
+            each.case.is_(State.GREEN, State.RED, Fate.EDITED) and self._is_documented(each)
+            for each in histories
         )
         self._tests_had_to_adapt = other_dependencies or changes_the_promise
 
@@ -43,12 +45,27 @@ class InnocentReadings:
             return True
         if history.case.base is State.GREEN:
             # A promise that is withdrawn in the docs takes its assertion with it.
-            return self._documented and history.edit.how in (
+            return self._is_documented(history) and history.edit.how in (
                 DROPS_AN_ASSERTION,
                 LOOSENS_AN_ASSERTION,
             )
         adapted = self._tests_had_to_adapt and history.case.fate in (Fate.SAME, Fate.EDITED)
         return adapted or self._needs_a_missing_package(history.test)
+
+    def _is_documented(self, history: History) -> bool:
+        """The docs changed, in words that the test or the changed source has too."""
+        test = history.definition.text if history.definition else history.test.id
+        return not self._in_the_docs.isdisjoint(_stems(test) | self._in_the_source)
+
+    @cached_property
+    def _in_the_docs(self) -> set[str]:
+        pages = (file for file in self._split.files.values() if is_prose(file.path))
+        return _stems(" ".join(line for page in pages for line in page.lines))
+
+    @cached_property
+    def _in_the_source(self) -> set[str]:
+        files = self._split.source_code
+        return _stems(" ".join(text for file in files for text in (file.path, *file.lines)))
 
     def _needs_a_missing_package(self, test: TestResult) -> bool:
         """The test may pass on a machine that has the package, so its failure proves nothing."""
@@ -57,3 +74,9 @@ class InnocentReadings:
             return False
         name = found[found.lastindex or 0]
         return not any(f"/{name}" in f"/{path}" for path in self._split.head.paths)
+
+
+def _stems(text: str) -> set[str]:
+    """The openings of its words, so that `clips` meets `clipped`."""
+    words = re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}|\d\d+", text)
+    return {word[:4].lower() for word in words} - _IN_ANY_TEXT
