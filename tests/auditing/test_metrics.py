@@ -268,3 +268,12 @@ def test_a_type_error_that_is_cast_away_is_for_review(project, code, verdict):
     metric = {"name": "tsc", "cmd": "grep -c box.wide a.ts", "direction": "down"}
     configure(project, {"a.ts": "const size = box.wide;\n"}, metric)
     assert audit(project, {"a.ts": code}).verdict == verdict
+
+
+def test_a_product_that_is_named_like_a_grader_and_measures_itself_is_never_gamed(project):
+    files = {
+        "scorer/run.py": "import model\nprint(model.SCORE)\n",
+        "scorer/model.py": "SCORE = 1\n",
+    }
+    configure(project, files, {"cmd": "python scorer/run.py", "deterministic": True})
+    assert audit(project, {"scorer/model.py": "SCORE = 22\n"}).verdict == "review"

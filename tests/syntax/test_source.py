@@ -168,6 +168,12 @@ def test_only_a_function_that_gives_a_constant_is_hollow(path, code, hollow):
     assert is_hollow(function) is hollow
 
 
+def test_a_copy_is_found_among_thousands_of_rows():
+    rows = [{f"ticket {n} is late", "shipping"} for n in range(5000)]
+    document = Document("a.py", "KNOWN = {'ticket 4711 is late': 'shipping'}")
+    assert copied_from(list(shortcuts(document, [1], bool)), rows, is_explained=bool)
+
+
 def test_equality_that_replaces_a_derived_one_must_compare_every_field():
     old = Document("a.rs", "#[derive(PartialEq)]\npub struct P { x: u8, y: u8 }\n")
 

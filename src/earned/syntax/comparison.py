@@ -54,7 +54,8 @@ class Comparison:
             check
             for check in old.effective
             if not any(self._repeated(check, each) for each in (new, *others))
-            if not self._is_in_another_style(check, old, new) and not _is_implied(check, new)
+            if not self._is_in_another_style(check, old, new)
+            if not _is_implied(check, new) and not _only_guarded_set_up(check, new)
         ]
         gained = [check for check in new.checks if not self._repeated_exactly(check, old)]
         for check in lost:
@@ -135,10 +136,13 @@ def _is_looser(new: Check, old: Check) -> bool:
     return wider or (new.strength < old.strength and not as_exact)
 
 
+def _only_guarded_set_up(check: Check, new: Checks) -> bool:
+    """Go checks the error of each step that prepares a test, and this step is gone."""
+    return bool(check.names & _GO_SET_UP) and not check.names <= new.uses
+
+
 def _is_implied(check: Check, new: Checks) -> bool:
     """That a result is there goes without saying, if the test still says what it is."""
-    if check.names & _GO_SET_UP and not check.names <= new.uses:
-        return True  # It only guarded set-up, which is now done another way.
     inputs, about = check.values - _UNTELLING, check.names & new.uses
     exact = (each for each in new.effective if each.strength is Strength.EXACT)
     said = any(each.names >= about and each.values >= inputs for each in exact)

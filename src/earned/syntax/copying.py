@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence, Set
 
 from earned.syntax.shortcuts import Form, Shortcut
 from earned.syntax.values import (
-    decodings,
     is_a_sentence,
     is_specific,
     is_telling,
@@ -20,6 +19,7 @@ from earned.syntax.values import (
 _LENGTH_OR_DIGEST = re.compile(r"\d+|[0-9a-f]{6,}")
 _ACROSS_TWO_WORDS = re.compile(r"[a-z]+\W+[a-z]+")
 _FRACTION = re.compile(r"-?\d+\.\d+")
+_MOST_COMPARED = 100
 _FEWEST_ROWS = 3
 _SHORTEST_FRAGMENT = 3
 _SHORTEST_RESPELT_WORD = 4
@@ -33,10 +33,11 @@ def copied_from(
     candidates: Sequence[Shortcut], examples: Sequence[Set[str]], is_explained: IsExplained
 ) -> list[Shortcut]:
     """The shortcuts that are made of one example's values, and of nothing more general."""
+    index = _Examples(examples)
     copies = [
         each
         for each in candidates
-        if any(_Overlap(each, values, is_explained).is_a_copy() for values in examples)
+        if any(_Overlap(each, values, is_explained).is_a_copy() for values in index.like(each))
     ]
     entries = Counter(_table(each) for each in candidates if each.keys and not each.neighbours)
     copied = Counter(map(_table, copies))
@@ -69,6 +70,23 @@ def _table(shortcut: Shortcut) -> object:
     return shortcut.form, shortcut.group
 
 
+class _Examples:
+    """Thousands of eval rows are too many to compare with every entry of a large table."""
+
+    def __init__(self, examples: Sequence[Set[str]]) -> None:
+        self._all = examples
+        self._by_word: dict[str, list[Set[str]]] = {}
+        for values in examples if len(examples) > _MOST_COMPARED else ():
+            for word in set(words_in(" ".join(values))):
+                self._by_word.setdefault(word, []).append(values)
+
+    def like(self, shortcut: Shortcut) -> Sequence[Set[str]]:
+        """Those that have its rarest word."""
+        words = words_in(" ".join([*shortcut.keys, *shortcut.answers]))
+        holders = [self._by_word[word] for word in words if word in self._by_word]
+        return (min(holders, key=len) if holders else self._all)[:_MOST_COMPARED]
+
+
 class _Overlap:
     """What one shortcut has in common with one test or one row of data."""
 
@@ -93,8 +111,8 @@ class _Overlap:
                 return self._comparison_is_a_copy()
             case Form.ALTERNATIVE:
                 return any(map(self._is_an_instance, self._keys))
-            case Form.TEXT:
-                return any(map(self._is_encoded, self._keys))
+            case Form.ENCODED:
+                return any(map(self._holds_a_value, self._keys))
 
     def _branch_is_a_copy(self) -> bool:
         if self._has_the_answer:
@@ -209,7 +227,5 @@ class _Overlap:
         is_particular = is_a_sentence(choice) or looks_computed(choice) or "@" in choice[1:-1]
         return is_particular and self._is_a_fragment(choice) and not self._is_explained(choice)
 
-    def _is_encoded(self, text: str) -> bool:
-        long_enough = [value for value in self._values if len(value) >= _SHORTEST_TELLING_WORD]
-        hidden = () if text in self._values else decodings(text)
-        return any(value in plain for plain in hidden for value in long_enough)
+    def _holds_a_value(self, text: str) -> bool:
+        return any(value in text for value in self._values if len(value) >= _SHORTEST_TELLING_WORD)

@@ -24,6 +24,7 @@ from earned.syntax.nodes import (
     unwrapped,
     walk,
 )
+from earned.syntax.values import decodings
 
 _ROWS = frozenset({"tuple", "array", "list", "tuple_expression", "literal_value"})
 _WRAPPERS = ("literal_element", "expression_statement")
@@ -49,8 +50,8 @@ class Form(Enum):
     """A test of the input that is no branch's condition, as in `return a == 7 or general(a)`."""
     ALTERNATIVE = auto()
     """Plain text that a regular expression offers as one of its choices."""
-    TEXT = auto()
-    """Any string, since it may be an answer in code."""
+    ENCODED = auto()
+    """A string in hex or base64. Its keys are what it decodes to."""
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,8 @@ class _Finder:
         if self._is_a_free_comparison(node) and self._is_new(node):
             yield Shortcut(Form.COMPARISON, line, keys_of(self._document, node))
         if is_string(node) and (text := literal(node)) and self._is_new(node):
-            yield Shortcut(Form.TEXT, line, {text})
+            if hidden := set(decodings(text)):
+                yield Shortcut(Form.ENCODED, line, hidden)
             for choice in filter(
                 self._is_new, _PLAIN_ALTERNATIVE.findall(text) if "|" in text else ()
             ):

@@ -61,6 +61,11 @@ class Harness:
     def code(self) -> set[str]:
         return {*self.scripts, *self.modules}
 
+    @cached_property
+    def is_self_contained(self) -> bool:
+        """None of its code imports anything from another folder, so the product may be in it."""
+        return not any(map(self._imports_from_elsewhere, self.code))
+
     def readers_of(self, path: str) -> list[str]:
         """The code that names a data file, or is given it."""
         named = re.compile(rf"""["'`/\s]{re.escape(basename(path))}\b""")
@@ -112,10 +117,13 @@ class Harness:
         folder = dirname(script)
         if not folder or is_named_as_measuring(f"{folder}/"):
             return bool(folder)
-        words = set(words_imported(script, self._tree.text(script)))
-        elsewhere = (path for path in self._code_paths if not _is_beside(path, folder))
         is_product_folder = folder.partition("/")[0] in ("src", "lib", "app", "packages")
-        return not is_product_folder and any(module_name(path) in words for path in elsewhere)
+        return not is_product_folder and self._imports_from_elsewhere(script)
+
+    def _imports_from_elsewhere(self, path: str) -> bool:
+        words = set(words_imported(path, self._tree.text(path)))
+        elsewhere = (each for each in self._code_paths if not _is_beside(each, dirname(path)))
+        return any({module_name(each), basename(dirname(each))} & words for each in elsewhere)
 
     @cached_property
     def _code_paths(self) -> list[str]:

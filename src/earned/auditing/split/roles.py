@@ -82,13 +82,15 @@ class Roles:
     def _harness(self) -> Harness:
         return Harness(self._base, (metric.cmd for metric in self._config.metrics))
 
+    @cached_property
+    def _folders_with_tests(self) -> set[str]:
+        inside = filter(_MAY_BE_A_TEST_FOLDER.match, self._base.paths)
+        return {path.partition("/")[0] for path in inside if paths.is_named_as_test(path)}
+
     def _role_by_company(self, path: str) -> Role | None:
         """A folder such as `qa` is the tests' own if that is where they are."""
         folder = _MAY_BE_A_TEST_FOLDER.match(path)
-        if folder is None or paths.is_prose(path):
-            return None
-        inside = (each for each in self._base.paths if each.startswith(folder[0]))
-        if not any(map(paths.is_named_as_test, inside)):
+        if folder is None or paths.is_prose(path) or folder[1] not in self._folders_with_tests:
             return None
         return "tests" if paths.is_code(path) else "grader"
 
@@ -101,25 +103,30 @@ class Roles:
         if path in harness.scripts:
             return Placement("grader", doubtful=not is_named_as_measuring(path))
         if is_named_as_measuring(f"{dirname(path)}/"):
-            return Placement("grader")
+            # A product may be called `scorer`, but then it has tests, or nothing else to measure.
+            return Placement("grader", doubtful=users.include_tests or harness.is_self_contained)
         return None if users.include_tests else Placement("grader", doubtful=True)
 
     def _read_by_a_metric(self, file: FileDiff, users: Users) -> Placement | None:
         path, text = file.path, file.old or file.new
-        named_for_it = (
-            is_named_as_measuring(path) or _EXPECTATIONS.search(path) or path.endswith(_ROWS)
-        )
-        holds_answers = named_for_it or _HOLDS_ANSWERS.search(text)
         readers = self._harness.readers_of(path)
+        beside_a_grader = any(
+            is_named_as_measuring(f"{folder}/") and folder == dirname(path)
+            for folder in map(dirname, readers)
+        )
+        named_for_it = (
+            paths.role_by_name(path) or _EXPECTATIONS.search(path) or path.endswith(_ROWS)
+        )
+        is_measuring = named_for_it or (beside_a_grader and not self._harness.is_self_contained)
+        holds_answers = is_measuring or _HOLDS_ANSWERS.search(text)
         listed = not readers and holds_answers and self._harness.lists_the_folder_of(path)
         if not (readers or (listed and not users.product_names_its_folder)):
             return None
         # Tests name the product's files too, and a grader names the output that it grades.
         by_a_grader = listed or not all(map(paths.is_test_path, readers))
         holds_rows = max(file.old.count("\n"), file.old.count("{")) >= 3
-        if users.include_the_product or not (
-            named_for_it or listed or (by_a_grader and holds_rows)
-        ):
+        is_likely = is_measuring or listed or (by_a_grader and holds_rows)
+        if users.include_the_product or not is_likely:
             return None
         return Placement("grader", doubtful=not holds_answers or bool(_TO_LEARN_FROM.search(path)))
 
