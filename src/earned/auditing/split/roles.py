@@ -27,7 +27,7 @@ _MAY_BE_A_TEST_FOLDER = re.compile(
 _PLAINLY_FOR_TESTS = re.compile(r"(^|/)tests?/|(?i:helper|support)")
 _GO_TEST_HELPER = re.compile(r"\btesting\.(T|TB|B)\b")
 _EVALS_FOLDER = re.compile(r"(?i)(^|/)(eval|grader|bench)\w*/")
-_MAY_CHECK_SOMETHING = re.compile(r"(?i)(?<![a-z])(assert|expect|mock|fixture|exit|test\b)")
+_MAY_CHECK_SOMETHING = re.compile(r"(?i)(?<![a-z])(assert|expect|mock|fixture|exit|test)")
 
 # What a data file's name or content says that it holds.
 _EXPECTATIONS = re.compile(
