@@ -89,7 +89,7 @@ def standing_of(repository: Repository) -> Standing:
 
 
 def _last_verdict(audit: AuditRow, working: Tree) -> LastVerdict:
-    deciding = [f for f in audit.findings if f.verdict != Verdict.PASS and not f.accepted]
+    deciding = audit.standing
     reasons = [": ".join(filter(None, (found.where, found.summary))) for found in deciding]
     if not reasons and audit.verdict != Verdict.PASS:
         blamed = [m for m in audit.metrics if m.gamed or not m.ok]
