@@ -17,6 +17,7 @@ from earned.languages.effects import Edit, Effects, Everything, Line
 from earned.model.reading import TestResult
 from earned.model.text import decode
 from earned.reach.analyses import Analyses
+from earned.reach.folders import marks_taking
 from earned.reach.record import RecordedRun, calls, line_of
 from earned.reach.traces import SESSION, UNWATCHED
 from earned.syntax.same_code import same_code
@@ -139,6 +140,7 @@ class _Selector:
         self._charge([f"reads {path}"], path)
         if not (old and new):
             self._charge(self._listings_of(path), f"the folder of {path}")
+            self._charge(marks_taking(path), path)
         if self._analyses.for_file(path) and self._recorded.loaded:
             self._consider_code(edit)
         else:
@@ -179,6 +181,10 @@ class _Selector:
                 raise Everything(f"{path} may set how the tests run")
         elif _is_prose(path) and role_by_name(path) is None:
             self._consider_prose(path, comes_or_goes)
+        elif comes_or_goes and any(map(self._recorded.saw, marks_taking(path))):
+            # Whatever its name, it may hold tests.
+            if self._is_like_a_unit(path):
+                self._select_unit(path)
         elif comes_or_goes and is_named_as_test(path) and self._is_like_a_unit(path):
             self._select_unit(path)
         elif comes_or_goes and not self._is_only_read(edit):

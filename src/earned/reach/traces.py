@@ -8,12 +8,14 @@ A *mark* is one thing that was used, and an *owner* is what was running at the t
 | `loads PATH` | A file was imported, and its functions are watched. |
 | `runs PATH` | A file's code ran unwatched, so all of it counts. |
 | `reads PATH`, `lists FOLDER` | The root folder is empty text. |
+| `takes PATTERN` | Such files go into a build, also new ones; see `earned.reach.folders`. |
 | `uses NAME` | A fixture, whose own marks then count too. |
 | `starts NAME` | A child process, which writes `NAME.trace` if it can be watched. |
 | `unwatched` | A program or a service that could have used anything. |
 
 The owners are `test ID`, `unit PATH`, `fixture NAME`, `import LINE PATH` (a statement), `session`
-(which counts for every test) and `child` (which counts for whoever started the process).
+(which counts for every test), `build` (which counts for none) and `child` (which counts for whoever
+started the process).
 
 Each process writes a file of lines with tabs between their fields:
 
