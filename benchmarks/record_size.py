@@ -62,7 +62,10 @@ def main():
         new = old.edited({"m0.py": edited})
         reachable = Reachable(folder, "key", "pytest", has_setup=False)
         reading = Reading(value=1, exit_code=0, tests=tuple(tests))
-        timed("record", lambda: reachable.keep(old, Taken(reading, Traces(folder, root), True)))
+        timed(
+            "record",
+            lambda: reachable.keep(old, Taken(reading, Traces(folder, root, (), {}), True)),
+        )
         for title in ("select, parsing every file", "select again"):
             affected = timed(title, lambda: reachable.affected(reachable.records.get(old), new))
         stored = sum(file.stat().st_size for file in folder.glob("*.record"))

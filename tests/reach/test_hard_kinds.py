@@ -5,6 +5,7 @@ Each kind has its own files in one project. A change must select the test that i
 unless it has to run everything, spare the bystander.
 """
 
+import sys
 from typing import NamedTuple
 
 from measuring import outcomes, store_of
@@ -14,6 +15,8 @@ from earned.measure.measurer import Measurer
 from earned.measure.memory import turn_selection_off
 
 PYTEST = Metric(name="tests", cmd="python -m pytest -p no:cacheprovider", extract="exit")
+ON_LINUX = sys.platform == "linux"
+"""Only there is it seen which files no process opens."""
 
 
 class Kind(NamedTuple):
@@ -195,10 +198,78 @@ KINDS = {
         {"mode.py": "MODE = 1\ndef touch(): pass"},
         "import mode\ndef test_first(): mode.touch()\ndef test_it(): assert mode.MODE == 1",
         {"mode.py": ("pass", "global MODE; MODE = 2")},
-        everything=True,
+    ),
+    "spoils_what_it_imports": Kind(
+        {
+            "stock.py": "SHELF = [1]\ndef stocked(): return len(SHELF)",
+            "clerk.py": "from stock import SHELF as S\nMINE = S\ndef serve(): pass",
+        },
+        "import clerk, stock\ndef test_first(): clerk.serve()\ndef test_it(): assert stock.stocked()",
+        {"clerk.py": ("pass", "MINE.clear()")},
+    ),
+    "spoils_a_class": Kind(
+        {"till.py": "class Till:\n    float = 1\nTILL = Till()\ndef rob(): pass"},
+        "import till\ndef test_first(): till.rob()\ndef test_it(): assert till.TILL.float == 1",
+        {"till.py": ("pass", "Till.float = 0")},
+    ),
+    "call_for_its_effect": Kind(
+        {"menu.py": "def fee(): return 1\nMENU = {}\nMENU.update(tea=fee())\ndef tea(): return MENU['tea']"},
+        "import menu\ndef test_it(): assert menu.tea() == 1",
+        {"menu.py": ("return 1", "return 2")},
+    ),
+    "branch_never_taken": Kind(
+        {
+            "switch.py": "ON = False\nLOUD = 0\ndef louder():\n    global LOUD\n    LOUD = 1\n"
+            "def start(): louder()\nif ON: start()"
+        },
+        "import switch\ndef test_it(): assert not switch.LOUD",
+        {"switch.py": ("False", "True")},
+    ),
+    "annotation_that_is_read": Kind(
+        {"typed.py": "import typing\nUnit = int\nclass Row(typing.NamedTuple):\n    n: Unit"},
+        "import typed\ndef test_it(): assert 'int' in repr(vars(typed.Row))",
+        {"typed.py": ("= int", "= str")},
     ),
     "found_by_exists": Kind(
-        {}, "import os\ndef test_it(): assert not os.path.exists('fl' + 'ag')", {"flag": ""}, True
+        {}, "import os\ndef test_it(): assert not os.path.exists('fl' + 'ag')", {"flag": ""}
+    ),
+    "new_folder": Kind(
+        {}, "import pathlib\ndef test_it(): assert not pathlib.Path('sp' + 'are').is_dir()", {"spare/in/x.cfg": ""}
+    ),
+    "optional_file": Kind(
+        {"optional.py": "try: SIZE = open('size.cfg').read()\nexcept OSError: SIZE = '1'"},
+        "import optional\ndef test_it(): assert optional.SIZE == '1'",
+        {"size.cfg": "2"},
+    ),
+    "size_alone": Kind(
+        {"data/empty.bin": ""},
+        "import os\ndef test_it(): assert not os.path.getsize('data/empty.bin')",
+        {"data/empty.bin": "full"},
+        everything=not ON_LINUX,
+    ),
+    "removed_marker": Kind(
+        {"data/marker": ""},
+        "import os\ndef test_it(): assert os.access('data/marker', os.R_OK)",
+        {"data/marker": None},
+        everything=not ON_LINUX,
+    ),
+    "read_from_c": Kind(
+        {"data/c.txt": "1"},
+        "import ctypes, os\ndef test_it(): assert os.read(ctypes.CDLL(None).open(b'data/c.txt', 0), 9) == b'1'",
+        {"data/c.txt": "2"},
+        everything=True,
+    ),
+    "spoils_the_process": Kind(
+        {"setter.py": "def put():\n    pass"},
+        "import os, setter\ndef test_first(): setter.put()\ndef test_it(): assert 'PUT' not in os.environ",
+        {"setter.py": ("pass", "from os import environ; environ['PUT'] = ''")},
+        everything=True,
+    ),
+    "tells_a_library": Kind(
+        {"kinds.py": "import mimetypes\nENDING = '.aaa'\nmimetypes.add_type('a/a', ENDING)"},
+        "import kinds, mimetypes\ndef test_it(): assert mimetypes.guess_type('x.aaa')[0]",
+        {"kinds.py": (".aaa", ".bbb")},
+        everything=True,
     ),
     "shadows_a_module": Kind(
         {}, "import colorsys\ndef test_it(): assert colorsys.ONE_THIRD", {"colorsys.py": ""}, True
@@ -217,7 +288,7 @@ BYSTANDER = "test_bystander.py::test_it"
 
 
 def make(project):
-    project.write({"test_bystander.py": "def test_it(): pass", "README.md": "Old."})
+    project.write({"test_bystander.py": "def test_it(): pass", "README.md": "Old.", "box.pyi": ""})
     for name, kind in KINDS.items():
         project.write({**kind.files, f"test_{name}.py": kind.test})
     project.commit()
@@ -263,7 +334,10 @@ def test_each_kind_selects_the_test_that_it_breaks(project, monkeypatch):
 
         runs = measurer.runs
         prose = measurer.read_reachable(changed(project, {"README.md": "New."}), PYTEST, cell="x")
-        assert measurer.runs == runs and all(test.carried_over for test in prose.tests)
+        assert measurer.runs == runs + (not ON_LINUX)
+        assert all(test.carried_over for test in prose.tests if "shell" not in test.id)
+        unused = changed(project, {"box.pyi": "class Box: ...", "notes/new.cfg": ""})
+        assert bool(measurer.affected(base, unused, PYTEST).everything_because) is not ON_LINUX
         linting = changed(project, {"pyproject.toml": ("[tool.ruff]", "[tool.ruff]\nfix = true")})
         assert BYSTANDER not in measurer.affected(base, linting, PYTEST).tests
         assert measurer.tests_running(base, PYTEST, "tool.py", 1) == {"test_subprocess.py::test_it"}

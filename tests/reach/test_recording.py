@@ -103,3 +103,27 @@ def test_the_other_way_of_watching_functions(project):
     set_result(project, "build", 1, 2)
     set_result(project, "tax", 1, 2)
     assert turn(project, f"{python} -m unittest")[0] == {"test_table", "test_tax"}
+
+
+def test_a_submodule_that_was_never_fetched_does_not_stop_the_record(project):
+    project.commit({"shop.py": SHOP, "test_plain.py": TESTS, ".gitmodules": ""})
+    (project.path / "vendor").mkdir()
+    project.git("update-index", "--add", "--cacheinfo", "160000", "1" * 40, "vendor")
+    turn(project, "python -m pytest")
+    set_result(project, "tax", 1, 2)
+    assert turn(project, "python -m pytest")[0] == {"test_tax"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs to see which files are opened")
+def test_files_that_only_another_program_opens(project):
+    check = "! grep -q teh README.md && ! grep -rq teh data && python -m pytest"
+    project.commit({"shop.py": SHOP, "test_plain.py": TESTS, "README.md": "", "check.sh": check})
+    project.commit({"data/a.txt": ""})
+    turn(project, "sh check.sh")
+    project.write({"data/b.txt": ""})
+    assert "data/b.txt is new" in turn(project, "sh check.sh")[2].everything_because
+
+    project.write({"README.md": "teh"})
+    store, metric = store_of(project), Metric(name="tests", cmd="sh check.sh", extract="exit")
+    with Measurer(store, Config()) as measurer:
+        assert measurer.read_reachable(store.working(), metric, cell="head").exit_code == 1

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from earned.config.paths import is_code
 from earned.config.settings import Config, Metric, check_wrap
 from earned.files import remove, write_file
 from earned.git.trees import Entry, Tree
@@ -19,6 +20,7 @@ from earned.model.secrets import known_secrets
 from earned.model.text import listed, uncoloured
 from earned.model.variables import IN_A_COPY
 from earned.process.command import Finished, run_command
+from earned.process.openings import watching
 from earned.reach.traces import Traces
 from earned.runners import install as probes
 from earned.runners import registry
@@ -29,6 +31,10 @@ from earned.workspace.dependencies import Dependencies
 from earned.workspace.workspace import CellInputs, Workspace
 
 DEFAULT_TIMEOUT = 3600.0
+
+
+def empty_submodule(path: str) -> str:
+    return f"submodule {path} is empty in the cell; run `git submodule update --init --recursive`"
 
 
 class Cell:
@@ -49,6 +55,7 @@ class Cell:
         self._inputs = inputs
         self._borrowed = inputs.borrowed
         self._stop = stop
+        self._openings: dict[str, bool] = {}
         self.progress: Callable[[str], None] | None = None
         """Is told how far the tests have got."""
 
@@ -66,11 +73,10 @@ class Cell:
         return None
 
     def lacks(self) -> list[str]:
-        """What the tree names and the user's clone could not supply."""
-        lacking = [
-            f"submodule {path} is empty in the cell; run `git submodule update --init --recursive`"
-            for path in self._workspace.absent_submodules
-        ]
+        """What the tree names and the user's clone could not supply, though it seemed able to."""
+        absent = self._workspace.absent_submodules
+        known = self._inputs.unfetched_submodules
+        lacking = [empty_submodule(path) for path in absent if path not in known]
         uses_lfs = "filter=lfs" in self._tree.text(".gitattributes")
         if uses_lfs and (pointers := self._workspace.missing_lfs_files()):
             lacking.append(f"no LFS content for {listed(pointers, 1)}; run `git lfs fetch`")
@@ -132,8 +138,13 @@ class Cell:
 
     def _watch(self, cmd: str, run: Run, timeout: float) -> Finished:
         prefixes = probes.install(run)
+        # The probes account for code, so it is watched only if there is room.
+        watched = sorted(self._tree.paths, key=is_code) if run.request.record else []
         try:
-            with counting_tests(run.reports, self.progress):
+            with (
+                counting_tests(run.reports, self.progress),
+                watching(self._path, watched) as self._openings,
+            ):
                 done = self._run(cmd, timeout, prefixes)
         finally:
             remove(run.recording_switch)
@@ -143,7 +154,7 @@ class Cell:
     def traces(self, marks: Sequence[str]) -> Traces | None:
         """What the probes traced in the last run, or None if that was damaged."""
         try:
-            return Traces(self._kit() / "reports", self._path, marks)
+            return Traces(self._kit() / "reports", self._path, marks, self._openings)
         except (OSError, ValueError, LookupError):
             return None
 

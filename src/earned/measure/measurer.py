@@ -18,7 +18,7 @@ from earned.git.trees import Tree, TreeStore
 from earned.languages.effects import Everything
 from earned.measure import fingerprint
 from earned.measure.cache import ReadingCache, Remembered
-from earned.measure.cell import DEFAULT_TIMEOUT, Cell
+from earned.measure.cell import DEFAULT_TIMEOUT, Cell, empty_submodule
 from earned.measure.memory import why_selection_is_off
 from earned.measure.reachable import Reachable, Taken
 from earned.model.errors import EarnedError
@@ -275,6 +275,8 @@ class Measurer:
                 self._inputs[tree] = self._dependencies.inputs(tree, self._environment_digest)
                 borrowed = list(self._inputs[tree].borrowed)
                 self._remark(self.notes, self._dependencies.notes(borrowed))
+                unfetched = self._inputs[tree].unfetched_submodules
+                self._remark(self.not_checked, map(empty_submodule, unfetched))
                 if not self._config.setup:
                     self._check_fit(tree, borrowed)
             return self._inputs[tree]

@@ -25,6 +25,8 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     owners: dict[str, int]
     """The position of each owner's marks in `groups`."""
     modules: frozenset[str]
+    openings: dict[str, bool]
+    """For each file that could be watched from outside, whether any process opened it."""
     turns: int = 0
     """How many times it has been carried forward since every test was run."""
 
@@ -35,6 +37,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
         marks: list[str],
         owners: Mapping[str, bytes],
         modules: Iterable[str],
+        openings: dict[str, bool],
         turns: int = 0,
     ) -> "Record":
         positions: dict[bytes, int] = {}
@@ -47,6 +50,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
             groups=list(positions),
             owners=by_owner,
             modules=frozenset(modules),
+            openings=openings,
             turns=turns,
         )
 
@@ -95,6 +99,15 @@ class RecordedRun:
 
     def listed(self, folder: str) -> bool:
         return self.saw(f"lists {folder}")
+
+    def was_opened(self, path: str) -> bool | None:
+        """Whether any process opened the file, be it a test or not. None if that is unknown."""
+        return self.record.openings.get(path)
+
+    @cached_property
+    def sees_absences(self) -> bool:
+        """Whether a test that looked for a file, and found none, has left a mark."""
+        return all(self.saw(f"absences {runner}") for runner in self.record.reading.runners)
 
     def marks_of(self, owner: str) -> set[str]:
         if owner not in self.record.owners:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
+from earned.config.paths import is_code, is_prose
 from earned.git.trees import Tree
 from earned.languages.effects import Edit, Everything
 from earned.model.reading import Outcome, Reading, Selection, TestResult, unit_of_test
@@ -26,7 +27,8 @@ def is_whole(reading: Reading) -> bool:
 def first_record(reading: Reading, traces: Traces) -> Record | None:
     if not is_whole(reading):
         return None
-    return Record.of(reading, traces.marks, _believable(reading, traces), traces.modules)
+    owners = _believable(reading, traces)
+    return Record.of(reading, traces.marks, owners, traces.modules, traces.openings)
 
 
 def _believable(reading: Reading, traces: Traces) -> dict[str, bytes]:
@@ -101,7 +103,23 @@ def carried_forward(
         if is_in_both:
             owners[owner] = packed({*unpacked(group), *unpacked(owners[owner])})
     modules = recorded.modules | traces.modules
-    return Record.of(whole, traces.marks, owners, modules, recorded.record.turns + 1)
+    openings = _openings_since(recorded, tree, traces)
+    return Record.of(whole, traces.marks, owners, modules, openings, recorded.record.turns + 1)
+
+
+def _openings_since(recorded: RecordedRun, tree: Tree, traces: Traces) -> dict[str, bool]:
+    """A file counts as unopened only if it also was so when the other tests ran."""
+    marks = set(traces.marks)
+    openings = {}
+    for path, is_opened in traces.openings.items():
+        is_new = path not in recorded.tree.paths
+        is_explained = f"reads {path}" in marks or is_code(path) or is_prose(path)
+        if is_new and is_opened and recorded.loaded and not is_explained:
+            raise Everything(f"{path} is new, and was opened by something that is not watched")
+        before = False if is_new else recorded.was_opened(path)
+        if is_opened or before is not None:
+            openings[path] = is_opened or bool(before)
+    return openings
 
 
 def _check_nothing_was_lost(

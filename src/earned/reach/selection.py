@@ -21,6 +21,7 @@ from earned.reach.folders import marks_taking
 from earned.reach.record import RecordedRun, calls, line_of
 from earned.reach.traces import SESSION, UNWATCHED
 from earned.syntax.same_code import same_code
+from earned.workspace.ignored import NATIVE_SUFFIXES
 
 _MOST_CHANGED_FILES = 300
 _NOTICES = ("AUTHORS", "CONTRIBUTORS", "COPYING", "LICENCE", "LICENSE", "NOTICE", "TODO")
@@ -37,6 +38,8 @@ class Affected:
     load_all: bool = False
     """Whether code that runs on loading changed, so that any unit may fail to load."""
     only_prose: bool = False
+    is_checked: bool = False
+    """Whether something opened a changed file, and so may judge it, even if no test does."""
     known: frozenset[str] | None = field(default=None, repr=False)
     """The ids in the recorded tree. Any other test counts as affected."""
 
@@ -107,15 +110,16 @@ class _Selector:
         lines = {line for owner in self._owners if (line := line_of(owner))}
         if self._edits or lines:
             self._follow_code(lines)
-        only_prose = all(_is_prose(change.path) for change in self._changes)
+        paths = [change.path for change in self._changes]
         self._tests.update(test.id for test in self._recorded.tests_of(self._owners))
-        self._tests.update(test.id for test in self._unwatched_tests(only_prose))
+        self._tests.update(test.id for test in self._unwatched_tests())
         self._units.update(owner[5:] for owner in self._owners if owner.startswith("unit "))
         return Affected(
             tests=frozenset(self._tests),
             units=frozenset(self._units),
             load_all=self._load_all,
-            only_prose=only_prose,
+            only_prose=all(map(_is_prose, paths)),
+            is_checked=any(map(self._recorded.was_opened, paths)),
             known=frozenset(test.id for test in self._recorded.tests),
         )
 
@@ -139,7 +143,7 @@ class _Selector:
             return
         self._charge([f"reads {path}"], path)
         if not (old and new):
-            self._charge(self._listings_of(path), f"the folder of {path}")
+            self._charge(self._searches_for(path), f"the folder of {path}")
             self._charge(marks_taking(path), path)
         if self._analyses.for_file(path) and self._recorded.loaded:
             self._consider_code(edit)
@@ -150,13 +154,14 @@ class _Selector:
         analysis = self._analyses.for_settings(edit.path)
         return bool(analysis and analysis.same_test_settings(edit))
 
-    def _listings_of(self, path: str) -> list[str]:
-        """Its folder's, and those of the folders above for as long as they come or go with it."""
+    def _searches_for(self, path: str) -> list[str]:
+        """The marks of looking for the file, or for a folder that comes or goes with it."""
         trees = (self._recorded.tree, self._other)
-        folders = [dirname(path)]
-        while folders[-1] and not all(_has_folder(tree, folders[-1]) for tree in trees):
-            folders.append(dirname(folders[-1]))
-        return [f"lists {folder}" for folder in folders]
+        places = [path]
+        while dirname(places[-1]) and not all(_has_folder(t, dirname(places[-1])) for t in trees):
+            places.append(dirname(places[-1]))
+        asked = [f"{verb} {place}" for place in places for verb in ("seeks", "reads")]
+        return asked + [f"lists {dirname(place)}" for place in places]
 
     def _consider_code(self, edit: Edit) -> None:
         path = edit.path
@@ -176,6 +181,9 @@ class _Selector:
         path = edit.path
         comes_or_goes = edit.old is None or edit.new is None
         was_read = self._recorded.saw(f"reads {path}")
+        self._charge([f"seeks {path}"], path)
+        if not comes_or_goes and self._is_out_of_use(path):
+            return
         if role_by_name(path) == "config" or basename(path) in MANIFESTS or is_lock_file(path):
             if not cannot_affect_tests(path):
                 raise Everything(f"{path} may set how the tests run")
@@ -187,12 +195,30 @@ class _Selector:
                 self._select_unit(path)
         elif comes_or_goes and is_named_as_test(path) and self._is_like_a_unit(path):
             self._select_unit(path)
+        elif comes_or_goes and self._recorded.sees_absences and not _is_compiled(path):
+            self._consider_presence(edit)
         elif comes_or_goes and not self._is_only_read(edit):
             raise Everything(f"{path} was added or removed, and a test may look for it")
         elif not was_read and not _is_cosmetic_code(edit):
             raise Everything(f"{path} changed, and no test was seen to read it")
         if path in self._all_units:
             self._select_unit(path)
+
+    def _is_out_of_use(self, path: str) -> bool:
+        """Whether no process opened the file. A build may know a file by its time alone."""
+        recorded = self._recorded
+        is_plain = recorded.sees_absences and not _is_compiled(path)
+        return is_plain and recorded.was_opened(path) is False and path not in self._all_units
+
+    def _consider_presence(self, edit: Edit) -> None:
+        """The tests that look for the file, list its folder or read it are already chosen."""
+        path = edit.path
+        if edit.old is None:
+            # A plugin may find tests in a file of any kind.
+            if self._recorded.loaded or self._is_like_a_unit(path):
+                self._units.add(path)
+        elif not self._recorded.saw(f"reads {path}") and not self._is_out_of_use(path):
+            raise Everything(f"{path} was removed, and no test was seen to read it")
 
     def _is_only_read(self, edit: Edit) -> bool:
         """Whether a data file goes which tests were seen to open, and which no code names."""
@@ -205,8 +231,8 @@ class _Selector:
     def _consider_prose(self, path: str, comes_or_goes: bool) -> None:
         if comes_or_goes and self._is_like_a_unit(path):
             self._select_unit(path)
-        # Asking whether a file exists leaves no mark.
-        if comes_or_goes and (naming := _code_naming(self._recorded.tree, [basename(path)])):
+        may_be_missed = comes_or_goes and not self._recorded.sees_absences
+        if may_be_missed and (naming := _code_naming(self._recorded.tree, [basename(path)])):
             raise Everything(f"{path} was added or removed, and {naming[0]} names it")
 
     def _is_like_a_unit(self, path: str) -> bool:
@@ -264,24 +290,23 @@ class _Selector:
         readers = recorded.owners_of(f"reads {path}" for path in data)
         self._owners.update(owner for owner in readers if owner.startswith("test "))
 
-    def _unwatched_tests(self, only_prose: bool) -> list[TestResult]:
+    def _unwatched_tests(self) -> list[TestResult]:
         """Those that may have used anything: not traced, or with a child that was not."""
         recorded = self._recorded
-        if not self._changes:
+        paths = [change.path for change in self._changes]
+        if all(_is_prose(path) and recorded.was_opened(path) is False for path in paths):
             return []
         # Code that is not in the tree was built, and from what was not seen.
         built = [f"reads {path}" for path in recorded.read_outside_the_tree() if is_code(path)]
-        owners = recorded.owners_of([UNWATCHED, *built])
-        tests = list(recorded.tests_of(owners))
-        tests += [test for test in recorded.tests if not recorded.has_traced(test)]
-        if not only_prose or not tests:
-            return tests
-        if _code_naming(recorded.tree, [basename(change.path) for change in self._changes]):
-            return tests
-        endings = {splitext(change.path)[1] for change in self._changes} - {""}
-        naming = _code_naming(recorded.tree, sorted(endings))
-        units = {*naming, *(dirname(path) or "." for path in naming)}
-        return [test for test in tests if test.unit in units]
+        tests = list(recorded.tests_of(recorded.owners_of([UNWATCHED, *built])))
+        return tests + [test for test in recorded.tests if not recorded.has_traced(test)]
+
+
+def _is_compiled(path: str) -> bool:
+    """Whether it is native code or its source, or tells an interpreter what is installed."""
+    language = language_of(path)
+    is_native = path.endswith(NATIVE_SUFFIXES) or bool(language and language.is_native)
+    return is_native or "-info/" in path
 
 
 def _has_folder(tree: Tree, folder: str) -> bool:

@@ -9,6 +9,8 @@ A *mark* is one thing that was used, and an *owner* is what was running at the t
 | `runs PATH` | A file's code ran unwatched, so all of it counts. |
 | `reads PATH`, `lists FOLDER` | The root folder is empty text. |
 | `takes PATTERN` | Such files go into a build, also new ones; see `earned.reach.folders`. |
+| `seeks PATH` | It was asked whether a file or a folder exists, or how large it is. |
+| `absences RUNNER` | This runner reports every `seeks`, so no new file goes unnoticed. |
 | `uses NAME` | A fixture, whose own marks then count too. |
 | `starts NAME` | A child process, which writes `NAME.trace` if it can be watched. |
 | `unwatched` | A program or a service that could have used anything. |
@@ -50,8 +52,12 @@ def unpacked(group: bytes) -> memoryview:
 class Traces:
     """The marks of each owner, as packed numbers that stand for entries of `marks`."""
 
-    def __init__(self, folder: Path, cell: Path, marks: Iterable[str] = ()) -> None:
+    def __init__(
+        self, folder: Path, cell: Path, marks: Iterable[str], openings: dict[str, bool]
+    ) -> None:
         """`marks` are those of an earlier record, whose numbers are to stay the same."""
+        self.openings = openings
+        """For each file that could be watched from outside, whether any process opened it."""
         self._numbers = {mark: number for number, mark in enumerate(marks)}
         self._cell = os.path.realpath(cell)
         self._parts: dict[str, list[bytes]] = defaultdict(list)
@@ -102,7 +108,7 @@ class Traces:
     def _resolved(self, mark: str) -> str:
         """A file that is reached through a link changes under its own name."""
         verb, _, path = mark.partition(" ")
-        if verb not in ("reads", "lists"):
+        if verb not in ("reads", "lists", "seeks"):
             return mark
         real = os.path.relpath(os.path.realpath(os.path.join(self._cell, path)), self._cell)
         return f"{verb} {'' if real == '.' else real.replace(os.sep, '/')}"

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from earned.files import remove
 from earned.git.repository import cache_root
+from earned.languages import LANGUAGES
 from earned.model.reading import Selection, unit_of_test
 from earned.runners import registry
 from earned.runners.base import Run
@@ -20,6 +21,8 @@ our other additions, so that the code under test and any runner that it starts s
 
 MARKS_VARIABLE = "EARNED_MARKS"
 """Names the file for marked source to write to, in a run of chosen tests."""
+
+_SHARED_TEST_FILES = tuple(name for language in LANGUAGES for name in language.shared_test_files)
 
 
 def install(run: Run) -> dict[str, str]:
@@ -39,6 +42,7 @@ def install(run: Run) -> dict[str, str]:
         "units": None if only is None else sorted(only.all_units),
         "tests": _single_tests(only or Selection()),
         "spare": sorted(run.request.spare),
+        "shared": [path for path in run.tree.paths if path.endswith(_SHARED_TEST_FILES)],
         "load_all": run.request.load_all,
         "record": run.request.record,
         "prefixes": prefixes,

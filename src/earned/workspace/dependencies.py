@@ -10,6 +10,7 @@ from earned.files import entries
 from earned.git.index import untracked_files, untracked_paths
 from earned.git.lineage import Lineage, lineage_of
 from earned.git.repository import Repository
+from earned.git.submodules import submodules_in
 from earned.git.trees import STATE_PATHS, Tree
 from earned.languages import LANGUAGES
 from earned.languages.dependencies import changed_dependencies
@@ -113,8 +114,17 @@ class Dependencies:
                 known_secrets().learn_file(text)
         versions = (f"{each.path} {each.version}" for each in borrowed)
         lineage = replace(self.lineage, untracked=self._still_untracked(tree))
-        key = digest(environment_digest, lineage.tag or "", *lineage.untracked, *versions)
-        return CellInputs(borrowed, key, self.ecosystems, lineage)
+        unfetched = self._unfetched_submodules(tree)
+        key = digest(
+            environment_digest, lineage.tag or "", *lineage.untracked, *versions, *unfetched
+        )
+        return CellInputs(borrowed, key, self.ecosystems, lineage, unfetched)
+
+    def _unfetched_submodules(self, tree: Tree) -> list[str]:
+        if ".gitmodules" not in tree.paths:
+            return []
+        paths = (path for path, _ in submodules_in(tree.store.git, tree.oid))
+        return [path for path in paths if not (self._root / path / ".git").exists()]
 
     def _borrowed_by(self, tree: Tree) -> list[BorrowedPath]:
         """What a cell of this tree borrows. Its own files always win."""

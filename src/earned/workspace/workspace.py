@@ -23,6 +23,7 @@ from earned.workspace.ecosystem import Ecosystem
 from earned.workspace.location import LEVELS_ABOVE, OWNER_FILE, cell_in, site_of
 
 _PROBES_COMPILED_CODE = "bytecode"
+_LONG_AGO = 60
 _SCRATCH = BUILD_CACHES | DEPENDENCY_FOLDERS | {".cache"}
 """Commands write to these without spoiling what `setup` made."""
 
@@ -35,6 +36,8 @@ class CellInputs(NamedTuple):
     """A digest of everything but the tree and the command that goes into a reading."""
     ecosystems: Sequence[Ecosystem]
     lineage: Lineage
+    unfetched_submodules: Sequence[str] = ()
+    """Those of which the checkout has no clone."""
 
 
 class _SetUp(msgspec.Struct):
@@ -190,6 +193,8 @@ class Workspace:
         now = int(time.time())
         if not state.tree:
             state.clock = now
+            # Any `git status` reads the files that are as new as its index, as if it used them.
+            self._checkout.set_time(set(changed).difference(rewritten), now - _LONG_AGO)
         elif rewritten:
             state.clock = max(now + 1, state.clock + 1)
             self._checkout.set_time(rewritten, state.clock)

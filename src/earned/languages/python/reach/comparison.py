@@ -27,7 +27,7 @@ class Comparison:
         self._effects = spreading.effects
         self._edits = edits
         self._added_modules = {module_name(edit.path) for edit in edits if edit.old is None}
-        self._own_modules = {module_name(path) for path in project.outlines}
+        self._own_modules = project.modules
         in_tree = {module_name(path) for path in observed.files if path.endswith(".py")}
         loaded = {name.rpartition(".")[2] for name in observed.modules}
         self._unloaded_modules = in_tree - self._own_modules - loaded
@@ -137,20 +137,20 @@ class Comparison:
         if "metaclass" in mentioned and "ABCMeta" not in mentioned:
             return True
         for statement in self._project.outlines.get(path, Outline()).statements:
-            if statement.binds & mentioned and any(map(self._is_a_library, statement.modules)):
+            if statement.binds & mentioned and any(map(self._is_third_party, statement.modules)):
                 return True
         return any(map(self._project.watches_its_subclasses, mentioned))
 
-    def _is_a_library(self, imported: str) -> bool:
+    def _is_third_party(self, imported: str) -> bool:
         top = imported.partition(":")[0].partition(".")[0]
-        return bool(top) and top not in sys.stdlib_module_names and top not in self._own_modules
+        return self._project.is_a_library(imported) and top not in sys.stdlib_module_names
 
     def _compare_function(self, place: Place, old: Function | None, new: Function | None) -> None:
         if old and new and old.body == new.body:
             return
         versions = [version for version in (old, new) if version]
-        if any(version.writes for version in versions):
-            raise Everything(f"{place.name} in {place.path} changed, and it writes shared state")
+        for name in {name for version in versions for name in version.writes}:
+            self._spreading.mutated(place.path, name, f"{place.name} in {place.path}")
         self._spreading.function(place)
         self._follow_callees(place, old or Function(), new or Function())
         # A generator that was made on import is begun by one test and resumed by others.

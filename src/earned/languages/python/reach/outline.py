@@ -20,7 +20,13 @@ from earned.languages.python.reach.inert import (
     may_cache,
     run_on_import,
 )
-from earned.languages.python.reach.shared_state import fills_in_attributes, written_by
+from earned.languages.python.reach.shared_state import (
+    aliased_by,
+    fills_in_attributes,
+    given_by,
+    touched_by,
+    written_by,
+)
 
 Names = frozenset[str]
 Kind = Literal["def", "class", "import", "other"]
@@ -75,6 +81,16 @@ class Statement(msgspec.Struct, array_like=True, gc=False):
     inert: bool = True
     patches: bool = False
     """Whether it assigns to an attribute or an item of something."""
+    touches: Names = frozenset()
+    """The names of the objects that it may change in place."""
+    given: Names = frozenset()
+    """Those that it hands to a call whose result it drops."""
+    quoted: Names = frozenset()
+    """Those of `attributes` that stand only in strings."""
+    annotated: Names = frozenset()
+    """Those of its mentions that stand only in the annotation of a variable."""
+    alias_of: Names = frozenset()
+    """For `a = b.c`, both `b` and `c`."""
     decorated: bool = False
     """Whether a decorator of unknown effect, or a base class, gets to see what it defines."""
 
@@ -153,11 +169,20 @@ class _Reader:
         nodes = list(run_on_import(node))
         statement.digest = _digest(owner, ast.dump(node))
         statement.binds = frozenset(_bound_by(nodes))
-        statement.names, statement.attributes = _mentions(nodes)
+        read = _without_targets(nodes)
+        statement.names, statement.attributes = _mentions(read)
+        unquoted = _mentions(each for each in read if not isinstance(each, ast.Constant))
+        statement.quoted = statement.attributes - unquoted[1]
+        if isinstance(node, ast.AnnAssign):
+            evaluated = _mentions(ast.walk(node.value) if node.value else ())
+            statement.annotated = (statement.names | statement.attributes).difference(*evaluated)
         statement.handled = _handled(nodes)
         statement.modules = frozenset(_modules_imported(nodes))
         statement.inert = is_inert(nodes)
         statement.patches = any(map(is_patch, nodes))
+        statement.touches = frozenset(touched_by(nodes))
+        statement.given = frozenset(given_by(nodes))
+        statement.alias_of = frozenset(aliased_by(nodes))
         statement.decorated = has_active_decorator(node)
         self.outline.statements.append(statement)
         return statement
@@ -182,7 +207,7 @@ class _Reader:
         nodes: list[ast.AST] = [inner for each in node.body for inner in ast.walk(each)]
         nodes += filter(None, parameters)
         names, attributes = _mentions(nodes)
-        writes = written_by(node, nodes, self._imported | set(_modules_bound(nodes)))
+        writes = written_by(node, nodes, self._imported | set(_imported_within(nodes)))
         is_generator = any(isinstance(each, ast.Yield | ast.YieldFrom) for each in nodes)
 
         function = self.outline.functions.setdefault(name, Function())
@@ -249,6 +274,13 @@ def _bound_by(nodes: list[ast.AST]) -> Iterator[str]:
             yield from filter(None, (first_name(node), last_name(node)))
 
 
+def _without_targets(nodes: list[ast.AST]) -> list[ast.AST]:
+    """A name that is only assigned to is not read, unless the statement is like `a += 1`."""
+    if any(isinstance(node, ast.AugAssign) for node in nodes):
+        return nodes
+    return [n for n in nodes if not (isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))]
+
+
 def _mentions(nodes: Iterable[ast.AST]) -> tuple[Names, Names]:
     names, attributes = set(), set()
     for node in nodes:
@@ -303,6 +335,13 @@ def _modules_bound(nodes: Iterable[ast.AST]) -> Iterator[str]:
     for node in nodes:
         if isinstance(node, ast.Import):
             yield from (alias.asname or alias.name.partition(".")[0] for alias in node.names)
+
+
+def _imported_within(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    """No statement of the file says where these come from, so they count as modules."""
+    for node in nodes:
+        if isinstance(node, ast.alias):
+            yield node.asname or node.name.partition(".")[0]
 
 
 def _reflects(nodes: list[ast.AST], mentioned: Names) -> bool:

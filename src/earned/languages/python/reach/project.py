@@ -1,7 +1,7 @@
 """The outlines of all the files that the tests loaded, and who mentions each name."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from posixpath import basename, dirname
 
@@ -9,6 +9,8 @@ from earned.languages.effects import Everything, Line, Place
 from earned.languages.python.reach.outline import Function, Outline, Statement, qualified
 
 _PLAIN_METACLASSES = frozenset({"ABCMeta"})
+_PLAIN_BASES = frozenset({"object", "ABC", "Exception"})
+_READS_ANNOTATIONS = ("__annotations__", "get_type_hints", "get_annotations")
 
 
 def module_name(path: str) -> str:
@@ -84,6 +86,76 @@ class Project:
             index[place.name.rpartition(".")[2]].append(place)
         return index
 
+    @cached_property
+    def _statements_by_binding(self) -> dict[str, list[tuple[str, Statement]]]:
+        index = defaultdict(list)
+        for entry in self.statements():
+            for name in entry[1].binds:
+                index[name].append(entry)
+        return index
+
+    @cached_property
+    def modules(self) -> set[str]:
+        return {module_name(path) for path in self.outlines}
+
+    def statements_binding(self, name: str) -> list[tuple[str, Statement]]:
+        return self._statements_by_binding.get(name, [])
+
+    def top_level_binding(self, path: str, name: str) -> list[Statement]:
+        binding = self.statements_binding(name)
+        return [each for holder, each in binding if holder == path and not each.owner]
+
+    def takes_from_a_library(self, path: str, name: str) -> bool:
+        binding = (s for s in self.top_level_binding(path, name) if name not in s.functions)
+        return any(self.is_a_library(module) for each in binding for module in each.modules)
+
+    def may_hold_state(self, path: str, name: str) -> bool:
+        """Whether the file knows an object or a class of the project's by this name."""
+        is_own = self.top_level_binding(path, name) and not self.takes_from_a_library(path, name)
+        return bool(is_own) and not self.is_a_plain_function(name)
+
+    def imports_it_from_elsewhere(self, statement: Statement, path: str) -> bool:
+        """Whether an `import` statement plainly does not take its name from this file."""
+        (imported,) = statement.modules
+        module, _, name = imported.partition(":")
+        source = module.rpartition(".")[2]
+        if source == module_name(path):
+            return False
+        binders = {module_name(holder) for holder, _ in self.statements_binding(name)}
+        return self.is_a_library(imported) or source in binders
+
+    def may_act_on_annotations(self, path: str, owner: str) -> bool:
+        """Whether the types of a class's or a module's variables may matter as the code runs."""
+        if any(map(self.files_mentioning, _READS_ANNOTATIONS)):
+            return True
+        heading = self.heading_of(path, owner) if owner else None
+        return bool(owner) and (heading is None or not self._is_plain(path, heading, set()))
+
+    def _is_plain(self, path: str, heading: Statement, seen: set[str]) -> bool:
+        """Whether no decorator, metaclass or library gets to see the class as it is made."""
+        if not heading.inert or heading.attributes:
+            return False
+        for base in heading.names - seen - _PLAIN_BASES:
+            seen.add(base)
+            classes = [each for each in self.statements_binding(base) if each[1].kind == "class"]
+            if not classes or self.takes_from_a_library(path, base):
+                return False
+            if self.watches_its_subclasses(base) or not all(
+                self._is_plain(*each, seen) for each in classes
+            ):
+                return False
+        return True
+
+    def is_a_library(self, imported: str) -> bool:
+        """Whether an entry of a statement's `modules` lies outside the project."""
+        top = imported.partition(":")[0].partition(".")[0]
+        return bool(top) and top not in self.modules and top not in self._folders
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        """A package needs no `__init__.py`."""
+        return {folder for path in self.outlines for folder in path.split("/")[:-1]}
+
     def functions_mentioning(self, name: str) -> list[tuple[Place, Function]]:
         return self._functions_by_mention.get(name, [])
 
@@ -92,6 +164,20 @@ class Project:
 
     def functions_named(self, name: str) -> list[Place]:
         return self._functions_by_name.get(name, [])
+
+    def functions_beneath(self, names: Iterable[str]) -> Iterator[Place]:
+        """The functions of these names, and all that those call by a plain name."""
+        waiting = list(names)
+        seen = set(waiting)
+        while waiting:
+            for place in self.functions_named(waiting.pop()):
+                yield place
+                named = self.outlines[place.path].functions[place.name].names - seen
+                seen |= named
+                waiting += (name for name in named if self.is_a_plain_function(name))
+
+    def is_a_plain_function(self, name: str) -> bool:
+        return any(place.name == name for place in self.functions_named(name))
 
     def files_mentioning(self, name: str) -> set[str]:
         in_functions = {place.path for place, _ in self.functions_mentioning(name)}

@@ -23,7 +23,10 @@ _CONTAINERS = (ast.Dict, ast.List, ast.Set, ast.Call)
 
 
 def written_by(function: ast.AST, nodes: list[ast.AST], modules: Collection[str]) -> set[str]:
-    """The names of the shared things that it changes. `modules` are those that `import` binds."""
+    """The shared things that it changes, each as `name` or `name.attribute`.
+
+    `modules` are the names that `import` binds.
+    """
     declared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
     shared_defaults = set(_parameters_with_containers(function))
     own = _bound_in(nodes) - declared - shared_defaults - {"cls"}
@@ -32,15 +35,59 @@ def written_by(function: ast.AST, nodes: list[ast.AST], modules: Collection[str]
         root = first_name(target)
         if _is_reached_through_its_class(target):
             written.add(last_name(target))
+        elif not root and _is_reached_through_a_module(target, modules):
+            written.add(PROCESS)
         elif root and root not in own:
-            written |= {root, last_name(target)} - {"cls", *modules}
+            written.add(last_name(target) if root in ("cls", *modules) else _named(target))
             if root in modules:
                 written.add(PROCESS)
-    if any(
-        isinstance(node, ast.Call) and last_name(node) in _CHANGES_THE_PROCESS for node in nodes
-    ):
+    if _changes_the_process(nodes):
         written.add(PROCESS)
-    return written
+    return written - {"cls"}
+
+
+def touched_by(nodes: list[ast.AST]) -> set[str]:
+    """What a statement may change in place as it runs on import, named as by `written_by`.
+
+    A call whose result is dropped is there for its effect, most likely on its own object.
+    """
+    touched = set(map(_named, _changed_objects(nodes)))
+    for effect in _dropped(nodes):
+        while isinstance(effect, ast.Call | ast.BinOp):
+            effect = effect.left if isinstance(effect, ast.BinOp) else _receiver(effect)
+        touched.add(_named(effect))
+    return (touched - {""}) | ({PROCESS} if _changes_the_process(nodes) else set())
+
+
+def given_by(nodes: list[ast.AST]) -> set[str]:
+    """The plain names in a statement's calls whose results are dropped."""
+    inner = (each for effect in _dropped(nodes) for each in ast.walk(effect))
+    return {each.id for each in inner if isinstance(each, ast.Name)}
+
+
+def _dropped(nodes: list[ast.AST]) -> list[ast.expr]:
+    return [node.value for node in nodes if isinstance(node, ast.Expr)]
+
+
+def _receiver(call: ast.Call) -> ast.expr:
+    return call.func.value if isinstance(call.func, ast.Attribute) else call.func
+
+
+def aliased_by(nodes: list[ast.AST]) -> set[str]:
+    """The names of the objects to which a statement only gives another name."""
+    assignments = (node for node in nodes if isinstance(node, ast.Assign | ast.AnnAssign))
+    values = (node.value for node in assignments if node.value and first_name(node.value))
+    return set(map(_named, values))
+
+
+def _named(chain: ast.AST) -> str:
+    """`a.c` for `a.b[1].c`, and `a` for `a[1]`."""
+    return ".".join(filter(None, dict.fromkeys((first_name(chain), last_name(chain)))))
+
+
+def _changes_the_process(nodes: list[ast.AST]) -> bool:
+    calls = (node for node in nodes if isinstance(node, ast.Call))
+    return any(last_name(call) in _CHANGES_THE_PROCESS for call in calls)
 
 
 def fills_in_attributes(function: ast.AST, nodes: list[ast.AST]) -> bool:
@@ -91,7 +138,16 @@ def _is_reached_through_its_class(target: ast.AST) -> bool:
         target = target.value
         if last_name(target) == "__class__":
             return True
-    return isinstance(target, ast.Call) and last_name(target) in ("type", "globals", "getcontext")
+    return isinstance(target, ast.Call) and last_name(target) in ("type", "globals")
+
+
+def _is_reached_through_a_module(target: ast.AST, modules: Collection[str]) -> bool:
+    """As in `decimal.getcontext().prec` or `logging.getLogger().disabled`."""
+    while isinstance(target, ast.Attribute | ast.Subscript):
+        target = target.value
+    if not isinstance(target, ast.Call):
+        return False
+    return last_name(target) == "getcontext" or first_name(target.func) in modules
 
 
 def _bound_in(nodes: list[ast.AST]) -> set[str]:

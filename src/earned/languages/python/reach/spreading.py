@@ -82,9 +82,18 @@ class Spreading:
 
     def _follow_statement(self, path: str, statement: Statement, edited: bool) -> None:
         self.effects.reloaded.add(path)
-        if not statement.binds or "*" in statement.binds:
-            where = f"{path}:{statement.first_line}"
+        where = f"{path}:{statement.first_line}"
+        if not (statement.binds or statement.touches) or "*" in statement.binds:
             raise Everything(f"the change reaches {where}, which runs on import")
+        for name in statement.touches:
+            # A function that is called is not changed by it, and its writes are followed below.
+            if name not in statement.given or not self._project.is_a_plain_function(name):
+                self.mutated(path, name, where)
+        for name in statement.given:
+            if self._project.may_hold_state(path, name):
+                self.mutated(path, name, where)
+        if statement.touches and statement.owner:
+            self._class(path, statement.owner)
         for name in statement.functions:
             self.function(Place(path, name))
         if path in self._observed.units:
@@ -114,17 +123,67 @@ class Spreading:
         lines = range(statement.first_line, statement.last_line + 1)
         for place in self._observed.functions_called_by(path, lines):
             self.stores(place)
+        # With another value, it may take a branch that no run has seen.
+        for place in self._project.functions_beneath(statement.given):
+            self.stores(place)
 
     def stores(self, place: Place) -> None:
         """The function may be given other values, so what it writes may differ."""
         function = self._project.function(place)
         if not function or function.restores:
             return
-        for name in function.writes:
-            if name == PROCESS:
-                raise Everything(f"the change reaches {place.name}, which writes shared state")
-            self._stored.add((place, name))
-            self.name(place.path, name)
+        self._follow_writes(place, function)
+
+    def _follow_writes(self, place: Place, function: Function) -> None:
+        for written in function.writes:
+            self._stored.update((place, name) for name in written.split("."))
+            self.mutated(place.path, written, place.name)
+
+    def mutated(self, path: str, target: str, writer: str) -> None:
+        """What the file knows as `name` or `name.attribute` may be changed for all who hold it."""
+        for name in self._holders(path, target):
+            self._once(("mutated", path, name), partial(self._follow_mutation, path, name, writer))
+
+    def _holders(self, path: str, target: str) -> list[str]:
+        """The attribute of an object that the file makes is only reached through that object."""
+        names = target.split(".")
+        own = self._project.top_level_binding(path, names[0])
+        return names[:1] if own and not any(each.modules for each in own) else names
+
+    def _follow_mutation(self, path: str, name: str, writer: str) -> None:
+        is_foreign = self._project.takes_from_a_library(path, name) and not is_special(name)
+        if is_foreign or name in (PROCESS, "globals"):
+            raise Everything(f"the change reaches {writer}, which writes shared state")
+        own = self._project.top_level_binding(path, name)
+        for statement in own:
+            self._rebind(path, statement, name)
+            self._follow_to_its_origin(path, statement, writer)
+        if own or is_special(name):
+            return
+        # It is an attribute of something, or is imported within a function.
+        self.name(path, name)
+        self.name(path, name, member=True)
+        for holder, statement in self._project.statements_binding(name):
+            if not statement.owner:
+                self._rebind(holder, statement, name)
+
+    def _rebind(self, path: str, binding: Statement, name: str) -> None:
+        """Treat an object that was changed in place as if its name stood for another."""
+        if binding.kind == "class":
+            self._class(path, name)
+        elif binding.kind != "import":
+            self.name(path, name)
+            self.effects.values.add(name)
+
+    def _follow_to_its_origin(self, path: str, binding: Statement, writer: str) -> None:
+        """An object may have been made elsewhere, and under another name."""
+        for imported in binding.modules:
+            original = imported.partition(":")[2]
+            for holder, statement in self._project.statements_binding(original):
+                if holder != path and not statement.owner and statement.kind != "import":
+                    self.mutated(holder, original, writer)
+        for name in () if binding.patches else binding.alias_of:
+            self.mutated(path, name, writer)
 
     def _member(self, path: str, statement: Statement, name: str, edited: bool) -> None:
         owner = statement.owner
@@ -199,10 +258,19 @@ class Spreading:
             is_taken = name in statement.attributes and other in takers
             if statement.kind == "import":
                 is_local, is_taken = False, is_taken and not member and other != path
-            if is_local or is_taken:
+                is_taken = is_taken and not project.imports_it_from_elsewhere(statement, path)
+            if (is_local or is_taken) and not self._is_idle(other, statement, name, member):
                 self.statement(other, statement)
         if not member:
             self._follow_unnamed_uses(path, module, name)
+
+    def _is_idle(self, path: str, statement: Statement, name: str, member: bool) -> bool:
+        """Whether the statement has the word in a place where nothing looks it up."""
+        if name in statement.annotated:
+            return not self._project.may_act_on_annotations(path, statement.owner)
+        is_only_quoted = name in statement.quoted and name not in statement.names
+        is_about_slots = "__slots__" in statement.binds
+        return is_only_quoted and (is_about_slots or (member and not statement.binds))
 
     def _follow_unnamed_uses(self, path: str, module: str, name: str) -> None:
         for other, statement in self._project.statements_mentioning(module):
@@ -271,6 +339,7 @@ class Spreading:
                     self.statement(path, statement)
         # What it sets in a library's module, such as `sys.stdout`, is no result of the project's.
         if PROCESS not in function.writes:
-            for name in function.writes:
-                self._stored.add((place, name))
-                self.name(place.path, name)
+            for written in function.writes:
+                for name in self._holders(place.path, written):
+                    self._stored.add((place, name))
+                    self.name(place.path, name)

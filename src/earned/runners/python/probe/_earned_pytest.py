@@ -16,6 +16,7 @@ from _earned_pytest_trace import Scopes
 
 _TESTS_FAILED = 1
 _NO_TESTS_COLLECTED = 5
+_FIRST_WITH_FOLDERS = 8  # Before it, packages are collected by way of their `__init__.py`.
 
 if _earned_trace.tracer:
     _earned_trace.tracer.functions.join_pytest(sys.modules["_pytest.assertion.rewrite"])
@@ -48,6 +49,8 @@ def pytest_configure(config):
 def _examine(config, cell, choice):
     examiner = _Examiner(cell, choice)
     config.pluginmanager.register(examiner)
+    if not choice.everything and int(pytest.__version__.partition(".")[0]) >= _FIRST_WITH_FOLDERS:
+        config.pluginmanager.register(_Shortcut(examiner))
     if _earned_trace.tracer:
         scopes = Scopes(_earned_trace.tracer, examiner.unit_of, examiner.id_of)
         config.pluginmanager.register(scopes)
@@ -55,6 +58,15 @@ def _examine(config, cell, choice):
 
 def _path(node):
     return str(getattr(node, "path", None) or node.fspath)
+
+
+class _Shortcut:
+    def __init__(self, examiner):
+        self._examiner = examiner
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(self, collection_path, config):
+        return self._examiner.passes_over(collection_path, config) or None
 
 
 class _Examiner:
@@ -69,6 +81,15 @@ class _Examiner:
         if path not in self._by_path:
             self._by_path[path] = reporting.relative(path, self._cell)
         return self._by_path[path]
+
+    def passes_over(self, path, config):
+        """Whether pytest need not even look at a file or a folder, which takes time in itself."""
+        if self._choice.everything or "::" in " ".join(config.args):
+            return False
+        unit = self._unit(str(path))
+        if self._choice.leads_to_a_test(unit):
+            return False
+        return not (self._choice.load_all and (unit.endswith(".py") or os.path.isdir(path)))
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector):

@@ -12,7 +12,7 @@ import _earned_trace
 VARIABLE = "EARNED_PROBE"
 HOME = os.path.dirname(os.path.abspath(__file__))
 _KEEP_GOING = "EARNED_KEEP_GOING"
-_CHOOSING = ("units", "tests", "spare", "load_all")
+_CHOOSING = ("units", "tests", "spare", "load_all", "shared")
 _LONGEST_MESSAGE = 4000
 
 
@@ -57,6 +57,15 @@ class Choice:
         self._units = set(settings["units"] or ())
         self._tests = settings["tests"]
         self._spare = set(settings["spare"])
+        # A `conftest.py` may act on the tests of any folder, so each is still found.
+        self._on_the_way = {
+            "/".join(parts[:length])
+            for parts in (path.split("/") for path in (*self._units, *settings["shared"]))
+            for length in range(1, len(parts) + 1)
+        }
+
+    def leads_to_a_test(self, path):
+        return path in self._on_the_way or path.startswith(".")
 
     def wants(self, unit):
         return self.everything or unit in self._units
@@ -88,6 +97,7 @@ class Report:
             self._settings = json.load(file)
         self.cell = os.path.realpath(os.path.join(folder, self._settings["cell"]))
         self.choice = Choice({key: self._settings[key] for key in _CHOOSING})
+        self._runner = runner
         self._units_by_path = {}
         self._hidden = self._hide_variables()
         self.keep_going = _KEEP_GOING in self._hidden
@@ -138,7 +148,7 @@ class Report:
             # What a copy runs is not traced, so a change to its original may reach any test.
             for path in copies:
                 _earned_trace.tracer.mark("runs " + path)
-            _earned_trace.tracer.finish()
+            _earned_trace.tracer.finish(self._runner)
         stale = sorted(path for path, differs in copies.items() if differs)
         self.write("escaped", paths=self._escaped(), stale=stale)
         self.write("end", complete=complete)

@@ -22,7 +22,17 @@ _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT
 _IS_FUNCTION = 1  # inspect.CO_OPTIMIZED, which the bodies of modules and classes lack.
 _IMPORTERS = ("importlib._bootstrap", "_frozen_importlib", "zipimport", "_pytest.assertion")
 _TOOLS = ("_pytest", "coverage", "importlib.metadata", "importlib_metadata", "unittest.loader")
-_PLUMBING = ("os", "pathlib", "glob", "codecs", "tokenize", "py._path", "_pytest._py")
+_QUOTERS = ("linecache", "inspect")
+_PLUMBING = frozenset(
+    "os posixpath genericpath pathlib glob codecs tokenize py._path _pytest._py".split()
+)
+_CAPABILITIES = (
+    os.supports_dir_fd,
+    os.supports_fd,
+    os.supports_follow_symlinks,
+    os.supports_effective_ids,
+)
+_NEEDED_BY_PYTEST = ("packaging", "pygments", "iniconfig", "exceptiongroup", "tomli")
 _SHELLS = ("sh", "bash", "dash", "zsh")
 
 tracer = None
@@ -83,6 +93,36 @@ class _Log:
         self._append("".join(lines))
 
 
+class _Asking:
+    """Stands in for a function such as `os.stat`, which raises no audit event.
+
+    Like a built-in function, and unlike a Python one, it does not become a method in a class.
+    """
+
+    def __init__(self, function, tell):
+        self.__wrapped__, self._tell = function, tell
+        for name in ("__module__", "__name__", "__qualname__", "__doc__"):
+            setattr(self, name, getattr(function, name))
+
+    def __call__(self, *args, **kwargs):
+        __tracebackhide__ = True
+        self._tell("os.stat", args or (kwargs.get("path"),))
+        return self.__wrapped__(*args, **kwargs)
+
+    def __repr__(self):
+        return repr(self.__wrapped__)
+
+    def __reduce__(self):
+        return getattr, (_Os(), self.__name__)
+
+
+class _Os:
+    """Is unpickled as the module."""
+
+    def __reduce__(self):
+        return __import__, ("os",)
+
+
 class Tracer:
     def __init__(self, cell, owner):
         self._cells = {os.path.abspath(cell) + os.sep, os.path.realpath(cell) + os.sep}
@@ -107,6 +147,12 @@ class Tracer:
             "code.__new__": self._on_new_code,
             "open": self._on_open,
             "sqlite3.connect": self._on_open,
+            "ctypes.dlopen": self._on_open,
+            "os.stat": self._on_asking,
+            "os.chdir": self._on_asking,
+            "os.mkdir": self._on_asking,
+            "os.remove": self._on_asking,
+            "os.rename": self._on_asking,
             "os.listdir": self._on_listing,
             "os.scandir": self._on_listing,
             "os.system": self._on_unwatched_program,
@@ -125,6 +171,18 @@ class Tracer:
                     self._mark_scope("unwatched")
 
         sys.addaudithook(audit)
+        self._watch_asking(audit)
+
+    def _watch_asking(self, tell):
+        """Windows answers whether a path exists without going through these."""
+        if os.name != "posix":
+            return
+        for name in ("stat", "lstat", "access"):
+            original = getattr(os, name)
+            setattr(os, name, _Asking(original, tell))
+            for table in _CAPABILITIES:
+                if original in table:
+                    table.add(getattr(os, name))
 
     def inside(self, path):
         """The path relative to the cell, or None if it is not among the project's files."""
@@ -170,14 +228,18 @@ class Tracer:
     def tell(self, kind, entries):
         self._log.each(kind, entries)
 
-    def finish(self):
+    def finish(self, runner):
+        if os.name == "posix":
+            self._log.one(SESSION, "absences " + runner)
         self.tell("modules", map(str, list(sys.modules)))
 
     def mark(self, mark):
-        """Charge a mark to what is running. Returns False while that is an import."""
+        """Charge a mark to what is running. Returns whether later ones would add nothing."""
         statement = self._importer and self._running_statement()
         if statement:
             self._log.one(statement, mark)
+        elif self._scopes[-1][0] == SESSION and _is_of_no_use_to_tests(mark):
+            return False
         else:
             self._mark_scope(mark)
         return not statement
@@ -258,6 +320,12 @@ class Tracer:
         folder = self._path_in(arguments)
         if folder is not None and not _caller().startswith((*_IMPORTERS, *_TOOLS)):
             self.mark("lists " + folder)
+
+    def _on_asking(self, arguments):
+        is_a_path = isinstance(arguments[0], (str, bytes, os.PathLike))
+        path = is_a_path and self._path_in(arguments)
+        if path and not _caller().startswith((*_IMPORTERS, *_TOOLS, *_QUOTERS, "_earned_")):
+            self.mark("seeks " + path)
 
     def _on_unwatched_program(self, _):
         self._mark_scope("unwatched")
@@ -344,6 +412,23 @@ def _is_running(pid):
     except OSError:
         return False
     return True
+
+
+def _is_of_no_use_to_tests(mark):
+    """For a call between tests: garbage is collected at any time, and pytest has its own needs."""
+    return mark.startswith("calls ") and (".__del__ " in mark or _is_used_by_pytest())
+
+
+def _is_used_by_pytest():
+    """Whether the project is a library that pytest needs, and pytest called it for its own ends."""
+    frame = sys._getframe()
+    packages = []
+    while frame and len(packages) < 2:
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if not package.startswith("_earned_") and package not in packages:
+            packages.append(package)
+        frame = frame.f_back
+    return packages[1:] == ["_pytest"] and packages[0] in _NEEDED_BY_PYTEST
 
 
 def _caller():
