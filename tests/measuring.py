@@ -51,6 +51,22 @@ def turn(project, cmd, **config):
     return ran, {test.names[-1] for test in reading.tests if test.outcome.red}, reading
 
 
+def reached(project, cmd, files):
+    """The names of the tests that these edits would reach, or "everything". Runs nothing."""
+    store = store_of(project)
+    old = store.working()
+    entries = {
+        path: None if text is None else store.write_file(text.encode())
+        for path, text in files.items()
+    }
+    with Measurer(store, Config()) as measurer:
+        metric = Metric(name="tests", cmd=cmd, extract="exit")
+        affected = measurer.affected(old, old.edited(entries), metric)
+    if affected.everything_because:
+        return "everything"
+    return {test.rpartition("::")[2] for test in affected.tests}
+
+
 def printed(project, cmd, **options):
     reading = read(project, cmd, fresh=True, **options)
     assert reading.value == 1, reading.output

@@ -1,12 +1,9 @@
-from pathlib import Path
-
 import pytest
+from jvm import MAVEN, QUICK_START, artifact, maven_settings, require_java
 from measuring import outcomes, read
-from support import require
 
 from earned.runners.display_names import DisplayNames
 
-DEBIAN_REPOSITORY = Path("/usr/share/maven-repo")
 FILE = "src/test/java/shop/CartTest.java"
 TESTS = """
     package shop;
@@ -43,23 +40,10 @@ EXPECTED = {
 }
 
 
-def require_java(program):
-    require(program)
-    if not (DEBIAN_REPOSITORY / "org/junit/jupiter").exists():
-        require("Debian's junit5")
-
-
-def artifact(kind, group, name, extra=""):
-    """The newest that Debian has."""
-    versions = (DEBIAN_REPOSITORY / group.replace(".", "/") / name).iterdir()
-    version = max(versions, key=lambda path: [part.zfill(9) for part in path.name.split(".")]).name
-    ids = f"<groupId>{group}</groupId><artifactId>{name}</artifactId><version>{version}</version>"
-    return f"<{kind}>{ids}{extra}</{kind}>"
-
-
-def check_runner(project, cmd, runner, units=None):
-    project.write({FILE: TESTS})
-    reading = read(project, cmd, units=units)
+def check_runner(project, cmd, runner):
+    unchosen = "class OtherTest { @org.junit.jupiter.api.Test void isLeftOut() {} }"
+    project.write({FILE: TESTS, "src/test/java/OtherTest.java": unchosen})
+    reading = read(project, cmd, units=[FILE])
     assert outcomes(reading) == EXPECTED
     assert (reading.value, reading.complete, reading.runners) == (0, True, (runner,))
     project.replace(FILE, "void passes() {}", "void passes() { gone(); }")
@@ -70,10 +54,6 @@ def check_runner(project, cmd, runner, units=None):
 
 def test_maven(project):
     require_java("mvn")
-    plugins = "".join(
-        artifact("plugin", "org.apache.maven.plugins", f"maven-{name}-plugin")
-        for name in ("resources", "compiler", "surefire")
-    )
     dependencies = "".join(
         artifact("dependency", "org.junit.jupiter", f"junit-jupiter-{name}")
         for name in ("engine", "params")
@@ -81,16 +61,12 @@ def test_maven(project):
     pom = f"""
         <project><modelVersion>4.0.0</modelVersion>
           <groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
-          <properties><maven.compiler.source>11</maven.compiler.source>
-            <maven.compiler.target>11</maven.compiler.target></properties>
-          <dependencies>{dependencies}</dependencies><build><plugins>{plugins}</plugins></build>
+          {maven_settings(dependencies)}
         </project>
     """
-    unchosen = "class OtherTest { @org.junit.jupiter.api.Test void isLeftOut() {} }"
-    project.write({"pom.xml": pom, "src/test/java/OtherTest.java": unchosen})
-    quick = 'MAVEN_OPTS="$MAVEN_OPTS -XX:TieredStopAtLevel=1"'
-    cmd = f"{quick} mvn -q -o -Dmaven.repo.local={DEBIAN_REPOSITORY} test"
-    check_runner(project, cmd, "maven", units=[FILE])
+    project.write({"pom.xml": pom})
+    cmd = f'JAVA_TOOL_OPTIONS="{QUICK_START}" {MAVEN}'
+    check_runner(project, cmd, "maven")
 
 
 def test_gradle(project, tmp_path):

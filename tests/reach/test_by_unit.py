@@ -1,7 +1,7 @@
 """Runners whose record goes by test file or by package."""
 
 import pytest
-from measuring import link_node_modules, turn
+from measuring import link_node_modules, reached, turn
 from support import require
 
 REQUIRE = "const { %s } = require('%s');"
@@ -66,12 +66,34 @@ def test_go_runs_the_packages_that_depend_on_what_changed(project):
     project.write({"go.mod": "module shop\ngo 1.21\n", "README.md": "Old."})
     project.write(package("rate", "", 1) | package("name", "", 1))
     project.write(package("price", 'import "shop/rate"', "rate.N"))
+    project.write(package("label", 'import "os"', 'len(os.Args[:1]) // os.Open("../name/a.txt")'))
+    project.write(
+        {"name/a.txt": "", "tool/a.go": 'package tool\nimport "shop/name"\nvar N int = name.N'}
+    )
     cmd = "go test -vet=off ./..."
     turn(project, cmd)
+    assert reached(project, cmd, {"rate/new.go": "package rate"}) == {"Test_rate", "Test_price"}
+    assert reached(project, cmd, {"rate/new_test.go": "package rate"}) == {"Test_rate"}
+    assert reached(project, cmd, {"name/a.txt": "2"}) == {"Test_label"}
+    assert reached(project, cmd, {"new/a.go": "package new"}) == "everything"
     project.write({"README.md": "New."})
     assert turn(project, cmd)[0] == set()
     project.replace("rate/a.go", "1", "2")
     assert turn(project, cmd)[:2] == ({"Test_rate", "Test_price"},) * 2
+
+    # A package without tests has to compile all the same.
+    project.replace("name/a.go", "1", "1.0")
+    assert list(turn(project, cmd)[2].unbuilt) == ["tool"]
+
+
+def test_go_runs_everything_for_a_generator_that_the_command_starts(project):
+    require("go")
+    test = 'package shop\nimport "testing"\nfunc Test_it(t *testing.T) {}'
+    generator = "package main\nfunc main() {}"
+    project.write({"go.mod": "module shop\ngo 1.21\n", "a_test.go": test, "gen/a.go": generator})
+    cmd = "go run ./gen && go test -vet=off ./..."
+    turn(project, cmd)
+    assert reached(project, cmd, {"gen/a.go": f"{generator}\nvar n = 1"}) == "everything"
 
 
 def test_cargo_runs_one_target_for_its_own_file_and_all_for_the_library(project):
@@ -90,3 +112,38 @@ def test_cargo_runs_one_target_for_its_own_file_and_all_for_the_library(project)
     assert turn(project, cmd)[:2] == ({"a"}, {"a"})
     project.replace("src/lib.rs", "1", "2")
     assert turn(project, cmd)[:2] == ({"a", "b"}, {"b"})
+
+
+def test_a_cargo_workspace_runs_the_crates_that_depend_on_what_changed(project):
+    require("cargo")
+
+    def crate(name, value, rest=""):
+        manifest = f'[package]\nname = "{name}"\nversion = "0.1.0"\nedition = "2021"\n{rest}'
+        test = f"#[test] fn {name}() {{ assert_eq!(N, 1) }}"
+        library = f"pub const N: usize = {value};\n{test}"
+        return {f"{name}/Cargo.toml": manifest, f"{name}/src/lib.rs": library}
+
+    # `rate` is right only with the feature that `name` asks for, which `cargo test -p` would drop.
+    project.write(crate("rate", 'cfg!(feature = "on") as usize', "[features]\non = []"))
+    project.write(
+        crate("name", 1, '[dependencies]\nrate = { path = "../rate", features = ["on"] }')
+    )
+    project.write(crate("price", "rate::N", '[dependencies]\nrate = { path = "../rate" }'))
+    project.write(crate("label", 'include_str!("../../price/unit.txt").len()'))
+    project.write(
+        {
+            "Cargo.toml": '[workspace]\nmembers = ["rate", "name", "price", "label"]',
+            "price/unit.txt": "$",
+            "rate/tests/api.rs": "#[test] fn api() {}",
+            "name/src/lib.rs": "/// ```\n/// assert!(true);\n/// ```\npub fn name() {}",
+        }
+    )
+    cmd = "cargo test --offline"
+    assert turn(project, cmd)[:2] == ({"rate", "api", "name", "price", "label"}, set())
+    assert reached(project, cmd, {"rate/tests/api.rs": ""}) == {"api"}
+    assert reached(project, cmd, {"price/unit.txt": "EUR"}) == {"price", "label"}
+    assert reached(project, cmd, {"price/build.rs": ""}) == "everything"
+
+    project.replace("price/src/lib.rs", "pub const", "mod added; pub const")
+    project.write({"price/src/added.rs": "#[test] fn added() { panic!() }"})
+    assert turn(project, cmd)[:2] == ({"price", "added"}, {"added"})

@@ -1,11 +1,18 @@
 """Gradle, from the reports of its test tasks."""
 
+import json
 import re
+import time
+from pathlib import Path
 
 from earned.languages.java import GRADLE_FILES
 from earned.runners.base import Results, Run
 from earned.runners.display_names import ROW_TEMPLATE
 from earned.runners.junit import modules_with, read_reports
+from earned.runners.jvm.choice import chosen_sources, class_pattern
+from earned.runners.jvm.gradle_projects import gradle_modules
+from earned.runners.jvm.launcher import with_gradle_options
+from earned.runners.jvm.modules import trace_modules
 from earned.runners.protocol import Runner, Support
 
 _COMPILE_FAILED = re.compile(r"Execution failed for task '[^']*:(compile|kapt|ksp)\w*'")
@@ -14,7 +21,20 @@ _EXECUTOR_LOST = re.compile(r"Gradle Test Executor \d+'? (finished with|.*unexpe
 
 
 def arm(run: Run) -> dict[str, str]:
-    return {
+    sources = chosen_sources(run)
+    request = {
+        "classes": None if sources is None else class_pattern(sources),
+        "record": run.request.record,
+        # Gradle's configuration cache would skip the init script if this file were as before.
+        "time": time.time_ns(),
+    }
+    (run.reports / "gradle.json").write_text(json.dumps(request))
+    # An init script may not look at several projects while they are isolated.
+    options = [
+        f"--init-script={run.kit / 'gradle' / 'earned.gradle'}",
+        "-Dorg.gradle.unsafe.isolated-projects=false",
+    ]
+    return with_gradle_options(run, options) | {
         "GRADLE_OPTS": "-Dorg.gradle.continue=true ",
         "JAVA_TOOL_OPTIONS": f"-Djunit.jupiter.params.displayname.default={ROW_TEMPLATE} ",
     }
@@ -27,11 +47,18 @@ def collect(run: Run, results: Results) -> None:
     # A subproject needs no build file of its own.
     patterns = ("build/test-results/*/TEST-*.xml", "*/build/test-results/*/TEST-*.xml")
     reports = {file for module in modules for pattern in patterns for file in module.glob(pattern)}
-    read_reports("gradle", reports, run, results)
+    reported = read_reports("gradle", reports, run, results)
+    descriptions = sorted(run.reports.glob("*.gradle-build"))
+    if descriptions and run.request.only is not None:
+        # Perhaps no class was chosen, and so there is no report.
+        results.started("gradle")
+    if run.request.record and (described := gradle_modules(run, descriptions)):
+        trace_modules(run, described, reported)
     if _COMPILE_FAILED.search(run.output):
         results.started("gradle")
         results.failed_to_build("*", "\n".join(dict.fromkeys(_COMPILE_ERROR.findall(run.output))))
-    if "--fail-fast" in run.cmd and any(test.outcome.red for test in results.tests):
+    stops_early = "--fail-fast" in run.cmd and not descriptions
+    if stops_early and any(test.outcome.red for test in results.tests):
         results.complete = False
     if _EXECUTOR_LOST.search(run.output):
         results.started("gradle")
@@ -39,8 +66,9 @@ def collect(run: Run, results: Results) -> None:
 
 
 RUNNER = Runner(
-    supports=(Support("gradle", "its XML reports", "everything", keeps_going=False),),
+    supports=(Support("gradle", "an init script, and its XML reports", "unit", "module"),),
     recognised_by=GRADLE_FILES,
+    probes={"gradle": Path(__file__).with_name("jvm") / "probe"},
     arm=arm,
     collect=collect,
 )

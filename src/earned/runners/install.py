@@ -37,6 +37,7 @@ def install(run: Run) -> dict[str, str]:
         run.recording_switch.write_bytes(os.fsencode(cell))
     settings = {
         "cell": cell,
+        "cmd": run.cmd,
         "checkout": str(run.tree.store.repository.root),
         "cache": str(cache_root()),
         "units": None if only is None else sorted(only.all_units),

@@ -14,6 +14,7 @@ from earned.model.text import decode
 from earned.runners.base import Results, Run
 from earned.runners.class_files import ClassFiles
 from earned.runners.display_names import DisplayNames
+from earned.runners.jvm import SOURCE_SUFFIXES
 from earned.runners.lacks import lack_in
 from earned.runners.protocol import Runner, Support
 
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 
     from junitparser import TestCase
 
-_JVM_SUFFIXES = (".java", ".kt", ".groovy", ".scala")
 _NAME_AND_ROW = re.compile(r"([\w$]+)(?:[({].*?[)}])?(?:\[(.*)\])?")
 # A name in backticks may hold spaces and parentheses, and an internal one gets a module's name.
 _KOTLIN_NAME_AND_ROW = re.compile(r"([^\[]+?)(?:\$\w+)?(?:(?<! )[({][^()]*[)}])?(?:\[(.*)\])?")
@@ -49,10 +49,14 @@ def collect(run: Run, results: Results) -> None:
     read_reports(NAME, run.cell.glob(run.junit), run, results)
 
 
-def read_reports(runner: str, files: Iterable[Path], run: Run, results: Results) -> None:
+def read_reports(
+    runner: str, files: Iterable[Path], run: Run, results: Results
+) -> dict[str, set[str]]:
+    """Add the reports' tests to the results. Returns the units of each report, by its path."""
     from junitparser import TestCase
 
     sources = _Sources(run)
+    units: dict[str, set[str]] = defaultdict(set)
     for file in sorted(files):
         path = file.relative_to(run.cell).as_posix()
         # A report that was committed is not this run's.
@@ -69,7 +73,8 @@ def read_reports(runner: str, files: Iterable[Path], run: Run, results: Results)
         # Cases may stand at any depth: `node --test` puts some directly under <testsuites>.
         for element in root.iter("testcase"):
             case = TestCase.fromelem(element)  # type: ignore[no-untyped-call]
-            _add(case, sources, path, results)
+            units[path].add(_add(case, sources, path, results))
+    return units
 
 
 def parsed(report: bytes) -> "Element | None":
@@ -97,7 +102,8 @@ def modules_with(run: Run, *names: str) -> list[Path]:
     return sorted({run.cell / path.parent for path in paths})
 
 
-def _add(case: "TestCase", sources: "_Sources", report: str, results: Results) -> None:
+def _add(case: "TestCase", sources: "_Sources", report: str, results: Results) -> str:
+    """Returns the test's unit."""
     shown = case.name or ""
     unit, classes = sources.locate(case.classname or "", case._elem.get("file"), report)
     name, row = sources.method_and_row(unit, classes, shown)
@@ -108,6 +114,7 @@ def _add(case: "TestCase", sources: "_Sources", report: str, results: Results) -
         results.add(
             unit, (*classes, name), outcome, row=row, message=message, lacks=_lacks(case, results)
         )
+    return unit
 
 
 def _lacks(case: "TestCase", results: Results) -> str:
@@ -184,7 +191,7 @@ class _Sources:
             if found := [path for path in named if _as_folders(path).endswith(ending)]:
                 # Modules may have classes of the same name; a report lies inside its own module.
                 path = max(found, key=lambda path: report.startswith(path.partition("src/")[0]))
-                return path, tuple(parts[end - path.endswith(_JVM_SUFFIXES) :])
+                return path, tuple(parts[end - path.endswith(SOURCE_SUFFIXES) :])
         package, _, nested = classname.rpartition(".")
         if kotlin := self._kotlin_files.find(package, nested.partition("$")[0], "", report):
             return kotlin, tuple(nested.split("$"))

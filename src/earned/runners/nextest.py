@@ -71,7 +71,7 @@ class _Log:
 
 
 RUNNER = Runner(
-    supports=(Support("cargo nextest", "the stand-in for `cargo`", "everything", "target"),),
+    supports=(Support("cargo nextest", "the stand-in for `cargo`", "unit", "target"),),
     recognised_by=("Cargo.toml",),
     collect=collect,
 )

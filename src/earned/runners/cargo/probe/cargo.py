@@ -6,6 +6,7 @@ import os
 import re
 import sys
 
+from cargo_gate import leave_out_the_rest
 from cargo_trace import trace_targets
 from shim import Shim, ask
 
@@ -38,6 +39,7 @@ def _targets(shim, options):
                     "name": target["name"].replace("-", "_"),
                     "unit": shim.unit(target["src_path"]),
                     "package": shim.unit(package["manifest_path"]).removesuffix("Cargo.toml"),
+                    "folder": os.path.dirname(package["manifest_path"]),
                     "binary": _nextest_id(package["name"], target, is_library),
                     "selector": selector if tested else None,
                     "doctest": is_library and target["doctest"],
@@ -53,18 +55,28 @@ def _nextest_id(package, target, is_library):
     return f"{package}::{name}" if kind == "test" else f"{package}::{kind}/{name}"
 
 
-def _selectors(targets, units):
-    """What runs these units, or all of them for None, one target at a time."""
-    chosen = {
-        tuple(target["selector"]): target["unit"]
-        for target in targets
-        if target["selector"] and (units is None or target["unit"] in units)
+def _chosen(targets, units):
+    """The targets that run these units. A doctest's unit is any file of a package's library."""
+    roots = {target["unit"] for target in targets}
+    packages = sorted({target["package"] for target in targets}, key=len, reverse=True)
+    with_doctests = {
+        next((package for package in packages if unit.startswith(package)), None)
+        for unit in set(units) - roots
+        if unit.endswith(".rs")
     }
-    others = {target["unit"] for target in targets if not target["doctest"]}
-    may_have_doctests = units is None or any(u.endswith(".rs") and u not in others for u in units)
-    if may_have_doctests and any(target["doctest"] for target in targets):
-        chosen["--doc",] = None
-    return chosen
+    return [
+        target
+        for target in targets
+        if target["unit"] in units or (target["doctest"] and target["package"] in with_doctests)
+    ]
+
+
+def _selectors(targets):
+    """What runs these targets of one package, one at a time."""
+    selectors = {tuple(each["selector"]): each["unit"] for each in targets if each["selector"]}
+    if any(target["doctest"] for target in targets):
+        selectors["--doc",] = None
+    return selectors
 
 
 class _Cargo:
@@ -93,14 +105,24 @@ class _Cargo:
 
 
 def _run_nextest(words):
-    """It builds all targets or none, so there is nothing to divide."""
+    """It builds all targets or none, so there is no getting past one that does not build."""
     start = words.index("nextest") + 2
     if words[start - 1 : start] not in (["run"], ["r"]):
         os.execvp("cargo", ["cargo", *words])
     shim = Shim("nextest")
     options = _without(_NEXTEST_HIDES_TESTS, words[start:])
-    shim.note(targets=_targets(shim, options))
-    return shim.exit_code(shim.run(["cargo", *words[:start], *_NEXTEST_SHOWS_TESTS, *options]))
+    targets = _targets(shim, options)
+    shim.note(targets=targets)
+    ours = [*_NEXTEST_SHOWS_TESTS, *_nextest_filter(shim, targets, options)]
+    return shim.exit_code(shim.run(["cargo", *words[:start], *ours, *options]))
+
+
+def _nextest_filter(shim, targets, options):
+    """Filters add up, so there is none of ours beside the command's own."""
+    if shim.units is None or any(word.startswith(("-E", "--filter")) for word in options):
+        return []
+    binaries = [f"binary_id(={each['binary']})" for each in _chosen(targets, shim.units)]
+    return ["-E", " | ".join(binaries)] if binaries else []
 
 
 def _without(pattern, words):
@@ -120,13 +142,17 @@ def _run_tests(words):
     divisible = len({target["package"] for target in targets}) == 1 and not any(
         map(_CHOOSES_TARGETS.fullmatch, options)
     )
-    if divisible and shim.units is not None and (chosen := _selectors(targets, shim.units)):
-        code = cargo.run_each(chosen)
+    chosen = None if shim.units is None else _chosen(targets, shim.units)
+    # A target without a selector, such as an example, is only built, which may fail.
+    if divisible and chosen and all(target["selector"] for target in chosen):
+        code = cargo.run_each(_selectors(chosen))
     else:
+        if chosen is not None:
+            leave_out_the_rest(shim, targets, chosen, words)
         code = cargo.run()
         if divisible and not cargo.built and not cargo.hopeless:
             shim.note(again=True)
-            cargo.run_each(_selectors(targets, None))
+            cargo.run_each(_selectors(targets))
     shim.note(ended=True)
     return shim.exit_code(code)
 

@@ -4,28 +4,35 @@
 import re
 from pathlib import Path
 
-_REACHES_OUTSIDE = re.compile(rb'\bCommand\b|"[^"\n]*\.\./|\bTcpStream\b|\bset_current_dir\b')
+_STARTS_A_PROGRAM = re.compile(
+    rb"\bprocess::(\{[^}]*)?(Command\b|\*)|\bTcpStream\b|\bset_current_dir\b"
+    rb"|\b(assert_cmd|escargot|trybuild|trycmd|snapbox|duct|xshell|subprocess|libloading)::"
+)
+_GOES_UP = re.compile(rb'\b(join|push|from|new|concat!)\([^)"]*("\w+"\),\s*)?"/?(\.\./?)+"')
+_STARTS_FROM_HERE = re.compile(rb"CARGO_MANIFEST_DIR|\bcurrent_(dir|exe)\(\)")
+_TAKES_A_PARENT = re.compile(rb"\.(parent|ancestors)\(\)")
 _NOT_INPUTS = ("target", ".git")
+_NOT_FOR_DEPENDENTS = ("tests", "benches", "examples")
 
 
 def trace_targets(shim, packages):
     """`packages` are as `cargo metadata --no-deps` gives them."""
     by_folder = {Path(package["manifest_path"]).parent: package for package in packages}
-    files = {folder: list(_files_in(folder)) for folder in by_folder}
+    libraries = {folder: _library_marks(shim, folder, by_folder) for folder in by_folder}
     for folder, package in by_folder.items():
-        needed = _with_dependencies(folder, by_folder)
+        files = list(_files_in(folder))
         own_tests = {Path(t["src_path"]) for t in package["targets"] if t["kind"] == ["test"]}
-        shared = [file for each in needed for file in files.get(each, ()) if file not in own_tests]
-        source = b"".join(file.read_bytes() for file in shared if file.suffix == ".rs")
-        is_unknown = not needed <= by_folder.keys()
-        marks = _marks(shim, shared, source, is_unknown)
+        shared = [file for file in files if file not in own_tests]
+        marks = _marks(shim, folder, shared, by_folder)
+        for needed in _with_dependencies(folder, by_folder):
+            marks |= libraries.get(needed, {"unwatched"})
         # A doctest's unit is the file that holds it, which may be any in the package.
-        shim.trace_as_one([file for file in files[folder] if file.suffix == ".rs"], marks)
+        shim.trace_as_one([file for file in files if file.suffix == ".rs"], sorted(marks))
+        prose = [file for file in shared if file.suffix == ".md"]
         for test in own_tests:
             text = test.read_bytes()
             included = [each for each in own_tests if f"mod {each.stem}".encode() in text]
-            prose = [file for file in shared if file.suffix == ".md"]
-            shim.trace(shim.unit(test), _marks(shim, [test, *included, *prose], text, False))
+            shim.trace(shim.unit(test), _marks(shim, folder, [test, *included, *prose], by_folder))
 
 
 def _files_in(folder):
@@ -38,17 +45,42 @@ def _files_in(folder):
 
 
 def _with_dependencies(folder, packages):
-    """Also those for tests and for building."""
+    """Also those for building, and those for its own tests."""
+    # `[patch]` can put a member in place of a dependency that has no path.
+    by_name = {package["name"]: each for each, package in packages.items()}
     found = [folder]
     for each in found:
         for dependency in packages.get(each, {}).get("dependencies", ()):
-            if dependency.get("path") and Path(dependency["path"]) not in found:
-                found.append(Path(dependency["path"]))
-    return set(found)
+            path = dependency.get("path") or by_name.get(dependency["name"])
+            is_built = each == folder or dependency.get("kind") != "dev"
+            if path and is_built and Path(path) not in found:
+                found.append(Path(path))
+    return found
 
 
-def _marks(shim, files, source, is_unknown):
-    """Prose counts only for code that may include or open it."""
-    used = [file for file in files if file.suffix != ".md" or b'md"' in source]
-    unwatched = is_unknown or _REACHES_OUTSIDE.search(source)
-    return [f"reads {shim.unit(file)}" for file in used] + ["unwatched"] * bool(unwatched)
+def _library_marks(shim, folder, packages):
+    """What the package's dependents use of it."""
+    library = [
+        file
+        for file in _files_in(folder)
+        if file.relative_to(folder).parts[0] not in _NOT_FOR_DEPENDENTS
+    ]
+    return _marks(shim, folder, library, packages) | {f"takes {shim.unit(folder / 'src')}/**"}
+
+
+def _marks(shim, folder, files, packages):
+    sources = {file: file.read_bytes() for file in files if file.suffix == ".rs"}
+    # Prose counts only for code that may include or open it.
+    names_prose = any(b'md"' in source for source in sources.values())
+    marks = {f"reads {shim.unit(file)}" for file in files if file.suffix != ".md" or names_prose}
+    inner = (each.relative_to(folder) for each in packages if folder in each.parents)
+    ways_out = {*_NOT_FOR_DEPENDENTS, *(path.parts[0] for path in inner)}
+    for file, source in sources.items():
+        # `include!` starts from the file, and a test runs in its package's folder.
+        marks.update(shim.paths_named(source, [file.parent, folder], ways_out))
+        # Cargo itself runs a build script again only for the package's files, or those it names.
+        starts_a_program = file.name != "build.rs" and _STARTS_A_PROGRAM.search(source)
+        climbs = _STARTS_FROM_HERE.search(source) and _TAKES_A_PARENT.search(source)
+        if starts_a_program or climbs or _GOES_UP.search(source):
+            marks.add("unwatched")
+    return marks

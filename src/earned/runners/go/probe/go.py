@@ -31,17 +31,29 @@ def _tags(words):
 
 def _narrowed(shim, words):
     """Each pattern such as `./...` becomes those of its packages that were chosen."""
-    narrowed, found = [], False
+    narrowed, listed, found = [], [], False
     tags = _tags(words)
     for before, word in zip(["", *words], words, strict=False):
         if word.endswith("...") and not word.startswith("-") and before != "-coverpkg":
             folders = ask("go", "list", "-e", *tags, "-f", "{{.Dir}}", word).splitlines()
             chosen = [folder for folder in folders if shim.unit(folder) in shim.units]
-            narrowed += [os.path.join(".", os.path.relpath(folder)) for folder in chosen]
+            narrowed += map(_as_argument, chosen)
+            listed += folders
             found = found or bool(chosen)
         else:
             narrowed.append(word)
-    return narrowed if found else words
+    if found:
+        return narrowed
+    # With no package, `go test` would take the current folder's. So it builds one, and runs none.
+    is_all_ours = listed and not any(shim.unit(folder).startswith("..") for folder in listed)
+    has_others = any(word.startswith(".") or "/" in word for word in narrowed)
+    if is_all_ours and not has_others:
+        return ["-run=^$", _as_argument(listed[0]), *narrowed]
+    return words
+
+
+def _as_argument(folder):
+    return os.path.join(".", os.path.relpath(folder))
 
 
 def _chosen_tests(shim, words):
@@ -68,10 +80,11 @@ def main():
     shim = Shim("go")
     words = [word for word in _enter_folder(sys.argv[1:]) if not _STOPS_EARLY.fullmatch(word)]
     listed = ask("go", "list", "-m", "-f", "{{.Path}} {{.Dir}}").splitlines()
-    modules = (line.partition(" ") for line in listed)
-    shim.note(modules={name: shim.unit(folder) for name, _, folder in modules if folder})
+    lines = (line.partition(" ") for line in listed)
+    modules = {name: folder for name, _, folder in lines if folder}
+    shim.note(modules={name: shim.unit(folder) for name, folder in modules.items()})
     if shim.record:
-        trace_packages(shim, _tags(words))
+        trace_packages(shim, _tags(words), modules.values())
     if shim.units is not None:
         words = [*_chosen_tests(shim, words), *_narrowed(shim, words)]
     # These also override what GOFLAGS or `go env` may hold.

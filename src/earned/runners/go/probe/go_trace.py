@@ -1,49 +1,132 @@
 # mypy: ignore-errors
-"""Records, for each package with tests, the files that go into its test binary."""
+"""Records, for each package, the files that go into it and into its test binary."""
 
 import re
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from shim import ask
 
-_LISTS = ("Deps", "Imports", "EmbedFiles")
-_FORMAT = "{{.ImportPath}}\t{{.Dir}}" + "".join(f'\t{{{{join .{name} "|"}}}}' for name in _LISTS)
-_REACHES_OUTSIDE = {"os/exec", "plugin", "C", "database/sql", "go/build"}
-_LEAVES_ITS_FOLDER = re.compile(rb'["`]\.\.["`/]|\bChdir\(|\bruntime\.Caller\(|\bos\.Getwd\(')
+_LISTS = ("Deps", "Imports", "EmbedFiles", "EmbedPatterns")
+_FORMAT = "{{.ImportPath}}\t{{.Name}}\t{{.Dir}}" + "".join(
+    f'\t{{{{join .{name} "|"}}}}' for name in _LISTS
+)
+_REACHES_OUTSIDE = {
+    "C",
+    "database/sql",
+    "go/build",
+    "golang.org/x/tools/go/packages",
+    "os/exec",
+    "plugin",
+}
+_OPENS_FILES = {"os", "io/ioutil", "go/parser"}
+# A string of nothing but `..`, unless it is only compared with something.
+_GOES_UP = re.compile(rb'(?<![=!]= )(?<!case )["`]/?(\.\./)*\.\./?["`]')
+_ONLY_LOOKS_AT_TEXT = re.compile(rb"\bstrings\.(Has|Contains|Index|Trim|Count|Cut)\w*\(.*")
+_STARTS_FROM_HERE = re.compile(rb'\bruntime\.Caller\(|\bos\.Getwd\(|\bAbs\("\.?"\)')
+_TAKES_A_PARENT = re.compile(rb"path\.(Dir|Split)\(")
+_IS_ONLY_GO_TEST = re.compile(r"(export EARNED_\w+=1\n)?[^;&|\n]*\bgo test\b[^;&|\n]*")
 
 
-def trace_packages(shim, tags):
-    listed = ask("go", "list", "-e", "-deps", "-test", *tags, "-f", _FORMAT, "./...")
+class _Package(NamedTuple):
+    name: str
+    folder: Path
+    dependencies: list
+    imports: list
+    embedded: list
+    embed_patterns: list
+
+
+def trace_packages(shim, tags, modules):
+    """`modules` are the folders of the main modules."""
+    patterns = [f"{folder}/..." for folder in modules] or ["./..."]
+    listed = ask("go", "list", "-e", "-deps", "-test", *tags, "-f", _FORMAT, *patterns)
     packages = {}
     for line in listed.splitlines():
-        name, folder, *lists = line.split("\t")
+        path, name, folder, *lists = line.split("\t")
         if folder and not shim.unit(folder).startswith(".."):
-            packages[name] = (Path(folder), *(text.split("|") for text in lists))
-    for name, (folder, dependencies, _, _) in packages.items():
+            packages[path] = _Package(name, Path(folder), *(text.split("|") for text in lists))
+    steps = _steps_that_run_programs(shim)
+    for path, package in packages.items():
+        home = package.folder
+        used = [packages[each] for each in package.dependencies if each in packages]
         # The main package that `go test` generates depends on all that the tests do.
-        if name.endswith(".test"):
-            used = [packages[each] for each in dependencies if each in packages]
-            shim.trace(shim.unit(folder), _marks(shim, folder, used))
+        if path.endswith(".test"):
+            marks = _built_from(shim, used) | _used_by_tests(shim, home, used)
+        elif " [" in path:
+            continue
+        else:
+            # One without tests is built too, which may fail.
+            marks = _built_from(shim, [package, *used])
+            if package.name == "main" and any(home.name in step for step in steps):
+                shim.trace_outside_tests(marks)
+        unit = shim.unit(home)
+        shim.trace(unit, [*marks, f"takes {unit}/*test*.go"])
 
 
-def _marks(shim, home, packages):
-    files = {file for file in (home / "testdata").rglob("*") if file.is_file()}
-    for folder, _, imports, embedded in packages:
-        if _REACHES_OUTSIDE.intersection(imports):
-            yield "unwatched"
-        files.update(folder / name for name in embedded if name)
-        for file in folder.glob("*.go"):
-            if folder == home or not file.name.endswith("_test.go"):
-                files.add(file)
-    sources = [file.read_bytes() for file in files if file.suffix == ".go"]
-    if any(map(_LEAVES_ITS_FOLDER.search, sources)):
-        yield "unwatched"
-    # Tests run in their package's folder, and may open what lies there.
-    if any(b'"os"' in source or b'"io/ioutil"' in source for source in sources):
-        yield f"lists {shim.unit(home)}"
-        files.update(file for file in home.rglob("*") if file.is_file() and _is_data(file, home))
-    yield from (f"reads {shim.unit(file)}" for file in files)
+def _steps_that_run_programs(shim):
+    """A generator that runs before the tests may change any of them."""
+    if _IS_ONLY_GO_TEST.fullmatch(shim.cmd.strip()):
+        return []
+    pattern = "go:generate |(go|GO.) run "
+    found = ask("git", "-C", shim.cell, "grep", "-E", pattern, "--", ":!*.md", ":!.github")
+    return [*found.splitlines(), shim.cmd]
 
 
-def _is_data(file, home):
-    return file.suffix != ".go" and ".git" not in file.relative_to(home).parts
+def _built_from(shim, packages):
+    marks = set()
+    for package in packages:
+        embedded = [package.folder / name for name in package.embedded if name]
+        marks.update(f"reads {shim.unit(file)}" for file in embedded)
+        marks.update(_source_marks(shim, package.folder))
+        # A new file may match a pattern.
+        for pattern in filter(None, package.embed_patterns):
+            fixed = re.split(r"[^/]*[*?\[]", pattern.removeprefix("all:"))[0]
+            marks.add(f"takes {shim.unit(package.folder / fixed)}/**")
+    return marks
+
+
+@cache
+def _source_marks(shim, folder):
+    files = [*_sources(folder, tests=False), *folder.glob("*.[sh]")]
+    return [f"takes {shim.unit(folder)}/*.go", *(f"reads {shim.unit(file)}" for file in files)]
+
+
+def _used_by_tests(shim, home, packages):
+    """What a test binary may open. It runs in its package's folder."""
+    tests = _sources(home, tests=True)
+    sources = [*tests.values()]
+    for folder in {package.folder for package in packages}:
+        sources += _sources(folder, tests=False).values()
+    files = {*tests, *(file for file in (home / "testdata").rglob("*") if file.is_file())}
+    marks = {f"takes {shim.unit(home / 'testdata')}/**"}
+    imports = {name for package in packages for name in package.imports}
+    if imports & _REACHES_OUTSIDE or any(map(_leaves_its_folder, sources)):
+        marks.add("unwatched")
+    if imports & _OPENS_FILES:
+        marks.add(f"lists {shim.unit(home)}")
+        reads_code = "go/parser" in imports
+        files.update(file for file in home.rglob("*") if _is_data(file, home, reads_code))
+    for source in sources:
+        marks.update(shim.paths_named(source, [home]))
+    return marks | {f"reads {shim.unit(file)}" for file in files}
+
+
+@cache
+def _sources(folder, tests):
+    files = (file for file in folder.glob("*.go") if file.name.endswith("_test.go") == tests)
+    return {file: file.read_bytes() for file in files if file.is_file()}
+
+
+@cache
+def _leaves_its_folder(source):
+    """Whether code goes to another folder by a path that it computes."""
+    climbs = _STARTS_FROM_HERE.search(source) and _TAKES_A_PARENT.search(source)
+    goes_up = _GOES_UP.search(_ONLY_LOOKS_AT_TEXT.sub(b"", source))
+    return bool(climbs or goes_up or b"Chdir(" in source)
+
+
+def _is_data(file, home, reads_code):
+    is_in_git = ".git" in file.relative_to(home).parts
+    return file.is_file() and (reads_code or file.suffix != ".go") and not is_in_git

@@ -7,12 +7,14 @@ import re
 import subprocess
 import sys
 import time
+from functools import cache
 
 # As `go test -json`, `cargo test`, nextest, CTest, Bun and `dotnet test` word it.
 _RED_TEST = re.compile(
     rb'"Action":"fail",.*"Test":|^test result: FAILED|^ *Summary .* failed'
     rb"|^The following tests FAILED|^ *[1-9]\d* fail$|^Failed! +- Failed:"
 )
+_STRING = re.compile(rb'["`](?:\.?/|\{\}/|%s/)?([\w.][^"`\n\\\0]{0,200})["`]')
 
 
 class Shim:
@@ -21,11 +23,13 @@ class Shim:
         with open(os.path.join(folder, "settings.json")) as file:
             settings = json.load(file)
         self.cell = os.path.realpath(os.path.join(folder, settings["cell"]))
+        self.cmd = settings["cmd"]
         self.units = settings["units"]
         self.tests = settings["tests"]
         self.record = settings["record"]
         self.keep_going = bool(os.environ.pop("EARNED_KEEP_GOING", ""))
         self.printed_a_red_test = False
+        self._below = {}
         for name, prefix in settings["prefixes"].items():
             rest = os.environ.pop(name, "").replace(prefix, "").replace(prefix[:-1], "")
             if rest:
@@ -50,8 +54,15 @@ class Shim:
 
     def trace(self, unit, marks):
         """Add to the record, in the form that `earned.reach.traces` reads."""
+        self._write_marks(f"unit {unit}", marks)
+
+    def trace_outside_tests(self, marks):
+        """A change to any of these runs everything."""
+        self._write_marks("session", marks)
+
+    def _write_marks(self, owner, marks):
         with open(f"{self.log}.trace", "a", encoding="utf-8", errors="replace") as log:
-            log.writelines(f"!\tunit {unit}\t{mark}\n" for mark in marks)
+            log.writelines(f"!\t{owner}\t{mark}\n" for mark in marks)
 
     def trace_as_one(self, files, marks):
         """Give the same marks to the unit of each file, writing them once."""
@@ -59,6 +70,35 @@ class Shim:
             log.writelines(f"+\t{mark}\n" for mark in marks)
             log.write(f"=\t{' '.join(map(str, range(len(marks))))}\n")
             log.writelines(f">\tunit {self.unit(file)}\t0\n" for file in files)
+
+    def paths_named(self, source, folders, names=()):
+        """Yield marks for the paths in a source's strings that start with `..` or one of `names`.
+
+        A path counts for as far as it exists from any of the folders. The rest may be computed.
+        """
+        for parts in _strings_as_paths(source):
+            named = [part for part in parts if part != ".."]
+            if not named or not (parts[0] == ".." or parts[0] in names):
+                continue
+            if parts[0] == ".." and re.match(r"[{%*]", named[0]):
+                yield "unwatched"
+            for folder in folders:
+                ends = range(len(parts), parts.index(named[0]), -1)
+                places = (os.path.normpath(folder.joinpath(*parts[:end])) for end in ends)
+                found = next(filter(os.path.exists, places), None)
+                if found and not self.unit(found).startswith(".."):
+                    yield from self._marks_below(found)
+
+    def _marks_below(self, path):
+        if path not in self._below:
+            marks = [
+                f"takes {self.unit(path)}/**" if os.path.isdir(path) else f"reads {self.unit(path)}"
+            ]
+            for folder, inner, files in os.walk(path):
+                inner[:] = [name for name in inner if name not in (".git", "target")]
+                marks += [f"reads {self.unit(os.path.join(folder, name))}" for name in files]
+            self._below[path] = marks
+        return self._below[path]
 
     def exit_code(self, code):
         return 0 if self.keep_going and self.printed_a_red_test else code
@@ -74,6 +114,11 @@ class Shim:
                 sys.stdout.buffer.write(show(line))
                 sys.stdout.buffer.flush()
         return process.wait()
+
+
+@cache
+def _strings_as_paths(source):
+    return {tuple(filter(None, os.fsdecode(text).split("/"))) for text in _STRING.findall(source)}
 
 
 def without_option(words, option):
