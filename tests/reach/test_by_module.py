@@ -16,7 +16,7 @@ from jvm import (
     require_java,
     source,
 )
-from measuring import reached, store_of, turn
+from measuring import reached, read, store_of, turn
 
 from earned.model.reading import Selection
 from earned.reach.traces import Traces, unpacked
@@ -46,8 +46,8 @@ REACH = [
 
 
 def check_selection(project, cmd):
+    """Returns the last reading, which has red tests."""
     project.commit()
-    cmd = f"export {KEEP_GOING}=1; {cmd}"
     assert turn(project, cmd)[:2] == (USERS_OF_RATE | {"name", "label"}, set())
     for files, expected in REACH:
         assert reached(project, cmd, files) == expected, files
@@ -58,14 +58,18 @@ def check_selection(project, cmd):
     ran, red, reading = turn(project, cmd)
     assert ran == USERS_OF_RATE | {"first", "second"}, reading.everything_because
     assert red == {"rate", "cart", "first", "second"}
-    assert reading.exit_code == 0
+    return reading
 
 
 def test_maven(project, monkeypatch):
     require_java("mvn")
     monkeypatch.setenv("JAVA_TOOL_OPTIONS", QUICK_START)
     project.write(maven_shop())
-    check_selection(project, MAVEN)
+    assert check_selection(project, MAVEN).exit_code == 1
+
+    # The project's own word on red tests stands, so Maven stops at the first module.
+    stopped = read(project, f"{MAVEN} -Dmaven.test.failure.ignore=false")
+    assert (stopped.exit_code, stopped.complete) == (1, False)
 
 
 def test_gradle(project, monkeypatch, tmp_path):
@@ -75,7 +79,8 @@ def test_gradle(project, monkeypatch, tmp_path):
     project.write(gradle_shop())
     gradle = ["gradle", "--offline", f"--gradle-user-home={tmp_path / 'gradle'}"]
     try:
-        check_selection(project, f"{' '.join(gradle)} --build-cache test")
+        cmd = f"export {KEEP_GOING}=1; {' '.join(gradle)} --build-cache test"
+        assert check_selection(project, cmd).exit_code == 0
     finally:
         subprocess.run([*gradle, "--stop"], capture_output=True)
 

@@ -3,7 +3,6 @@
 import json
 import re
 import time
-from pathlib import Path
 
 from earned.languages.java import GRADLE_FILES
 from earned.runners.base import Results, Run
@@ -11,7 +10,7 @@ from earned.runners.display_names import ROW_TEMPLATE
 from earned.runners.junit import modules_with, read_reports
 from earned.runners.jvm.choice import chosen_sources, class_pattern
 from earned.runners.jvm.gradle_projects import gradle_modules
-from earned.runners.jvm.launcher import with_gradle_options
+from earned.runners.jvm.launcher import PROBE, stand_in_for_java
 from earned.runners.jvm.modules import trace_modules
 from earned.runners.protocol import Runner, Support
 
@@ -29,12 +28,7 @@ def arm(run: Run) -> dict[str, str]:
         "time": time.time_ns(),
     }
     (run.reports / "gradle.json").write_text(json.dumps(request))
-    # An init script may not look at several projects while they are isolated.
-    options = [
-        f"--init-script={run.kit / 'gradle' / 'earned.gradle'}",
-        "-Dorg.gradle.unsafe.isolated-projects=false",
-    ]
-    return with_gradle_options(run, options) | {
+    return stand_in_for_java(run) | {
         "GRADLE_OPTS": "-Dorg.gradle.continue=true ",
         "JAVA_TOOL_OPTIONS": f"-Djunit.jupiter.params.displayname.default={ROW_TEMPLATE} ",
     }
@@ -68,7 +62,7 @@ def collect(run: Run, results: Results) -> None:
 RUNNER = Runner(
     supports=(Support("gradle", "an init script, and its XML reports", "unit", "module"),),
     recognised_by=GRADLE_FILES,
-    probes={"gradle": Path(__file__).with_name("jvm") / "probe"},
+    probes={"jvm": PROBE},
     arm=arm,
     collect=collect,
 )

@@ -81,6 +81,7 @@ class Poms:
         roots = {path: parsed(content) for path, content in contents.items()}
         self.are_readable = None not in roots.values()
         self._poms = [Pom(path, root) for path, root in roots.items() if root is not None]
+        self.folders = [pom.folder for pom in self._poms]
         self._by_name: dict[str, list[Pom]] = {}
         for pom in self._poms:
             self._by_name.setdefault(pom.name, []).append(pom)
