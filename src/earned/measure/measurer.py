@@ -321,8 +321,9 @@ def _identity(metric: Metric) -> str:
 
 
 def _misses_a_unit(reading: Reading, tree: Tree, only: Selection | None) -> bool:
-    """`node --test` names the file that declares a test, which may not be the one that it runs."""
-    if not only or "node" not in reading.runners or not reading.complete:
+    """Some runners name the file that declares a test, which may not be the one that they run."""
+    may_miss = not {"node", "maven", "gradle"}.isdisjoint(reading.runners)
+    if not only or not may_miss or not reading.complete or "*" in reading.unbuilt:
         return False
     reported = {test.unit for test in reading.tests or ()} | reading.unbuilt.keys()
     return not tree.paths.isdisjoint(only.all_units - reported)
