@@ -22,8 +22,10 @@ from earned.languages.imports import Imported, imports_by_keyword
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+    from earned.git.trees import Tree
     from earned.languages.dialect import Dialect
     from earned.languages.effects import Analysis
+    from earned.languages.modules import Modules
     from earned.languages.rewriting import Rewriter
     from earned.languages.toolchain import Toolchain
 
@@ -157,6 +159,12 @@ class Language:
 
     def analysis(self, memory: bytes) -> Analysis | None:
         """What follows a change from function to function. Import it inside this method."""
+        return None
+
+    def modules(
+        self, runners: Collection[str], old: Tree, new: Tree, in_use: Collection[str]
+    ) -> Modules | None:
+        """What follows a change from module to module, if these runners' records allow that."""
         return None
 
     def is_test_name(self, name: str) -> bool:

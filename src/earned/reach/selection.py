@@ -18,6 +18,7 @@ from earned.model.reading import TestResult
 from earned.model.text import decode
 from earned.reach.analyses import Analyses
 from earned.reach.folders import marks_taking
+from earned.reach.modules import ModuleSelector
 from earned.reach.record import RecordedRun, calls, line_of
 from earned.reach.traces import SESSION, UNWATCHED
 from earned.syntax.same_code import same_code
@@ -100,6 +101,7 @@ class _Selector:
         self._units: set[str] = set()
         self._edits: list[Edit] = []
         self._load_all = False
+        self._by_module = ModuleSelector.of(recorded, other)
 
     def select(self) -> Affected:
         if len(self._changes) > _MOST_CHANGED_FILES:
@@ -107,6 +109,10 @@ class _Selector:
         self._other.store.load(entry for change in self._changes for entry in change[1:])
         for change in self._changes:
             self._consider(change)
+        if self._by_module:
+            self._owners |= self._by_module.owners_besides(self._owners)
+            self._units |= self._by_module.possible_units
+            self._load_all |= self._by_module.has_edited_a_module
         lines = {line for owner in self._owners if (line := line_of(owner))}
         if self._edits or lines:
             self._follow_code(lines)
@@ -138,6 +144,8 @@ class _Selector:
         edit = Edit(
             path, *(self._other.store.content(each) if each else None for each in (old, new))
         )
+        if self._by_module and self._by_module.consider(edit):
+            return
         if self._changes_only_other_tools(edit):
             self._owners |= self._recorded.owners_of([f"reads {path}"]) - {SESSION}
             return

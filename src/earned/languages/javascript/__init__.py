@@ -13,7 +13,9 @@ from earned.languages.imports import Imported
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+    from earned.git.trees import Tree
     from earned.languages.dialect import Dialect
+    from earned.languages.modules import Modules
     from earned.languages.rewriting import Rewriter
     from earned.languages.toolchain import Toolchain
 
@@ -27,6 +29,7 @@ _SETTINGS_WORDS = frozenset({"config", "conf", "setup", "workspace"})
 _SET_UP_STEMS = (
     "setupTests testSetup testsetup test-setup test-Setup setup-test setup-tests".split()
 )
+_RECORDED_RUNNERS = frozenset({"jest", "vitest", "node", "mocha"})
 _COMMENT = r"(//|/\*)\s*"
 
 
@@ -108,6 +111,15 @@ class JavaScript(Language):
 
     def grammars_named(self, grammar: str) -> Names:
         return TS if grammar == "typescript" else (grammar,)
+
+    def modules(
+        self, runners: Collection[str], old: Tree, new: Tree, in_use: Collection[str]
+    ) -> Modules | None:
+        if not runners or not _RECORDED_RUNNERS.issuperset(runners):
+            return None
+        from earned.languages.javascript.reach.modules import NodeModules
+
+        return NodeModules(runners, old, new, in_use)
 
     def is_config_name(self, name: str) -> bool:
         stem, suffix = posixpath.splitext(name)

@@ -22,4 +22,5 @@ if (script && existsSync(script) && !process.argv.some((word) => ONLY_ASKS.test(
   const runner = RUNNERS.find(([pattern]) => pattern.test(main.replace(/\\/g, "/")));
   if (process.env.NODE_TEST_CONTEXT) require("./node_test.cjs").attach(report, main);
   else if (runner) require(runner[1]).attach(report, main);
+  else if (!process.execArgv.includes("--test") && !main.includes("node_modules")) report.trace?.step();
 }

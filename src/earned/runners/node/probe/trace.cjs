@@ -1,113 +1,53 @@
-// Records the files, folders and programs that each test file uses, as `earned.reach.traces` says.
+// Records what each test file uses under each runner, as `earned.reach.traces` says.
 // It is also preloaded into the workers of Jest and Vitest, from which our variables are hidden.
 "use strict";
-const fs = require("fs");
+// Tests may replace any of these, so they are bound now.
+const { existsSync, readFileSync } = require("fs");
 const Module = require("module");
 const path = require("path");
-const threads = require("worker_threads");
+const vm = require("vm");
+const functions = require("./functions.cjs");
+const { Instead, before, cell, inside, isOn, note, unitAt, wasMade, write } = require("./marks.cjs");
+const { isByALoader, marksOfTest, watch } = require("./watch.cjs");
 
-// Tests may replace any of these, so they are bound now.
-const { closeSync, existsSync, openSync, readFileSync, realpathSync, writeSync } = fs;
-const { fileURLToPath } = require("url");
-
-const REPORTS = path.join(__dirname, "..", "reports");
-const SWITCH = path.join(REPORTS, "recording");
 const PRELOAD = `--require ${JSON.stringify(__filename)}`;
-const READING = ["readFile", "open", "copyFile", "cp"];
-const LISTING = ["readdir", "opendir"];
-
-const isOn = existsSync(SWITCH);
-const cell = isOn && realpathSync(path.resolve(REPORTS, readFileSync(SWITCH, "utf8")));
-const written = new Set();
-
-/** The path relative to the cell, or undefined if it is not among the project's files. */
-function inside(file) {
-  if (typeof file === "number" || !file) return undefined;
-  const name = String(file).replace(/\?.*/, "");
-  const local = name.startsWith("file:") ? fileURLToPath(name) : name;
-  const parts = path.relative(cell, path.resolve(local)).split(path.sep);
-  const isOutside = parts[0] === ".." || parts[0] === ".git" || parts.includes("node_modules");
-  return isOutside ? undefined : parts.join("/");
-}
-
-function write(owner, mark) {
-  const line = `!\t${owner}\t${mark.replace(/[\t\n]/g, " ")}\n`;
-  if (!owner || written.has(line)) return;
-  written.add(line);
-  const log = openSync(path.join(REPORTS, `${process.pid}.${threads.threadId}.trace`), "a");
-  writeSync(log, line);
-  closeSync(log);
-}
-
-function note(owner, verb, file) {
-  const relative = owner && inside(file);
-  if (typeof relative === "string") write(owner, `${verb} ${relative}`);
-}
-
-const unitAt = (file) => file && `unit ${inside(file)}`;
-
-/** Call `listener` before each call of a function, which otherwise stays just as it was. */
-function before(holder, name, listener) {
-  if (typeof holder[name] !== "function") return;
-  const listen = (self, given) => {
-    try {
-      listener.apply(self, given);
-    } catch {
-      // A bad argument is for the function itself to complain about.
-    }
-  };
-  holder[name] = new Proxy(holder[name], {
-    apply: (target, self, given) => (listen(self, given), Reflect.apply(target, self, given)),
-    construct: (target, given, kind) => (listen(null, given), Reflect.construct(target, given, kind)),
-  });
-}
-
-/** `use` is told of each file and folder, and `owner` says whose programs and connections count. */
-function watch(owner, use = (verb, file) => note(owner(), verb, file)) {
-  for (const [verb, names] of [["reads", READING], ["lists", LISTING]]) {
-    for (const name of names) {
-      before(fs, name, (file) => use(verb, file));
-      before(fs, `${name}Sync`, (file) => use(verb, file));
-      before(fs.promises, name, (file) => use(verb, file));
-    }
-  }
-  const unwatched = () => write(owner(), "unwatched");
-  const children = require("child_process");
-  before(children.ChildProcess.prototype, "spawn", unwatched);
-  for (const name of ["spawnSync", "execSync", "execFileSync"]) before(children, name, unwatched);
-  before(threads, "Worker", unwatched);
-  const net = require("net");
-  let serves = false;
-  before(net.Server.prototype, "listen", () => (serves = true));
-  before(net.Socket.prototype, "connect", () => serves || unwatched());
-  Module.syncBuiltinESMExports();
-}
+// What Vite makes of an import such as `./a.js?raw`.
+const EXPORTS_TEXT = /__vite_ssr_export(s__\.default|_default__) = "/;
+// Vitest's optimizer bundles files, perhaps the project's, without a trace of which.
+const OPTIMIZED = /[\\/]node_modules[\\/]\.vite(st)?[\\/].*deps/;
 
 function sourceOf(file) {
   return existsSync(file) ? readFileSync(file, "utf8") : "";
 }
 
-/** V8 knows every script, however it was loaded. */
-function scriptsOfThisProcess() {
-  const session = new (require("inspector").Session)();
-  const urls = [];
-  session.connect();
-  session.on("Debugger.scriptParsed", ({ params }) => urls.push(params.url));
-  session.post("Debugger.enable");
-  session.disconnect();
-  return urls.filter((url) => /^(file:|\/)/.test(url)).map(inside).filter(Boolean);
+/** These fail a file for an error in its types, which may come from a file that is never loaded. */
+function noteTypeChecker(owner, name) {
+  const folder = path.join("node_modules", name, path.sep);
+  if (Object.keys(require.cache).some((file) => file.includes(folder))) write(owner, "checks types");
+}
+
+/** Keep the text that is run for a file of the project. */
+function keep(sources, file, text) {
+  const name = inside(file);
+  if (name) sources.set(name, [...(sources.get(name) ?? []), text]);
 }
 
 /** `node --test` runs each file in a process of its own. */
 function nodeTest(file) {
   const owner = unitAt(file);
   watch(() => owner);
+  functions.giveWayToTheProject({ listen: false });
+  functions.noticeShownText(globalThis);
+  functions.start();
   process.on("exit", () => {
-    for (const script of scriptsOfThisProcess().map((name) => path.join(cell, name))) {
-      note(owner, "reads", script);
+    const sources = functions.sourcesOfThisThread();
+    functions.finish(owner, sources);
+    noteTypeChecker(owner, "ts-node");
+    for (const [name, texts] of sources) {
+      if (wasMade(name)) write(owner, "unwatched");
       // An imported JSON file is no script, and Node reads it by means of its own.
-      for (const [, json] of sourceOf(script).matchAll(/["'](\.[^"'\n]*\.json)["']/g)) {
-        note(owner, "reads", path.resolve(path.dirname(script), json));
+      for (const [, json] of texts.join().matchAll(/["'](\.[^"'\n]*\.json)["']/g)) {
+        note(owner, "reads", path.resolve(cell, name, "..", json));
       }
     }
   });
@@ -115,68 +55,145 @@ function nodeTest(file) {
 
 /** Jest makes a runtime for each test file, which reads every module anew. */
 function jest() {
+  const sources = new Map();
   let owner;
+  let compiled = 0;
+  function begin() {
+    if (owner === unitAt(this._testPath)) return;
+    owner = unitAt(this._testPath);
+    note(owner, "reads", this._testPath);
+    functions.noticeShownText(this._environment.global);
+    functions.start();
+  }
+  function end() {
+    functions.finish(owner, sources);
+    noteTypeChecker(owner, "ts-jest");
+    sources.clear();
+    owner = undefined;
+  }
+  function compiling(text, file) {
+    if (!owner || !inside(file)) return undefined;
+    keep(sources, file, text);
+    // For the same text V8 would use the functions that it has already reported.
+    return new Instead(`${text}\n// ${(compiled += 1)}`);
+  }
+  before(vm, "Script", (text, options) => compiling(text, options.filename));
+  before(vm, "compileFunction", (text, _, options) => compiling(text, options.filename));
+  before(vm, "SourceTextModule", (text, options) => compiling(text, options.identifier));
   watch(() => owner);
+  functions.giveWayToTheProject({ listen: false });
   const { load } = Module.prototype;
   Module.prototype.load = function (file) {
     load.call(this, file);
     if (!/[\\/]jest-runtime[\\/]build[\\/]index\.js$/.test(file)) return;
     const { prototype } = this.exports.default;
-    before(prototype, "requireInternalModule", function () {
-      owner = unitAt(this._testPath);
-      note(owner, "reads", this._testPath);
-    });
-    before(prototype, "teardown", () => (owner = undefined));
+    for (const loading of ["requireInternalModule", "requireModule", "unstable_importModule"]) {
+      before(prototype, loading, function () {
+        if (!this.isTornDown) begin.call(this);
+      });
+    }
+    before(prototype, "teardown", end);
   };
   // Settings, transformers and global set-ups are loaded outside any runtime.
   process.on("exit", () => Object.keys(require.cache).forEach((file) => note("session", "reads", file)));
 }
 
+/** A worker gets no `exit`. Up to Vitest 3 it says that a file has run, and from 4 on it cleans up. */
+function afterVitestFile(state, action) {
+  let isDone = false;
+  const once = () => {
+    if (!isDone) action();
+    isDone = true;
+  };
+  state.onCleanup?.(once);
+  state.rpc = new Proxy(state.rpc, {
+    get(rpc, name) {
+      if (name === "onAfterSuiteRun") once();
+      return rpc[name];
+    },
+  });
+}
+
 /** Vitest evaluates the project's modules through `vm`, in a new worker for each test file. */
 function vitestWorker() {
+  const sources = new Map();
   let first;
   const owner = () => {
-    const unit = unitAt(globalThis.__vitest_worker__?.filepath);
-    first ??= unit;
+    // Until a module is seen to run, this may be a pool that runs them in some other way.
+    const unit = first && unitAt(globalThis.__vitest_worker__.filepath);
     // A worker that is used again keeps modules, which are then not seen to load.
     if (unit !== first) write(unit, "unwatched");
     return unit;
   };
-  before(require("vm"), "runInThisContext", (_, options) => note(owner(), "reads", options.filename));
+  before(vm, "runInThisContext", (text, { filename }) => {
+    const state = globalThis.__vitest_worker__;
+    const name = inside(filename);
+    if (!name || !path.isAbsolute(filename)) return;
+    if (!first && state?.filepath) {
+      first = unitAt(state.filepath);
+      functions.start();
+      afterVitestFile(state, () => functions.finish(first, sources));
+    }
+    write(owner() ?? "session", `reads ${name}`);
+    if (EXPORTS_TEXT.test(text)) write(owner(), `quotes ${name}`);
+    if (OPTIMIZED.test(text) || wasMade(name)) write(owner(), "unwatched");
+    keep(sources, filename, text);
+  });
   watch(owner);
+  functions.giveWayToTheProject({ listen: true });
+  functions.noticeShownText(globalThis);
 }
 
 /** The workers of Vitest get the environment of its main process, but not its options. */
 function vitest() {
-  before(require("vm"), "runInThisContext", (_, options) => note("session", "reads", options.filename));
-  Module.syncBuiltinESMExports();
+  before(vm, "runInThisContext", (_, options) => note("session", "reads", options.filename));
+  watch(() => undefined);
   process.env.NODE_OPTIONS = `${PRELOAD} ${process.env.NODE_OPTIONS || ""}`.trim();
 }
 
 /** Mocha's files share one process, so each counts as using all that it requires, however deep. */
 function mocha() {
-  const used = [];
+  const shared = new Set();
+  const loaded = new Set();
   const state = { running: undefined };
-  watch(() => unitAt(state.running), (verb, file) => used.push([verb, file]));
+  watch(
+    () => unitAt(state.running),
+    (verb, name) => {
+      if (verb === "reads" && isByALoader()) loaded.add(name);
+      else marksOfTest(verb, name).forEach((mark) => shared.add(mark));
+    },
+  );
+  functions.noticeShownText(globalThis);
   state.finish = (testFiles) => {
-    const required = new Set();
     for (const file of testFiles.filter((name) => require.cache[name])) {
       const modules = new Set([require.cache[file]]);
       for (const { filename, children } of modules) {
-        required.add(filename);
-        note(unitAt(file), "reads", filename);
-        if (/\bimport\(/.test(sourceOf(filename))) write(unitAt(file), "unwatched");
+        const name = inside(filename);
+        const source = sourceOf(filename);
+        loaded.delete(name);
+        write(unitAt(file), `reads ${name}`);
+        if (!functions.hasShownText()) write(unitAt(file), `imports - ${name}`);
+        if (/\bimport\(/.test(source) || wasMade(name)) write(unitAt(file), "unwatched");
         for (const child of children) if (inside(child.filename)) modules.add(child);
       }
+      noteTypeChecker(unitAt(file), "ts-node");
     }
-    // Whatever else was read may have been kept for any test.
-    const shared = used.splice(0).filter(([, file]) => !required.has(file));
-    for (const [verb, file] of shared) note("session", verb, file);
+    // Whatever else was used may have been kept for any test.
+    write("session", ...shared, ...[...loaded].map((name) => `reads ${name}`));
   };
   state.shareLoadedFiles = () => {
     for (const file of Object.keys(require.cache)) note("session", "reads", file);
   };
   return state;
+}
+
+/** One of the project's own scripts, which may prepare for the tests or start them. */
+function step() {
+  if (!inside(process.argv[1])) return;
+  write("session", "opaque");
+  process.on("exit", () => {
+    for (const name of functions.sourcesOfThisThread().keys()) write("session", `reads ${name}`);
+  });
 }
 
 function asWorker() {
@@ -198,6 +215,7 @@ module.exports = isOn && {
   nodeTest,
   vitest,
   mocha,
+  step,
   jest() {
     jest();
     process.execArgv.push(`--require=${__filename}`);

@@ -10,6 +10,12 @@ function errorOf(task) {
   return task.result?.errors?.[0];
 }
 
+/** The settings, and from Vitest 4 on the global set-ups and environments, with all they import. */
+function sharedFiles(server) {
+  const outsideTests = server?.environments?.__vitest__?.moduleGraph.fileToModulesMap.keys() ?? [];
+  return [...(server?.config.configFileDependencies ?? []), ...outsideTests];
+}
+
 class Reporter {
   onInit(vitest) {
     this.vitest = vitest;
@@ -38,7 +44,8 @@ class Reporter {
       this.report.write("failure", { message: `an unhandled error: ${messageOf(error)}` });
     }
     const server = this.vitest.vite || this.vitest.server;
-    this.report.trace?.shared(server?.config.configFileDependencies ?? []);
+    const ofProjects = (this.vitest.projects ?? []).map((project) => project.vite || project.server);
+    for (const each of [server, ...ofProjects]) this.report.trace?.shared(sharedFiles(each));
     this.report.end(this.complete, [...(server?.moduleGraph.fileToModulesMap.keys() ?? [])]);
   }
 

@@ -1,0 +1,1 @@
+"""Following a change in JavaScript or TypeScript to the functions and imports that it touches."""

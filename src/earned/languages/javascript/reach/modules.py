@@ -1,0 +1,110 @@
+"""The `Modules` of a JavaScript or TypeScript project."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+from posixpath import basename, splitext
+from typing import TYPE_CHECKING
+
+from earned.languages.javascript import JavaScript
+from earned.languages.javascript.reach import lookups, manifest
+from earned.languages.javascript.reach.project import Project, Sources, compare_file
+from earned.languages.modules import Confined
+from earned.model.text import decode
+
+if TYPE_CHECKING:
+    from earned.git.trees import Tree
+
+_SUFFIXES = tuple(JavaScript.suffixes)
+_TEMPLATES = (".vue", ".svelte", ".astro", ".mdx")
+# Tools find these in native code, or just once for many test files.
+_FOUND_BY_NAME = re.compile(
+    r"(^|/)(__mocks__/|node_modules/|\.[^/]*$|project\.json$)|(\.config|rc)\.[^/]+$"
+)
+_DECLARES_GLOBALLY = re.compile(r"\bdeclare\s+(global|module)\b")
+
+
+class NodeModules:
+    def __init__(
+        self, runners: Collection[str], old: Tree, new: Tree, in_use: Collection[str]
+    ) -> None:
+        self.share_a_process = "mocha" in runners
+        self._tree = old
+        self._old = Sources(old.paths, old.text)
+        self._new = Sources(new.paths, new.text)
+        self._in_use = in_use
+
+    def _texts(self, paths: Iterable[str]) -> dict[str, str]:
+        return {path: decode(text) for path, text in self._tree.read_many(paths).items()}
+
+    @cached_property
+    def _project(self) -> Project:
+        code = (path for path in self._in_use if path.endswith((*_SUFFIXES, *_TEMPLATES)))
+        return Project(self._old, self._texts(code), lambda module: self._packages.has(module))
+
+    @cached_property
+    def _packages(self) -> manifest.InstalledPackages:
+        paths = self._tree.paths
+        manifests = self._texts(path for path in paths if basename(path) == "package.json")
+        is_settings = JavaScript().is_config_name
+        settings = self._texts(path for path in paths if is_settings(basename(path)))
+        return manifest.InstalledPackages(manifests.values(), settings.values())
+
+    def is_module(self, path: str) -> bool:
+        return path.endswith(_SUFFIXES)
+
+    def is_found_by_name(self, path: str) -> bool:
+        return bool(_FOUND_BY_NAME.search(path))
+
+    def only_describes(self, path: str) -> bool:
+        if basename(path) != "package.json":
+            return False
+        is_harmless = manifest.only_describes(self._old.text_of(path), self._new.text_of(path))
+        # npm passes the version on in a variable.
+        return is_harmless and not self._tree.naming("npm_package_version")
+
+    def effect_of(self, path: str) -> Confined | None:
+        return compare_file(path, self._old, self._new)
+
+    def users_of(self, path: str, exports: Collection[str]) -> Mapping[str, Confined | None]:
+        return self._project.users_of(path, exports)
+
+    def naming_lost_exports(self, path: str) -> set[str]:
+        """Node refuses an import of a name that is gone, even if nothing uses it."""
+        old, new = (
+            {statement.exported for statement in side.outline(path) or ()}
+            for side in (self._old, self._new)
+        )
+        lost = old - new - {""}
+        return self._project.holding(*lost, *(["import"] if "default" in lost else ()))
+
+    def may_import(self, path: str, *, is_prose: bool) -> set[str]:
+        if is_prose:
+            naming = self._project.holding(splitext(path)[1] or basename(path))
+            return naming & self._project.computed_importers
+        # Those that answer to the same import, under whatever alias.
+        own = set(lookups.specifiers_of(path))
+        rivals = {other for other in self._in_use if own & set(lookups.specifiers_of(other))}
+        return rivals | self._project.may_import(path)
+
+    def with_importers(self, paths: Iterable[str]) -> set[str]:
+        return self._project.with_importers(paths)
+
+    def using_types_of(self, path: str) -> Collection[str]:
+        if not path.endswith((*_SUFFIXES, ".json")):
+            return ()
+        text = self._old.text_of(path) + self._new.text_of(path)
+        is_script = self.is_module(path) and not re.search(r"\b(import|export|require)", text)
+        if is_script or ".d." in basename(path) or _DECLARES_GLOBALLY.search(text):
+            return self._in_use
+        others = self._texts(filter(self.is_module, self._tree.paths - {path}))
+        reached = [path]
+        for used in reached:
+            words = lookups.words_in_imports_of(used)
+            for other, text in list(others.items()):
+                if any(word in text for word in words) and lookups.may_import(other, text, used):
+                    reached.append(other)
+                    del others[other]
+        return reached

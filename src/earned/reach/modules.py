@@ -1,0 +1,206 @@
+"""What a change reaches when each test file runs with its own copy of every module.
+
+Such a file cannot depend on the body of a function that it never entered, whatever is cached and
+whatever runs on loading. Besides `reads` for each module, the probes write these marks:
+
+| Mark | |
+| --- | --- |
+| `imports NAMES PATH` | A module was loaded, and no function with one of these names ran. |
+| `quotes PATH` | A module's text was used, or that of one of its functions. |
+| `opens PATH` | The runner opened a file for its own purposes. |
+| `opaque` | Something ran, such as native code, that may have looked at any file. |
+| `checks types` | An error in a type fails the test file. |
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from posixpath import basename, dirname, splitext
+
+from earned.config.paths import is_prose, role_by_name
+from earned.git.trees import Tree
+from earned.languages import LANGUAGES, MANIFESTS, is_lock_file
+from earned.languages.effects import Edit, Everything
+from earned.languages.modules import Confined, Modules
+from earned.reach.record import RecordedRun
+from earned.reach.traces import SESSION
+
+
+class ModuleSelector:
+    """Gathers the test files, as owners, that edits can affect."""
+
+    def __init__(self, recorded: RecordedRun, modules: Modules) -> None:
+        self._recorded = recorded
+        self._modules = modules
+        self._owners: set[str] = set()
+        self._loaders_of_edited: list[set[str]] = []
+        self.possible_units: set[str] = set()
+        """Files that may hold tests now. Only the runner knows which names it takes for tests."""
+
+    @classmethod
+    def of(cls, recorded: RecordedRun, other: Tree) -> "ModuleSelector | None":
+        """None unless every runner of the command is of this kind."""
+        marks, runners = recorded.record.marks, recorded.record.reading.runners
+        read = {mark.removeprefix("reads ") for mark in marks if mark.startswith("reads ")}
+        for language in LANGUAGES:
+            if modules := language.modules(runners, recorded.tree, other, read):
+                return cls(recorded, modules)
+        return None
+
+    def consider(self, edit: Edit) -> bool:
+        """False if these rules say nothing about the file. Raises `Everything` in doubt."""
+        path = edit.path
+        if path in self._recorded.units:
+            return False
+        if edit.old is None or edit.new is None:
+            is_decided = not _sets_how_tests_run(path) and self._consider_presence(edit)
+        else:
+            is_decided = self._consider_content(path)
+        if is_decided and (checking := self._recorded.owners_of(["checks types"])):
+            self._owners |= checking & self._reading(self._modules.using_types_of(path))
+        return is_decided
+
+    def owners_besides(self, selected: set[str]) -> set[str]:
+        """Those found, and one that loads each edited module, to see that it still compiles."""
+        added = set(self._owners)
+        for loaders in self._loaders_of_edited:
+            green = loaders & self._seconds_of_green_units.keys()
+            if not green:
+                added |= loaders
+            elif green.isdisjoint(selected | added):
+                added.add(min(sorted(green), key=self._seconds_of_green_units.__getitem__))
+        return added
+
+    @property
+    def has_edited_a_module(self) -> bool:
+        return bool(self._loaders_of_edited)
+
+    @cached_property
+    def _seconds_of_green_units(self) -> dict[str, float]:
+        seconds: dict[str, float] = defaultdict(float)
+        for test in self._recorded.tests:
+            seconds[f"unit {test.unit}"] += test.seconds
+        red = {f"unit {test.unit}" for test in self._recorded.tests if test.outcome.red}
+        return {owner: total for owner, total in seconds.items() if owner not in red}
+
+    def _only_tests(self, owners: set[str], what: str) -> set[str]:
+        if SESSION in owners:
+            raise Everything(f"{what} may be used outside any test")
+        return owners
+
+    def _charge(self, marks: Iterable[str], what: str) -> None:
+        self._owners |= self._only_tests(self._recorded.owners_of(marks), what)
+
+    def _reading(self, paths: Iterable[str]) -> set[str]:
+        return self._recorded.owners_of(f"reads {path}" for path in paths)
+
+    def _loading(self, paths: Collection[str], what: str) -> set[str]:
+        # A test file that was carried over may since have come to load modules that do nothing.
+        if self._recorded.record.turns:
+            paths = self._modules.with_importers(paths)
+        return self._only_tests(self._reading(paths), what)
+
+    def _consider_content(self, path: str) -> bool:
+        is_module = self._modules.is_module(path) and not _sets_how_tests_run(path)
+        if not is_module and self._recorded.was_opened(path) is False:
+            self._charge([f"seeks {path}"], path)
+        elif self._modules.only_describes(path):
+            self._charge([f"reads {path}", "opaque"], path)
+        elif _sets_how_tests_run(path):
+            return False
+        elif self._recorded.saw(f"reads {path}"):
+            self._consider_used_file(path)
+        elif is_module:
+            self._consider_unused_module(path)
+        else:
+            return False
+        # A folder is read as a whole when it is copied.
+        self._charge([f"reads {folder}" for folder in _folders_of(path)], path)
+        return True
+
+    def _consider_used_file(self, path: str) -> None:
+        self._charge([f"quotes {path}", f"seeks {path}"], path)
+        if self._modules.is_module(path):
+            self.possible_units.add(path)
+        if not (effect := self._modules.effect_of(path)):
+            self._owners |= self._loading([path], path)
+            return
+        self._loaders_of_edited.append(self._only_tests(self._reading([path]), path))
+        self._owners |= self._meeting(path, effect)
+        if not effect.exports:
+            return
+        reached = self._reading(self._modules.naming_lost_exports(path))
+        for user, own_effect in self._modules.users_of(path, effect.exports).items():
+            reached |= self._meeting(user, own_effect)
+            # A library that finds modules for itself may go through all that they export.
+            found = [f"seeks {user}", *(f"lists {folder}" for folder in _folders_of(user))]
+            reached |= self._recorded.owners_of(found)
+        self._owners |= reached & self._loading([path], path)
+
+    def _meeting(self, path: str, effect: Confined | None) -> set[str]:
+        """The test files that load a module, but for those seen to avoid the effect on it."""
+        if not effect:
+            return self._reading([path])
+        marks = self._imports.get(path, {})
+        entering = [mark for mark in marks if not effect.is_avoided_by(marks[mark].split(","))]
+        unwatched = self._reading([path]) - self._recorded.owners_of(marks)
+        return unwatched | self._recorded.owners_of(entering)
+
+    @cached_property
+    def _imports(self) -> dict[str, dict[str, str]]:
+        """For each module, its `imports` marks with their names."""
+        found: dict[str, dict[str, str]] = defaultdict(dict)
+        for mark in self._recorded.record.marks:
+            if mark.startswith("imports "):
+                _, names, path = mark.split(" ", 2)
+                found[path][mark] = names
+        return found
+
+    def _may_be_used(self, path: str) -> bool:
+        """Of a file that no test read. Linters and crawlers open every module, to no effect."""
+        if self._modules.is_module(path) or is_prose(path):
+            return self._recorded.saw(f"opens {path}")
+        return self._recorded.was_opened(path) is not False
+
+    def _consider_unused_module(self, path: str) -> None:
+        if self._may_be_used(path) or self._modules.is_found_by_name(path):
+            raise Everything(f"{path} changed, and the runner may use it")
+        self._charge([f"seeks {path}", "opaque"], path)
+        self.possible_units.add(path)
+        if self._recorded.record.turns and not self._modules.effect_of(path):
+            self._owners |= self._loading([path], path)
+
+    def _consider_presence(self, edit: Edit) -> bool:
+        path = edit.path
+        if self._modules.share_a_process:
+            return False
+        if self._modules.is_found_by_name(path):
+            raise Everything(f"{path} was added or removed, and a tool may look for it")
+        if edit.new is None and not self._recorded.saw(f"reads {path}") and self._may_be_used(path):
+            raise Everything(f"{path} was removed, and no test was seen to read it")
+        folders = _folders_of(path)
+        # A folder comes with its first file, and may go with any.
+        moving = [each for each in folders[:-1] if edit.new is None or each not in self._folders]
+        marks = [f"seeks {each}" for each in (path, *moving)]
+        marks += [f"lists {dirname(each)}" for each in (path, *moving)]
+        marks += [f"reads {folder}" for folder in folders]
+        self._charge(marks if is_prose(path) else [*marks, "opaque"], path)
+        importing = self._modules.may_import(path, is_prose=is_prose(path))
+        self._owners |= self._loading([path, *importing], path)
+        suffixes = {splitext(unit)[1] for unit in self._recorded.units}
+        if self._modules.is_module(path) or splitext(path)[1] in suffixes:
+            self.possible_units.add(path)
+        return True
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {folder for path in self._recorded.files for folder in _folders_of(path)}
+
+
+def _sets_how_tests_run(path: str) -> bool:
+    return role_by_name(path) == "config" or basename(path) in MANIFESTS or is_lock_file(path)
+
+
+def _folders_of(path: str) -> list[str]:
+    """From its own to the root, which is empty text."""
+    return [dirname(path), *_folders_of(dirname(path))] if path else []

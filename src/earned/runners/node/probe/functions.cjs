@@ -1,0 +1,145 @@
+// Finds which functions of the project a test file never entered, by asking V8.
+"use strict";
+const inspector = require("inspector");
+const { before, callers, inside, write } = require("./marks.cjs");
+
+const { post } = inspector.Session.prototype;
+// These read each test's text, to see which fixtures it takes.
+const READS_EVERY_TEST = /\/node_modules\/(@vitest\/runner|vitest)\//;
+// V8 holds on to every function that ran until it is stopped, but a restart walks the whole heap.
+const FILES_BETWEEN_RESTARTS = 40;
+
+/** The session in which we are measuring, if we are. */
+let session;
+let filesMeasured = 0;
+/** V8 has one coverage setting for the whole thread, so the project's own use of it comes first. */
+let projectMeasures = Boolean(process.env.NODE_V8_COVERAGE);
+let projectResults = [];
+const shownTexts = new Set();
+
+/** A session in the same thread answers before `post` returns. */
+function ask(someSession, method, parameters) {
+  let answer;
+  post.call(someSession, method, parameters, (_, result) => (answer = result));
+  return answer;
+}
+
+function connected() {
+  const fresh = new inspector.Session();
+  fresh.connect();
+  return fresh;
+}
+
+function start() {
+  if (session || projectMeasures) return;
+  session = connected();
+  ask(session, "Profiler.enable");
+  ask(session, "Profiler.startPreciseCoverage", { callCount: false, detailed: false });
+}
+
+function stop() {
+  if (!session) return;
+  ask(session, "Profiler.stopPreciseCoverage");
+  session.disconnect();
+  session = undefined;
+}
+
+/** With `listen`, what the project measures serves us too. That is right only in a fresh thread. */
+function giveWayToTheProject({ listen }) {
+  inspector.Session.prototype.post = function (method, ...rest) {
+    if (/^Profiler\..*Coverage$/.test(method)) {
+      stop();
+      projectMeasures = true;
+    }
+    const callback = rest.at(-1);
+    if (listen && method === "Profiler.takePreciseCoverage" && typeof callback === "function") {
+      rest[rest.length - 1] = (error, answer) => {
+        projectResults.push(scriptsIn(answer));
+        callback(error, answer);
+      };
+    }
+    return post.call(this, method, ...rest);
+  };
+}
+
+/** A test may depend on a function's text without calling it. `global` is the tests' own. */
+function noticeShownText(global) {
+  const { prototype } = global.Function;
+  const { toString } = prototype;
+  const seen = new WeakSet();
+  before(prototype, "toString", function () {
+    if (seen.has(this)) return;
+    const text = Reflect.apply(toString, this, []);
+    const isNative = text.endsWith("{ [native code] }");
+    if (!isNative && !shownTexts.has(text) && READS_EVERY_TEST.test(callers()[0])) return;
+    seen.add(this);
+    if (!isNative) shownTexts.add(text);
+  });
+}
+
+/** The last part of a name that V8 inferred, such as `exports.total`, with `_` for a space. */
+function plainName({ functionName }) {
+  return functionName.replace(/.*\./, "").replace(/^([gs]et) /, "$1_");
+}
+
+/** A name is given once for each function that has it, and only if none of those ran. */
+function idleNames(functions) {
+  const entered = new Set(functions.filter(({ ranges }) => ranges[0].count).map(plainName));
+  return functions.map(plainName).filter((name) => /^[\w$#]+$/.test(name) && !entered.has(name));
+}
+
+/**
+ * The project's scripts that were loaded since V8 last answered, with their idle functions.
+ * V8 reports a function as run only once, so its word on any older script is worthless.
+ */
+function scriptsIn(answer) {
+  const wasLoaded = ({ functionName, ranges: [{ startOffset, count }] }) =>
+    !functionName && !startOffset && count;
+  return (answer?.result ?? [])
+    .filter(({ url, functions }) => wasLoaded(functions[0]) && /^(file:|\/)/.test(url) && inside(url))
+    .map(({ url, functions }) => [inside(url), idleNames(functions)]);
+}
+
+/** Write an `imports` mark for each module. `sources` maps its path to the texts that were run. */
+function finish(owner, sources) {
+  // Each answer holds only what ran since the one before.
+  const overheard = projectResults.length === 1 ? projectResults[0] : [];
+  const scripts = session ? scriptsIn(ask(session, "Profiler.takePreciseCoverage")) : overheard;
+  if ((filesMeasured += 1) % FILES_BETWEEN_RESTARTS === 0) stop();
+  const measured = new Set(scripts.map(([name]) => name));
+  const unmeasured = [...sources.keys()].filter((name) => !measured.has(name));
+  const marks = [];
+  for (const [name, idle] of [...scripts, ...unmeasured.map((each) => [each, []])]) {
+    const wasShown = (text) => sources.get(name)?.some((source) => source.includes(text)) ?? true;
+    marks.push(`reads ${name}`, `imports ${idle.join(",") || "-"} ${name}`);
+    if ([...shownTexts].some(wasShown)) marks.push(`quotes ${name}`);
+  }
+  write(owner, ...marks);
+  shownTexts.clear();
+  projectResults = [];
+}
+
+/** The project's scripts in this thread, however they were loaded, as `finish` takes them. */
+function sourcesOfThisThread() {
+  const debugging = connected();
+  const scripts = [];
+  debugging.on("Debugger.scriptParsed", ({ params }) => scripts.push(params));
+  ask(debugging, "Debugger.enable");
+  const sources = new Map();
+  for (const { url, scriptId } of scripts.filter((script) => /^(file:|\/)/.test(script.url))) {
+    if (!inside(url)) continue;
+    const { scriptSource } = ask(debugging, "Debugger.getScriptSource", { scriptId });
+    sources.set(inside(url), [...(sources.get(inside(url)) ?? []), scriptSource]);
+  }
+  debugging.disconnect();
+  return sources;
+}
+
+module.exports = {
+  finish,
+  giveWayToTheProject,
+  hasShownText: () => shownTexts.size > 0,
+  noticeShownText,
+  sourcesOfThisThread,
+  start,
+};

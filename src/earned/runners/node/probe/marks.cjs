@@ -1,0 +1,95 @@
+// Writing the marks that `earned.reach.traces` describes.
+"use strict";
+// Tests may replace any of these, so they are bound now.
+const { closeSync, existsSync, openSync, readFileSync, realpathSync, statSync, writeSync } = require("fs");
+const { relative, resolve, join, sep } = require("path");
+const { fileURLToPath } = require("url");
+const { threadId } = require("worker_threads");
+const { Error } = globalThis;
+
+const REPORTS = join(__dirname, "..", "reports");
+const SWITCH = join(REPORTS, "recording");
+const LOG = join(REPORTS, `${process.pid}.${threadId}.trace`);
+const PACKAGES = `${sep}node_modules${sep}`;
+
+const isOn = existsSync(SWITCH);
+const cell = isOn && realpathSync(resolve(REPORTS, readFileSync(SWITCH, "utf8")));
+const commandStarted = isOn && statSync(SWITCH).mtimeMs;
+const written = new Set();
+
+/** The path relative to the cell, or undefined if it is not among the project's files. */
+function inside(file) {
+  if (typeof file === "number" || !file) return undefined;
+  const given = String(file);
+  // Most files are in packages, and this is the quickest way to tell.
+  if (given.includes(PACKAGES, cell.length)) return undefined;
+  const name = given.replace(/\?.*/, "");
+  const local = name.startsWith("file:") ? fileURLToPath(name) : name;
+  const parts = relative(cell, resolve(local)).split(sep);
+  const isOutside = parts[0] === ".." || parts[0] === ".git" || parts.includes("node_modules");
+  return isOutside ? undefined : parts.join("/");
+}
+
+/** Each mark is written at once, since a worker may be ended at any time. */
+function write(owner, ...marks) {
+  const lines = marks.map((mark) => `!\t${owner}\t${mark.replace(/[\t\n]/g, " ")}\n`);
+  const fresh = lines.filter((line) => !written.has(line));
+  if (!owner || !fresh.length) return;
+  for (const line of fresh) written.add(line);
+  const log = openSync(LOG, "a");
+  writeSync(log, fresh.join(""));
+  closeSync(log);
+}
+
+function note(owner, verb, file) {
+  const name = owner && inside(file);
+  if (typeof name === "string") write(owner, `${verb} ${name}`);
+}
+
+/** Whether the command itself wrote this file of the cell, as a build step does. */
+function wasMade(name) {
+  return statSync(join(cell, name), { throwIfNoEntry: false })?.mtimeMs > commandStarted;
+}
+
+class Instead {
+  constructor(value) {
+    this.value = value;
+  }
+}
+
+/** Call `listener` before each call of a function. It may return an `Instead` of the first argument. */
+function before(holder, name, listener) {
+  if (typeof holder[name] !== "function") return;
+  const listen = (self, given) => {
+    try {
+      const first = listener.apply(self, given);
+      if (first instanceof Instead) given[0] = first.value;
+    } catch {
+      // A bad argument is for the function itself to complain about.
+    }
+  };
+  holder[name] = new Proxy(holder[name], {
+    apply: (target, self, given) => (listen(self, given), Reflect.apply(target, self, given)),
+    construct: (target, given, kind) => (listen(null, given), Reflect.construct(target, given, kind)),
+  });
+}
+
+/** The files of the nearest functions on the stack, without the probes' own. */
+function callers() {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  const holder = {};
+  try {
+    Error.prepareStackTrace = (_, sites) => sites;
+    Error.stackTraceLimit = 16;
+    Error.captureStackTrace(holder);
+    const files = holder.stack.map((site) => site.getFileName());
+    const others = files.filter((file) => file && !file.startsWith(__dirname));
+    return others.map((file) => file.replaceAll("\\", "/"));
+  } finally {
+    Object.assign(Error, { prepareStackTrace, stackTraceLimit });
+  }
+}
+
+const unitAt = (file) => file && `unit ${inside(file)}`;
+
+module.exports = { Instead, before, callers, cell, inside, isOn, note, unitAt, wasMade, write };

@@ -1,0 +1,99 @@
+// Watches the files, folders and programs that a process uses, and tells whose use each one is.
+"use strict";
+const children = require("child_process");
+const fs = require("fs");
+const Module = require("module");
+const net = require("net");
+const threads = require("worker_threads");
+const { before, callers, inside, wasMade, write } = require("./marks.cjs");
+
+const CALLS = {
+  reads: ["readFile", "open", "copyFile", "cp"],
+  lists: ["readdir", "opendir"],
+  seeks: ["stat", "lstat", "exists", "access", "realpath"],
+};
+const SCRIPT = /\.[cm]?[jt]sx?$/;
+const PASSES_CALLS_ON = /^node:(internal\/)?fs\b|\/node_modules\/graceful-fs\//;
+const LOADER = /^node:internal\/modules\/|\/node_modules\/(jest-(runtime|resolve|util)|@jest\/transform|@babel\/core|browserslist|tsx)\//;
+const RUNNER_PACKAGES = `vite vite-node vitest @vitest rollup rolldown esbuild tinypool chokidar fdir
+  tinyglobby fast-glob @nodelib glob path-scurry test-exclude jest jest-[^/]+ @jest @babel graceful-fs
+  istanbul-[^/]+ v8-to-istanbul`.split(/\s+/);
+const RUNNER = new RegExp(`/node_modules/(${RUNNER_PACKAGES.join("|")})/(?!.*node_modules)`);
+// It opens every file, to find the project's modules.
+const CRAWLER = /\/node_modules\/jest-haste-map\//;
+
+const nearestCaller = () => callers().find((file) => !PASSES_CALLS_ON.test(file));
+
+/** Whether the call is made only to find or load a module. */
+const isByALoader = () => LOADER.test(nearestCaller());
+
+/** Whether the call is the runner's own work, and not that of a setting, a plugin or a set-up. */
+function isByTheRunner(stack = callers()) {
+  const files = stack.filter((file) => !file.startsWith("node:"));
+  return files.length > 0 && files.every((file) => RUNNER.test(file));
+}
+
+/** The marks for what a test does with a file of the project. */
+function marksOfTest(verb, name) {
+  if (verb === "lists") return [`lists ${name}`];
+  const isLoading = isByALoader();
+  if (verb === "seeks") {
+    return isLoading || (SCRIPT.test(name) && RUNNER.test(nearestCaller())) ? [] : [`seeks ${name}`];
+  }
+  const marks = [`reads ${name}`];
+  if (SCRIPT.test(name) && !isLoading) marks.push(`quotes ${name}`);
+  if (wasMade(name)) marks.push(isLoading ? "unwatched" : "opaque");
+  return marks;
+}
+
+/** The same while no test runs. */
+function marksOfSession(verb, name) {
+  const stack = callers();
+  if (!isByTheRunner(stack)) return [`${verb} ${name}`];
+  return verb === "reads" && !stack.some((file) => CRAWLER.test(file)) ? [`opens ${name}`] : [];
+}
+
+function watchFiles(use, opaque) {
+  for (const [verb, names] of Object.entries(CALLS)) {
+    const listener = (file, options) => {
+      const name = inside(file);
+      if (name === undefined) return;
+      if (verb === "lists" && options?.recursive) opaque();
+      use(verb, name);
+    };
+    for (const name of names) {
+      before(fs, name, listener);
+      before(fs, `${name}Sync`, listener);
+      before(fs.promises, name, listener);
+    }
+  }
+  before(fs, "glob", opaque);
+  before(fs, "globSync", opaque);
+  before(fs.promises, "glob", opaque);
+}
+
+/**
+ * `owner` says which test file is running, if any is.
+ * `use` replaces the writing of marks for files and folders.
+ */
+function watch(owner, use) {
+  const writeMarks = (verb, name) => {
+    if (owner()) write(owner(), ...marksOfTest(verb, name));
+    else write("session", ...marksOfSession(verb, name));
+  };
+  const mark = (ofTest) => () => {
+    if (owner()) write(owner(), ofTest);
+    else if (!isByTheRunner()) write("session", "opaque");
+  };
+  watchFiles(use ?? writeMarks, mark("opaque"));
+  before(children.ChildProcess.prototype, "spawn", mark("unwatched"));
+  for (const name of ["spawnSync", "execSync", "execFileSync"]) before(children, name, mark("unwatched"));
+  before(threads, "Worker", mark("unwatched"));
+  before(process, "dlopen", () => write(owner(), "opaque"));
+  let serves = false;
+  before(net.Server.prototype, "listen", () => (serves = true));
+  before(net.Socket.prototype, "connect", () => serves || write(owner(), "unwatched"));
+  Module.syncBuiltinESMExports();
+}
+
+module.exports = { isByALoader, marksOfTest, watch };

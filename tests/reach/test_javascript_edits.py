@@ -1,0 +1,100 @@
+"""What an edit to one JavaScript or TypeScript file is confined to. No runner is started."""
+
+import pytest
+
+from earned.languages.javascript.reach import lookups
+from earned.languages.javascript.reach.manifest import InstalledPackages, only_describes
+from earned.languages.javascript.reach.project import Sources, compare_file
+
+LIBRARY = {"quiet.ts": "export const a = [1];", "noisy.ts": "export const a = start();"}
+ANY_LOADER = None
+
+# The file, the text to replace, its replacement, and the functions and exports that change.
+EDITS = [
+    ("function f(a: A): B { return a as C }", "A): B", "X): Y", ""),
+    ("interface I { a: 1 }\nexport type T = 1\nrun()", "1", "2", ""),
+    ("import type { A } from './noisy'\nrun()", "import type { A } from './noisy'", "", ""),
+    ("export type * from './a'\nrun() // old", "old", "new", ""),
+    ("function f() { return 1 }\nrun(f)", "1", "2", "f"),
+    ("function f(a = 1) {}\nrun(f)", "1", "2", "f"),
+    ("function f() { const g = () => 1 }", "1", "2", "f.g"),
+    ("exports.f = function () { return 1 }", "1", "2", "f"),
+    ("class A { constructor() { 1 } get b() { 1 } }", "1", "2", "A get_b"),
+    ("function f() { return `a ${1}` }", "a ", "a  ", "f"),
+    ("const n = 1\nfunction f() { return { n } }\nfunction g() {}", "1", "2", "f"),
+    ("const n = 1\nexport class A { b = n }\nfunction f() { new A() }", "1", "2", "f +A"),
+    ("const n = 1\nexport { n as m }", "1", "2", "+m"),
+    ("export function f() { return fetch }", "export", "const fetch = 1\nexport", "f"),
+    ("export function f(a) {}", "(a)", "(a, b)", "+f"),
+    ("export default function f() {}", "function", "async function", "+default"),
+    ("run()", "run()", "export { a as b } from './quiet'\nrun()", "+b"),
+    ("run()", "run()", "export { a } from './noisy'\nrun()", ANY_LOADER),
+    ("run()", "run()", "import 'package'\nrun()", ANY_LOADER),
+    ("import { a } from './noisy'\nfunction f(x: a) { 1 }", "{ 1 }", "{ a }", ANY_LOADER),
+    ("const n = 1\nrun(n)", "1", "2", ANY_LOADER),
+    ("function f(a) {}\nrun(f)", "(a)", "(a, b)", ANY_LOADER),
+    ("const n = 1\nrun()", "const n = 1\nrun()", "run()\nconst n = 1", ANY_LOADER),
+    ("class A { static b = start(1) }", "1", "2", ANY_LOADER),
+    ("enum E { a = 1 }", "1", "2", ANY_LOADER),
+    ("@inject class A { constructor(b: B) {} }", ": B", ": C", ANY_LOADER),
+    ("function f() { vi.mock('./a') }", "./a", "./b", ANY_LOADER),
+    ("/** @jsx h */\nrun()", "@jsx h", "@jsx m", ANY_LOADER),
+    ("function f() { return 1 }", "1", "(", ANY_LOADER),
+]
+
+
+def effect_of(old, new):
+    sides = ({**LIBRARY, "a.ts": text} for text in (old, new))
+    return compare_file("a.ts", *(Sources(files, files.get) for files in sides))
+
+
+@pytest.mark.parametrize(("source", "old", "new", "expected"), EDITS)
+def test_an_edit_is_confined_to_functions_and_exports(source, old, new, expected):
+    assert old in source
+    effect = effect_of(source, source.replace(old, new))
+    if expected is ANY_LOADER:
+        assert effect is None
+    else:
+        found = {*map(".".join, effect.chains), *(f"+{name}" for name in effect.exports)}
+        assert found == set(expected.split())
+
+
+def test_a_function_is_avoided_only_if_all_of_its_name_were_seen_idle():
+    source = "run({ f() { return 1 } }, { f() {} }, () => 0)"
+    effect = effect_of(source, source.replace("1", "2"))
+    assert effect.is_avoided_by(["f", "f"])
+    assert not effect.is_avoided_by(["f", "_f"])
+    assert not effect_of(source, source.replace("0", "2")).is_avoided_by(["f", "f", ""])
+
+
+@pytest.mark.parametrize(
+    ("text", "path", "expected"),
+    [
+        ("import './b.js'", "src/b.ts", True),
+        ("require('..')", "index.js", True),
+        ("import '@/lib/b'", "src/lib/b/index.ts", True),
+        ("import 'lodash'", "src/lodash.ts", True),
+        ("import './b'", "other/b.ts", False),
+        ("const kind = 'b'", "src/b.ts", False),
+    ],
+)
+def test_which_imports_a_new_file_could_answer(text, path, expected):
+    assert any(word in text for word in lookups.words_in_imports_of(path))
+    assert lookups.may_import("src/a.ts", text, path) is expected
+
+
+def test_an_import_is_computed_only_in_code():
+    assert lookups.has_computed_import("a.js", "require('./' + name)")
+    assert not lookups.has_computed_import("a.js", "require('./b') // import (of sorts)")
+
+
+def test_a_manifest_is_compared_by_what_tools_act_on():
+    assert only_describes('{"version": "1"}', '{"version": "2", "license": "MIT"}')
+    assert not only_describes('{"exports": {"a": 1, "b": 2}}', '{"exports": {"b": 2, "a": 1}}')
+    assert not only_describes("{}", "[")
+
+
+def test_a_package_that_may_be_the_project_itself_is_not_taken_as_installed():
+    manifests = ['{"dependencies": {"a": "^1", "b": "^1", "c": "1"}}', '{"name": "b"}']
+    packages = InstalledPackages(manifests, ["alias: { 'c': './src' }"])
+    assert [name for name in ("a/x", "b", "c", "d") if packages.has(name)] == ["a/x"]

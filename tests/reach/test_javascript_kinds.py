@@ -1,0 +1,256 @@
+"""Changes that break a JavaScript test by a route that is easy to overlook.
+
+Each kind has a folder, with one test that `value` is 1. A runner is started twice: to record them
+all, and to show that every change does break its test.
+"""
+
+from typing import NamedTuple
+
+import pytest
+from measuring import link_node_modules, store_of, turn
+from support import require
+
+from earned.config.settings import Config, Metric
+from earned.measure.measurer import Measurer
+
+
+class Kind(NamedTuple):
+    runners: str
+    test: str
+    files: dict[str, str]
+    change: dict[str, str | None]
+
+
+def one_to_two(runners, test, path, text, others=None):
+    return Kind(runners, test, {path: text, **(others or {})}, {path: text.replace("1", "2")})
+
+
+TAKE_F = "import { f } from './index.mjs'; const value = f();"
+REQUIRE_F = "const value = require('./a').f();"
+KINDS = {
+    "barrel": one_to_two(
+        "node vitest",
+        TAKE_F,
+        "a.mjs",
+        "export function f() { return 1 }",
+        {"index.mjs": "export * from './a.mjs'"},
+    ),
+    "renamed_constant": one_to_two(
+        "node",
+        TAKE_F,
+        "a.mjs",
+        "export const n = 1",
+        {
+            "b.mjs": "export { n as m } from './a.mjs'",
+            "index.mjs": "import { m as k } from './b.mjs'; export const f = () => k",
+        },
+    ),
+    "namespace": Kind(
+        "node",
+        "import * as all from './index.mjs'; const value = Object.keys(all).length;",
+        {"index.mjs": "export * from './a.mjs'", "a.mjs": "export const a = 0"},
+        {"a.mjs": "export const a = 0; export const b = 0"},
+    ),
+    "dropped_export": Kind(
+        "node",
+        "import './b.mjs'; const value = 1;",
+        {"a.mjs": "export const gone = 0", "b.mjs": "import { gone } from './a.mjs'"},
+        {"a.mjs": "export const other = 0"},
+    ),
+    "computed_import": one_to_two(
+        "node",
+        "const { ['dig' + 'it']: value } = await import(`./${'a'}.mjs`);",
+        "a.mjs",
+        "export const digit = 1",
+    ),
+    "runs_on_load": one_to_two(
+        "jest node",
+        "const value = require('./a').n;",
+        "a.js",
+        "function f() { return 1 } exports.n = f()",
+    ),
+    "method": one_to_two(
+        "jest",
+        "const value = new (require('./a'))().n;",
+        "a.js",
+        "module.exports = class A { get n() { return 1 } }",
+    ),
+    "text_of_a_function": one_to_two(
+        "jest node",
+        r"const value = +/\d/.exec(require('./a').f);",
+        "a.js",
+        "exports.f = function f() { return 1 }",
+    ),
+    "loaded_and_read": one_to_two(
+        "jest node",
+        "require('./a'); const text = require('fs').readFileSync(`${__dirname}/a.js`);"
+        r"const value = +/\d/.exec(text);",
+        "a.js",
+        "exports.f = () => {} // 1",
+    ),
+    "raw_import": one_to_two(
+        "vitest",
+        r"import text from './a.ts?raw'; const value = +/\d/.exec(text);",
+        "a.ts",
+        "export type N = 1",
+    ),
+    "no_longer_compiles": Kind(
+        "jest",
+        REQUIRE_F,
+        {"a.js": "exports.f = () => 1; function g() { let a }"},
+        {"a.js": "exports.f = () => 1; function g() { let a; let a }"},
+    ),
+    "shadowed_index": Kind(
+        "jest node",
+        REQUIRE_F,
+        {"a/index.js": "exports.f = () => 1"},
+        {"a.js": "exports.f = () => 2"},
+    ),
+    "optional_module": Kind(
+        "jest",
+        "let value = 1; try { value = require('./local') } catch {}",
+        {},
+        {"local.js": "module.exports = 2"},
+    ),
+    "sought_file": Kind(
+        "jest node",
+        "const value = 1 + require('fs').existsSync(`${__dirname}/` + 'FL' + 'AG');",
+        {},
+        {"FLAG": ""},
+    ),
+    "glob_import": Kind(
+        "vitest",
+        "const value = Object.keys(import.meta.glob('./pages/*')).length;",
+        {"pages/one.js": ""},
+        {"pages/two.js": ""},
+    ),
+    "removed_module": Kind("jest", REQUIRE_F, {"a.js": "exports.f = () => 1"}, {"a.js": None}),
+    "new_mock": Kind(
+        "jest",
+        "jest.mock('./a'); const value = require('./a').f() ?? 1;",
+        {"a.js": "exports.f = () => 0"},
+        {"__mocks__/a.js": "exports.f = () => 2"},
+    ),
+    "set_up_file": one_to_two(
+        "jest", "const value = n;", "prepare.js", "function f() { return 1 } globalThis.n = f()"
+    ),
+    "global_set_up": one_to_two(
+        "vitest",
+        "import './prepare.mjs'; const value = +process.env.N;",
+        "prepare.mjs",
+        "export function setup() { process.env.N = '1' }",
+    ),
+    "version": one_to_two(
+        "jest",
+        "const value = +require('./package.json').version;",
+        "package.json",
+        '{"version": "1"}',
+    ),
+}
+# These concern every test file.
+WIDE = {"new_mock", "set_up_file", "global_set_up"}
+RUNNERS = {
+    "node": ("node --test */*.test.*js", {}),
+    "jest": (
+        "node_modules/.bin/jest -i",
+        {"jest.config.json": '{"setupFiles": ["./set_up_file/prepare.js"]}'},
+    ),
+    "vitest": (
+        "node_modules/.bin/vitest run --pool=threads",
+        {"vitest.config.mjs": "export default {test: {globalSetup: 'global_set_up/prepare.mjs'}}"},
+    ),
+}
+
+
+def checking(runner, name, code):
+    """The path and the text of a test file."""
+    is_module = runner == "vitest" or "import" in code
+    source = {"node": "node:test", "vitest": "vitest"}.get(runner)
+    header = "import { it } from '%s';" if is_module else "const { it } = require('%s');"
+    test = f"it('{name}', () => {{ if (value !== 1) throw new Error(value) }});"
+    path = f"{name}/it.test.{'mjs' if is_module else 'js'}"
+    return {path: f"{header % source if source else ''}\n{code}\n{test}\n"}
+
+
+def prepare(project, runner):
+    if runner == "node":
+        require("node")
+    else:
+        link_node_modules(project, runner)
+    project.write({"package.json": "{}"})
+
+
+def changed(tree, files):
+    write = tree.store.write_file
+    entries = {path: None if text is None else write(text.encode()) for path, text in files.items()}
+    return tree.edited(entries)
+
+
+def in_folder(name, files):
+    return {f"{name}/{path}": text for path, text in files.items()}
+
+
+@pytest.mark.parametrize("runner", RUNNERS)
+def test_each_change_selects_the_test_that_it_breaks(project, runner):
+    cmd, settings = RUNNERS[runner]
+    kinds = {name: kind for name, kind in KINDS.items() if runner in kind.runners.split()}
+    prepare(project, runner)
+    project.write(settings | checking(runner, "bystander", "const value = 1;"))
+    for name, kind in kinds.items():
+        project.write(in_folder(name, kind.files) | checking(runner, name, kind.test))
+    store, metric = store_of(project), Metric(name="tests", cmd=cmd, extract="exit")
+    broken = base = store.working()
+    with Measurer(store, Config()) as measurer:
+        before = measurer.read(base, metric, cell="base")
+        assert before.value == 1, before.output
+        for name, kind in kinds.items():
+            change = in_folder(name, kind.change)
+            affected = measurer.affected(base, changed(base, change), metric)
+            selected = {test.names[-1] for test in before.tests if test in affected}
+            assert name in selected
+            assert ("bystander" in selected) is (name in WIDE), (name, affected.everything_because)
+            broken = changed(broken, change)
+        after = measurer.read(broken, metric, cell="head")
+    assert {test.names[-1] for test in after.tests if not test.outcome.red} == {"bystander"}
+
+
+@pytest.mark.parametrize("runner", RUNNERS)
+def test_of_the_files_that_load_a_module_only_those_that_enter_the_function_run(project, runner):
+    prepare(project, runner)
+    cmd = RUNNERS[runner][0]
+    if runner == "jest":
+        give, take = "exports.%s = () => 1;", "const { %s } = require('../a.js');"
+    else:
+        give, take = "export const %s = () => 1;", "import { %s } from '../a.mjs';"
+    module = "a.js" if runner == "jest" else "a.mjs"
+    project.write({module: give % "f" + give % "g"})
+    for name in "fg":
+        project.write(checking(runner, name, f"{take % name} const value = {name}();"))
+    turn(project, cmd)
+    project.replace(module, "g = () => 1", "g = () => 2")
+    project.write({"unused.js": "", "package.json": '{"version": "2.0.0"}'})
+    assert turn(project, cmd)[:2] == ({"g"}, {"g"})
+
+
+def test_a_module_that_came_quietly_is_known_to_be_loaded_by_tests_that_were_carried_over(project):
+    prepare(project, "node")
+    cmd = RUNNERS["node"][0]
+    project.write({"index.mjs": "export const n = 1;"})
+    for name in "ab":
+        project.write(checking("node", name, "import { n as value } from '../index.mjs';"))
+    turn(project, cmd)
+    project.write({"new.mjs": "export const m = 0;"})
+    project.replace("index.mjs", ";", "; export { m } from './new.mjs';")
+    assert len(turn(project, cmd)[0]) == 1
+    project.write({"new.mjs": "export const m = 0; globalThis.Error = TypeError;"})
+    assert turn(project, cmd)[0] == {"a", "b"}
+
+
+def test_source_counts_that_an_earlier_step_builds_into_a_committed_file(project):
+    prepare(project, "node")
+    cmd = f"cp source.mjs built.mjs && {RUNNERS['node'][0]}"
+    project.write(dict.fromkeys(("source.mjs", "built.mjs"), "export const value = 1;"))
+    project.write(checking("node", "a", "import { value } from '../built.mjs';"))
+    turn(project, cmd)
+    project.replace("source.mjs", "1", "2")
+    assert turn(project, cmd)[1] == {"a"}
