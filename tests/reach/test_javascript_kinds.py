@@ -156,7 +156,7 @@ RUNNERS = {
         {"jest.config.json": '{"setupFiles": ["./set_up_file/prepare.js"]}'},
     ),
     "vitest": (
-        "node_modules/.bin/vitest run --pool=threads",
+        "node_modules/.bin/vitest run --pool threads .test",
         {"vitest.config.mjs": "export default {test: {globalSetup: 'global_set_up/prepare.mjs'}}"},
     ),
 }
@@ -253,4 +253,15 @@ def test_source_counts_that_an_earlier_step_builds_into_a_committed_file(project
     project.write(checking("node", "a", "import { value } from '../built.mjs';"))
     turn(project, cmd)
     project.replace("source.mjs", "1", "2")
+    assert turn(project, cmd)[1] == {"a"}
+
+
+def test_under_mocha_a_new_hook_for_all_tests_runs_them_and_a_new_module_does_not(project):
+    prepare(project, "mocha")
+    cmd = "node_modules/.bin/mocha '*/*.test.js'"
+    project.write(checking("mocha", "a", "let value = 1; global.spoil = () => (value = 2);"))
+    turn(project, cmd)
+    project.write({"unused.js": ""})
+    assert turn(project, cmd)[0] == set()
+    project.write(checking("mocha", "b", "const value = 1; before(() => spoil());"))
     assert turn(project, cmd)[1] == {"a"}

@@ -34,10 +34,6 @@ class Confined:
 class Modules(Protocol):
     """The modules of a recorded tree, beside those of another. Answers err towards more."""
 
-    @property
-    def share_a_process(self) -> bool:
-        """Whether the runner loads all test files together, so that a new one can touch any."""
-
     def is_module(self, path: str) -> bool: ...
 
     def is_found_by_name(self, path: str) -> bool:

@@ -53,12 +53,15 @@ class ModuleSelector:
         if path in self._recorded.units:
             return False
         if edit.old is None or edit.new is None:
-            is_decided = not _sets_how_tests_run(path) and self._consider_presence(edit)
-        else:
-            is_decided = self._consider_content(path)
-        if is_decided and (checking := self._recorded.owners_of(["checks types"])):
-            self._owners |= checking & self._reading(self._modules.using_types_of(path))
-        return is_decided
+            if _sets_how_tests_run(path):
+                return False
+            self._consider_presence(edit)
+        elif not self._consider_content(path):
+            return False
+        if checking := self._recorded.owners_of(["checks types"]):
+            typed = checking & self._reading(self._modules.using_types_of(path))
+            self._owners |= self._only_tests(typed, path)
+        return True
 
     def owners_besides(self, selected: set[str]) -> set[str]:
         """Those found, and one that loads each edited module, to see that it still compiles."""
@@ -170,10 +173,8 @@ class ModuleSelector:
         if self._recorded.record.turns and not self._modules.effect_of(path):
             self._owners |= self._loading([path], path)
 
-    def _consider_presence(self, edit: Edit) -> bool:
+    def _consider_presence(self, edit: Edit) -> None:
         path = edit.path
-        if self._modules.share_a_process:
-            return False
         if self._modules.is_found_by_name(path):
             raise Everything(f"{path} was added or removed, and a tool may look for it")
         if edit.new is None and not self._recorded.saw(f"reads {path}") and self._may_be_used(path):
@@ -190,7 +191,6 @@ class ModuleSelector:
         suffixes = {splitext(unit)[1] for unit in self._recorded.units}
         if self._modules.is_module(path) or splitext(path)[1] in suffixes:
             self.possible_units.add(path)
-        return True
 
     @cached_property
     def _folders(self) -> set[str]:

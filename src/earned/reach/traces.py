@@ -33,6 +33,7 @@ import os
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 SESSION = "session"
@@ -60,6 +61,8 @@ class Traces:
         """For each file that could be watched from outside, whether any process opened it."""
         self._numbers = {mark: number for number, mark in enumerate(marks)}
         self._cell = os.path.realpath(cell)
+        # Every process may name the same files, and following links takes a call for each folder.
+        self._resolved = cache(self._resolve)
         self._parts: dict[str, list[bytes]] = defaultdict(list)
         self._children: dict[str, set[int]] = {}
         self._starts: dict[int, str] = {}
@@ -105,7 +108,7 @@ class Traces:
         for owner, marks in single.items():
             self._parts[owner].append(packed(marks))
 
-    def _resolved(self, mark: str) -> str:
+    def _resolve(self, mark: str) -> str:
         """A file that is reached through a link changes under its own name."""
         verb, _, path = mark.partition(" ")
         if verb not in ("reads", "lists", "seeks"):

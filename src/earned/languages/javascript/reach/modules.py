@@ -27,10 +27,7 @@ _DECLARES_GLOBALLY = re.compile(r"\bdeclare\s+(global|module)\b")
 
 
 class NodeModules:
-    def __init__(
-        self, runners: Collection[str], old: Tree, new: Tree, in_use: Collection[str]
-    ) -> None:
-        self.share_a_process = "mocha" in runners
+    def __init__(self, old: Tree, new: Tree, in_use: Collection[str]) -> None:
         self._tree = old
         self._old = Sources(old.paths, old.text)
         self._new = Sources(new.paths, new.text)

@@ -4,8 +4,8 @@ const inspector = require("inspector");
 const { before, callers, inside, write } = require("./marks.cjs");
 
 const { post } = inspector.Session.prototype;
-// These read each test's text, to see which fixtures it takes.
-const READS_EVERY_TEST = /\/node_modules\/(@vitest\/runner|vitest)\//;
+// These read each test's text, to show it or to see which fixtures it takes.
+const READS_EVERY_TEST = /\/node_modules\/(@vitest\/runner|vitest|mocha)\//;
 // V8 holds on to every function that ran until it is stopped, but a restart walks the whole heap.
 const FILES_BETWEEN_RESTARTS = 40;
 

@@ -6,6 +6,12 @@ const { messageOf, red } = require("./errors.cjs");
 const OUTSIDE_ANY_TEST = "Uncaught error outside test suite";
 
 let tracing;
+/** The files that hold no tests, or that hold hooks for all of them. */
+const sharedFiles = [];
+
+function rootHooksOf({ suite }) {
+  return ["_beforeAll", "_beforeEach", "_afterEach", "_afterAll"].flatMap((kind) => suite[kind]).length;
+}
 
 /** Mocha gives up at the first file that fails to load; this loads the rest too. */
 function loadPastErrors(Mocha, report) {
@@ -16,11 +22,14 @@ function loadPastErrors(Mocha, report) {
     const { files } = this;
     for (const file of files) {
       this.files = [file];
+      const [hooks, tests] = [rootHooksOf(this), this.suite.tests.length + this.suite.suites.length];
       await load.apply(this, options).catch((error) => {
         console.error(error);
         report.write("unbuilt", { unit: report.unit(file), message: messageOf(error) });
         process.on("exit", () => (process.exitCode ||= 1));
       });
+      const hasTests = this.suite.tests.length + this.suite.suites.length > tests;
+      if (!hasTests || rootHooksOf(this) > hooks) sharedFiles.push(file);
     }
     this.files = files;
   };
@@ -78,7 +87,7 @@ function listen(runner, report, testFiles) {
       const names = test.parent ? test.titlePath() : [test.title];
       report.write("test", { unit: unitOf(test), names, seconds: (test.duration || 0) / 1000, ...result });
     }
-    tracing?.finish(testFiles);
+    tracing?.finish(testFiles, sharedFiles);
     report.end(!lostTests && results.size >= runner.total);
   });
 }
@@ -90,6 +99,8 @@ function watch(Mocha, report) {
     Mocha.prototype.run = run;
     begin(report);
     const testFiles = [...new Set(testsOf(this.suite).map((test) => test.file))];
+    // What a changed one of these does to the other tests shows only if they run.
+    if (tracing && sharedFiles.some((file) => report.wants(file))) report.units = null;
     // Every file is still loaded, since any of them may hold hooks for all.
     for (const kind of ["suites", "tests"]) {
       this.suite[kind] = this.suite[kind].filter(({ file }) => !file || report.wants(file));

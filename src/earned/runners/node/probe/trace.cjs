@@ -164,20 +164,21 @@ function mocha() {
     },
   );
   functions.noticeShownText(globalThis);
-  state.finish = (testFiles) => {
-    for (const file of testFiles.filter((name) => require.cache[name])) {
-      const modules = new Set([require.cache[file]]);
-      for (const { filename, children } of modules) {
-        const name = inside(filename);
-        const source = sourceOf(filename);
-        loaded.delete(name);
-        write(unitAt(file), `reads ${name}`);
-        if (!functions.hasShownText()) write(unitAt(file), `imports - ${name}`);
-        if (/\bimport\(/.test(source) || wasMade(name)) write(unitAt(file), "unwatched");
-        for (const child of children) if (inside(child.filename)) modules.add(child);
-      }
-      noteTypeChecker(unitAt(file), "ts-node");
+  function noteRequired(owner, file) {
+    const modules = new Set([require.cache[file]].filter(Boolean));
+    for (const { filename, children } of modules) {
+      const name = inside(filename);
+      loaded.delete(name);
+      write(owner, `reads ${name}`);
+      if (!functions.hasShownText()) write(owner, `imports - ${name}`);
+      if (/\bimport\(/.test(sourceOf(filename)) || wasMade(name)) write(owner, "unwatched");
+      for (const child of children) if (inside(child.filename)) modules.add(child);
     }
+    if (modules.size) noteTypeChecker(owner, "ts-node");
+  }
+  state.finish = (testFiles, sharedFiles) => {
+    for (const file of testFiles) noteRequired(unitAt(file), file);
+    for (const file of sharedFiles) noteRequired("session", file);
     // Whatever else was used may have been kept for any test.
     write("session", ...shared, ...[...loaded].map((name) => `reads ${name}`));
   };

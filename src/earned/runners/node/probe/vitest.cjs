@@ -4,7 +4,6 @@ const { messageOf, red } = require("./errors.cjs");
 const { addOptions, current, dropOption } = require("./report.cjs");
 
 const NOT_A_RUN = /^(bench|list|init|typecheck)$/;
-const TAKES_A_VALUE = /^(-c|--(config|project|environment|pool|reporter|mode|maxWorkers))$/;
 
 function errorOf(task) {
   return task.result?.errors?.[0];
@@ -16,9 +15,22 @@ function sharedFiles(server) {
   return [...(server?.config.configFileDependencies ?? []), ...outsideTests];
 }
 
+/** Filters on the command line would add to its own, and would match any path that holds them. */
+function findOnlyChosenFiles(project, report) {
+  const { globTestFiles } = project;
+  const chosen = (files) => files.filter((file) => report.wants(file));
+  project.globTestFiles = async (...given) => {
+    const found = await globTestFiles.apply(project, given);
+    // Vitest 2.1 began to list the tests of types apart.
+    if (Array.isArray(found)) return chosen(found);
+    return Object.fromEntries(Object.entries(found).map(([kind, files]) => [kind, chosen(files)]));
+  };
+}
+
 class Reporter {
   onInit(vitest) {
     this.vitest = vitest;
+    if (current().units) vitest.projects.forEach((project) => findOnlyChosenFiles(project, current()));
   }
 
   /** Vitest 3 and later. */
@@ -44,7 +56,7 @@ class Reporter {
       this.report.write("failure", { message: `an unhandled error: ${messageOf(error)}` });
     }
     const server = this.vitest.vite || this.vitest.server;
-    const ofProjects = (this.vitest.projects ?? []).map((project) => project.vite || project.server);
+    const ofProjects = this.vitest.projects.map((project) => project.vite || project.server);
     for (const each of [server, ...ofProjects]) this.report.trace?.shared(sharedFiles(each));
     this.report.end(this.complete, [...(server?.moduleGraph.fileToModulesMap.keys() ?? [])]);
   }
@@ -87,12 +99,7 @@ module.exports.attach = (report) => {
   const words = process.argv.slice(2);
   report.hide().start("vitest");
   report.trace?.vitest();
-  // File filters add up, so ours could only widen a command that has its own.
-  const unfiltered = words.every(
-    (word, at) => word.startsWith("-") || (at ? TAKES_A_VALUE.test(words[at - 1]) : word === "run"),
-  );
-  if (report.units && unfiltered && report.chosenFiles().length) {
-    process.argv.splice(words[0] === "run" ? 3 : 2, 0, ...report.chosenFiles());
+  if (report.units) {
     dropOption(/^--passWithNoTests$/);
     addOptions("--passWithNoTests");
   }
