@@ -98,7 +98,7 @@ function jest() {
   process.on("exit", () => Object.keys(require.cache).forEach((file) => note("session", "reads", file)));
 }
 
-/** A worker gets no `exit`. Up to Vitest 3 it says that a file has run, and from 4 on it cleans up. */
+/** A worker gets no `exit`. Up to Vitest 3 it notes that it is done, and from 4 on it cleans up. */
 function afterVitestFile(state, action) {
   let isDone = false;
   const once = () => {
@@ -106,12 +106,7 @@ function afterVitestFile(state, action) {
     isDone = true;
   };
   state.onCleanup?.(once);
-  state.rpc = new Proxy(state.rpc, {
-    get(rpc, name) {
-      if (name === "onAfterSuiteRun") once();
-      return rpc[name];
-    },
-  });
+  Object.defineProperty(state, "environmentTeardownRun", { get: () => isDone, set: (is) => is && once() });
 }
 
 /** Vitest evaluates the project's modules through `vm`, in a new worker for each test file. */

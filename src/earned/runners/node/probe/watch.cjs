@@ -15,9 +15,10 @@ const CALLS = {
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 const PASSES_CALLS_ON = /^node:(internal\/)?fs\b|\/node_modules\/graceful-fs\//;
 const LOADER = /^node:internal\/modules\/|\/node_modules\/(jest-(runtime|resolve|util)|@jest\/transform|@babel\/core|browserslist|tsx)\//;
+const READS_SETTINGS = /\/node_modules\/(jest-resolve|@babel\/core|gensync|browserslist)\//;
 const RUNNER_PACKAGES = `vite vite-node vitest @vitest rollup rolldown esbuild tinypool chokidar fdir
   tinyglobby fast-glob @nodelib glob path-scurry test-exclude jest jest-[^/]+ @jest @babel graceful-fs
-  istanbul-[^/]+ v8-to-istanbul`.split(/\s+/);
+  istanbul-[^/]+ v8-to-istanbul execa`.split(/\s+/);
 const RUNNER = new RegExp(`/node_modules/(${RUNNER_PACKAGES.join("|")})/(?!.*node_modules)`);
 // It opens every file, to find the project's modules.
 const CRAWLER = /\/node_modules\/jest-haste-map\//;
@@ -40,6 +41,8 @@ function marksOfTest(verb, name) {
   if (verb === "seeks") {
     return isLoading || (SCRIPT.test(name) && RUNNER.test(nearestCaller())) ? [] : [`seeks ${name}`];
   }
+  // Nothing in it that merely describes the package can change what they make of it.
+  if (name.endsWith("package.json") && READS_SETTINGS.test(nearestCaller())) return [];
   const marks = [`reads ${name}`];
   if (SCRIPT.test(name) && !isLoading) marks.push(`quotes ${name}`);
   if (wasMade(name)) marks.push(isLoading ? "unwatched" : "opaque");
