@@ -216,5 +216,6 @@ module.exports = isOn && {
     jest();
     process.execArgv.push(`--require=${__filename}`);
   },
+  unwatched: (file) => write(unitAt(file), "unwatched"),
   shared: (files) => files.forEach((file) => note("session", "reads", file)),
 };

@@ -49,6 +49,7 @@ class Reporter {
       if (errorOf(file) && !file.tasks.length) {
         this.report.write("unbuilt", { unit, message: messageOf(errorOf(file)) });
       }
+      if (file.meta?.typecheck) this.report.trace?.unwatched(file.filepath);
       if (!file.result) this.complete = false;
       this.suite(file, unit, []);
     }
