@@ -223,10 +223,14 @@ def test_of_the_files_that_load_a_module_only_those_that_enter_the_function_run(
     else:
         give, take = "export const %s = () => 1;", "import { %s } from '../a.mjs';"
     module = "a.js" if runner == "jest" else "a.mjs"
-    project.write({module: give % "f" + give % "g"})
+    project.write({module: give % "f" + "\n" + give % "g"})
     for name in "fg":
         project.write(checking(runner, name, f"{take % name} const value = {name}();"))
     turn(project, cmd)
+    store, metric = store_of(project), Metric(name="tests", cmd=cmd, extract="exit")
+    with Measurer(store, Config()) as measurer:
+        entering = measurer.tests_running(store.working(), metric, module, line=2)
+    assert [id.rpartition("::")[2] for id in entering] == ["g"]
     project.replace(module, "g = () => 1", "g = () => 2")
     project.write({"unused.js": "", "package.json": '{"version": "2.0.0"}'})
     assert turn(project, cmd)[:2] == ({"g"}, {"g"})

@@ -45,6 +45,9 @@ class Modules(Protocol):
     def effect_of(self, path: str) -> Confined | None:
         """None if the edit may matter to whatever loads the file."""
 
+    def functions_at(self, path: str, line: int) -> Confined | None:
+        """Those around a line of the recorded tree. None if it is in none, or that is unknown."""
+
     def users_of(self, path: str, exports: Collection[str]) -> Mapping[str, Confined | None]:
         """What changes in each module that uses these exports or passes them on."""
 

@@ -14,6 +14,7 @@ from earned.languages.effects import Everything, Place
 from earned.model.reading import Reading
 from earned.reach import recording
 from earned.reach.analyses import Analyses
+from earned.reach.modules import ModuleSelector
 from earned.reach.record import RecordedRun, calls, traced_id
 from earned.reach.selection import Affected, affected_by
 from earned.reach.store import RecordStore
@@ -109,6 +110,9 @@ class Reachable:
         # A runner that is only read from its output leaves no trace of any test.
         if not recorded or not any(recorded.tests_of(recorded.record.owners)):
             return None
+        if by_module := ModuleSelector.of(recorded, tree):
+            owners = by_module.owners_running(path, line)
+            return frozenset(test.id for test in recorded.tests_of(owners))
         analysis = self._analyses.for_file(path)
         if not analysis or not recorded.loaded:
             marks = [f"reads {path}"]

@@ -74,6 +74,10 @@ class ModuleSelector:
                 added.add(min(sorted(green), key=self._seconds_of_green_units.__getitem__))
         return added
 
+    def owners_running(self, path: str, line: int) -> set[str]:
+        """Those that enter the function at a line, or else that load its file."""
+        return self._meeting(path, self._modules.functions_at(path, line))
+
     @property
     def has_edited_a_module(self) -> bool:
         return bool(self._loaders_of_edited)

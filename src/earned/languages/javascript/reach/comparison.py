@@ -31,9 +31,19 @@ def compare(
         for one, other in zip(kept, still, strict=True)
         for chain in _differing(one, other, names)
     )
-    functions = (each for code in old for outer in code.functions for each in outer.with_nested())
-    namesakes = Counter(function.name for function in functions)
-    return Confined(frozenset(chains), frozenset(exports - {""}), namesakes)
+    return Confined(frozenset(chains), frozenset(exports - {""}), _namesakes(old))
+
+
+def functions_at(statements: list[Statement], line: int) -> Confined | None:
+    """The outermost functions on a line, if there are any."""
+    functions = (function for each in statements for function in each.functions)
+    chains = frozenset((function.name,) for function in functions if line in function.lines)
+    return Confined(chains, namesakes=_namesakes(statements)) if chains else None
+
+
+def _namesakes(statements: list[Statement]) -> Counter[str]:
+    outermost = (function for each in statements for function in each.functions)
+    return Counter(each.name for function in outermost for each in function.with_nested())
 
 
 def _bindings(statements: list[Statement]) -> set[tuple[str, str, tuple[str, ...]]]:

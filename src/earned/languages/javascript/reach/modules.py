@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from earned.languages.javascript import JavaScript
 from earned.languages.javascript.reach import lookups, manifest
+from earned.languages.javascript.reach.comparison import functions_at
 from earned.languages.javascript.reach.project import Project, Sources, compare_file
 from earned.languages.modules import Confined
 from earned.model.text import decode
@@ -64,6 +65,9 @@ class NodeModules:
 
     def effect_of(self, path: str) -> Confined | None:
         return compare_file(path, self._old, self._new)
+
+    def functions_at(self, path: str, line: int) -> Confined | None:
+        return functions_at(self._old.outline(path) or [], line)
 
     def users_of(self, path: str, exports: Collection[str]) -> Mapping[str, Confined | None]:
         return self._project.users_of(path, exports)

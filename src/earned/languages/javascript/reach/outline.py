@@ -10,7 +10,15 @@ from posixpath import splitext
 from typing import TYPE_CHECKING
 
 from earned.languages.javascript import JavaScript
-from earned.languages.nodes import field_text, is_comment, of_kinds, parse, parts
+from earned.languages.nodes import (
+    field_text,
+    first_line,
+    is_comment,
+    last_line,
+    of_kinds,
+    parse,
+    parts,
+)
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -62,6 +70,8 @@ class Code:
     """Of each function in it, only what can be seen without a call."""
     mentions: set[str] = field(default_factory=set)
     functions: list[Code] = field(default_factory=list)
+    lines: range = range(0)
+    """Those of a function."""
 
     def with_nested(self) -> Iterator[Code]:
         yield self
@@ -129,7 +139,7 @@ def _statements(node: SgNode) -> Iterator[Statement]:
         name = _bound_name(declared) if declared else ""
         is_default = any(child.kind() == "default" for child in node.children())
         exported = ("default" if is_default else name) if is_export and name else ""
-        yield Statement(name, code.tokens, code.mentions, code.functions, exported)
+        yield Statement(name, code.tokens, code.mentions, code.functions, exported=exported)
 
 
 def _from_a_module(node: SgNode) -> Iterator[Statement]:
@@ -219,6 +229,7 @@ def _code(name: str, nodes: list[SgNode]) -> Code:
         if kind in _FUNCTIONS and children:
             inside = [each for each in map(node.field, ("parameters", "parameter", "body")) if each]
             code.functions.append(_code(_name_of(node), inside))
+            code.functions[-1].lines = range(first_line(node), last_line(node) + 1)
             code.tokens.append(f"takes {_length(node)}")
             children = [child for child in children if child not in inside]
         elif not children or kind in _SPACING_MATTERS:

@@ -6,6 +6,7 @@ const { relative, resolve, join, sep } = require("path");
 const { fileURLToPath } = require("url");
 const { threadId } = require("worker_threads");
 const { Error } = globalThis;
+const { now } = Date;
 
 const REPORTS = join(__dirname, "..", "reports");
 const SWITCH = join(REPORTS, "recording");
@@ -16,6 +17,7 @@ const isOn = existsSync(SWITCH);
 const cell = isOn && realpathSync(resolve(REPORTS, readFileSync(SWITCH, "utf8")));
 const commandStarted = isOn && statSync(SWITCH).mtimeMs;
 const written = new Set();
+const began = new Map();
 
 /** The path relative to the cell, or undefined if it is not among the project's files. */
 function inside(file) {
@@ -35,6 +37,7 @@ function write(owner, ...marks) {
   const lines = marks.map((mark) => `!\t${owner}\t${mark.replace(/[\t\n]/g, " ")}\n`);
   const fresh = lines.filter((line) => !written.has(line));
   if (!owner || !fresh.length) return;
+  if (!began.has(owner)) began.set(owner, now());
   for (const line of fresh) written.add(line);
   const log = openSync(LOG, "a");
   writeSync(log, fresh.join(""));
@@ -46,9 +49,10 @@ function note(owner, verb, file) {
   if (typeof name === "string") write(owner, `${verb} ${name}`);
 }
 
-/** Whether the command itself wrote this file of the cell, as a build step does. */
-function wasMade(name) {
-  return statSync(join(cell, name), { throwIfNoEntry: false })?.mtimeMs > commandStarted;
+/** Whether the command wrote this file of the cell, as a build step does, before `owner` began. */
+function wasMade(name, owner) {
+  const time = statSync(join(cell, name), { throwIfNoEntry: false })?.mtimeMs;
+  return time > commandStarted && !(time > began.get(owner));
 }
 
 class Instead {

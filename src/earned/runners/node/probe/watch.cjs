@@ -14,19 +14,25 @@ const CALLS = {
 };
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 const PASSES_CALLS_ON = /^node:(internal\/)?fs\b|\/node_modules\/graceful-fs\//;
-const LOADER = /^node:internal\/modules\/|\/node_modules\/(jest-(runtime|resolve|util)|@jest\/transform|@babel\/core|browserslist|tsx)\//;
-const READS_SETTINGS = /\/node_modules\/(jest-resolve|@babel\/core|gensync|browserslist)\//;
-const RUNNER_PACKAGES = `vite vite-node vitest @vitest rollup rolldown esbuild tinypool chokidar fdir
-  tinyglobby fast-glob @nodelib glob path-scurry test-exclude jest jest-[^/]+ @jest @babel graceful-fs
-  istanbul-[^/]+ v8-to-istanbul execa`.split(/\s+/);
-const RUNNER = new RegExp(`/node_modules/(${RUNNER_PACKAGES.join("|")})/(?!.*node_modules)`);
+const NODE_LOADER = /^node:internal\/modules\//;
+
+/** A pattern for the files of these packages. */
+const inPackages = (names) => new RegExp(`/node_modules/(${names.split(/\s+/).join("|")})/(?!.*node_modules)`);
+const LOADER = inPackages("jest-runtime jest-resolve jest-util @jest/transform @babel/core browserslist tsx");
+const READS_SETTINGS = inPackages("jest-resolve @babel/core gensync browserslist");
 // It opens every file, to find the project's modules.
-const CRAWLER = /\/node_modules\/jest-haste-map\//;
+const CRAWLER = inPackages("jest-haste-map");
+// A package that is missing here only makes more tests run.
+const RUNNER = inPackages(`vite vite-node vitest @vitest rollup rolldown esbuild tinypool chokidar fdir
+  tinyglobby fast-glob @nodelib glob path-scurry test-exclude jest jest-[^/]+ @jest @babel graceful-fs
+  istanbul-[^/]+ v8-to-istanbul execa`);
 
 const nearestCaller = () => callers().find((file) => !PASSES_CALLS_ON.test(file));
 
 /** Whether the call is made only to find or load a module. */
-const isByALoader = () => LOADER.test(nearestCaller());
+function isByALoader(caller = nearestCaller()) {
+  return NODE_LOADER.test(caller) || LOADER.test(caller);
+}
 
 /** Whether the call is the runner's own work, and not that of a setting, a plugin or a set-up. */
 function isByTheRunner(stack = callers()) {
@@ -34,18 +40,20 @@ function isByTheRunner(stack = callers()) {
   return files.length > 0 && files.every((file) => RUNNER.test(file));
 }
 
-/** The marks for what a test does with a file of the project. */
-function marksOfTest(verb, name) {
+/** The marks for what a test does with a file of the project. Without an `owner`, any test. */
+function marksOfTest(verb, name, owner) {
   if (verb === "lists") return [`lists ${name}`];
-  const isLoading = isByALoader();
+  const caller = nearestCaller();
+  const isLoading = isByALoader(caller);
   if (verb === "seeks") {
-    return isLoading || (SCRIPT.test(name) && RUNNER.test(nearestCaller())) ? [] : [`seeks ${name}`];
+    return isLoading || (SCRIPT.test(name) && RUNNER.test(caller)) ? [] : [`seeks ${name}`];
   }
   // Nothing in it that merely describes the package can change what they make of it.
-  if (name.endsWith("package.json") && READS_SETTINGS.test(nearestCaller())) return [];
+  if (name.endsWith("package.json") && READS_SETTINGS.test(caller)) return [];
   const marks = [`reads ${name}`];
   if (SCRIPT.test(name) && !isLoading) marks.push(`quotes ${name}`);
-  if (wasMade(name)) marks.push(isLoading ? "unwatched" : "opaque");
+  // What it was made from is unknown.
+  if (wasMade(name, owner)) marks.push(owner ? "unwatched" : "opaque");
   return marks;
 }
 
@@ -81,7 +89,7 @@ function watchFiles(use, opaque) {
  */
 function watch(owner, use) {
   const writeMarks = (verb, name) => {
-    if (owner()) write(owner(), ...marksOfTest(verb, name));
+    if (owner()) write(owner(), ...marksOfTest(verb, name, owner()));
     else write("session", ...marksOfSession(verb, name));
   };
   const mark = (ofTest) => () => {
