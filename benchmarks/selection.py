@@ -47,9 +47,9 @@ def shell(root, command):
 
 
 def audit(root, scratch, way, command, base):
-    """Each way has a cache of its own, so that none gains from another's runs."""
     flag, settings = WAYS[way]
-    config, cache = scratch / f"{way}.toml", scratch / str(list(WAYS).index(way))
+    config, cache = scratch / "earned.toml", scratch / "cache"
+    scratch.mkdir(exist_ok=True)
     config.write_text(CONFIG.format(command=json.dumps(command)) + settings)
     earned = shlex.join([sys.executable, "-P", "-m", "earned", "run", "--config", str(config)])
     flags = f"{flag} --base {base} --head HEAD --json --no-record"
@@ -63,8 +63,10 @@ def replay(root, scratch, options):
     shell(root, options.command)
     bare, _ = timed(shell, root, options.command)
     print(f"S = {bare:.1f} s", flush=True)
+    # Each way has a cache of its own, so that none gains from another's runs.
+    folders = {way: scratch / str(number) for number, way in enumerate(options.ways)}
     for way in options.ways:
-        cold, _ = timed(audit, root, scratch, way, options.command, base)
+        cold, _ = timed(audit, root, folders[way], way, options.command, base)
         print(f"{way}, cold: {cold / bare:.2f}", flush=True)
     if options.peer:
         shell(root, options.peer.format(files=""))
@@ -74,7 +76,7 @@ def replay(root, scratch, options):
         files = shlex.join(shell(root, f"git diff --name-only HEAD {commit}").splitlines())
         shell(root, f"git checkout -q {commit}")
         for way in options.ways:
-            seconds, report = timed(audit, root, scratch, way, options.command, base)
+            seconds, report = timed(audit, root, folders[way], way, options.command, base)
             costs[way].append(seconds / bare)
             about = f"{report['verdict']}, {report['runs']} runs, {report['selection']}"
             print(f"{commit[:8]} {way}: {seconds / bare:.2f} ({about})", flush=True)

@@ -14,6 +14,7 @@ from earned.git.trees import Tree
 from earned.measure.measurer import Measurer
 from earned.measure.memory import SuiteMemory
 from earned.model.reading import Problem, Reading, Selection
+from earned.model.text import listed
 from earned.reach.selection import Affected
 
 log = logging.getLogger(__name__)
@@ -84,6 +85,7 @@ class Readings:
         if budget.is_spent:
             return None
         reading = self.measurer.read(tree, metric, cell=name, only=only, timeout=budget.remaining)
+        log.debug("%s, %s: %s", name, metric.name, _described(reading, _asked(only)))
         return None if reading.problem is Problem.TIMEOUT else reading
 
     def read_reachable(self, cell: str, tree: Tree, metric: Metric) -> Reading:
@@ -196,8 +198,7 @@ class Readings:
             fresh=fresh,
             timeout=None if timeout == math.inf else timeout,
         )
-        asked = "everything" if only is None else ", ".join(sorted(only.units | only.tests))
-        log.debug("%s, %s: %s", cell, metric.name, _described(reading, asked))
+        log.debug("%s, %s: %s", cell, metric.name, _described(reading, _asked(only)))
         if only is None:
             self._note_duration(tree, metric, reading)
         return reading
@@ -230,6 +231,10 @@ def _ran_to_the_end(reading: Reading) -> bool:
     """A run that stopped short says nothing about how long a whole one takes."""
     whole_suite = _ran_every_test(reading) and not reading.unbuilt
     return whole_suite or (not reading.problem and reading.exit_code == 0)
+
+
+def _asked(only: Selection | None) -> str:
+    return "everything" if only is None else listed(sorted(only.units | only.tests))
 
 
 def _described(reading: Reading, asked: str) -> str:

@@ -205,6 +205,7 @@ class Tree:
         self.store = store
         self.oid = oid
         self._read: dict[str, bytes | None] = {}
+        self._changes: dict[str, list[FileChange]] = {}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tree) and other.oid == self.oid
@@ -284,6 +285,11 @@ class Tree:
     def changes_to(self, other: "Tree") -> list[FileChange]:
         if other == self:
             return []
+        if other.oid not in self._changes:
+            self._changes[other.oid] = self._diff(other)
+        return list(self._changes[other.oid])
+
+    def _diff(self, other: "Tree") -> list[FileChange]:
         fields = self.store.git.fields(
             "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", *DIFF_FLAGS,
             self.oid, other.oid,

@@ -72,6 +72,7 @@ class Measurer:
         self._pool = WorkspacePool(store)
         self._dependencies = Dependencies(store.repository, _request(config, change), ECOSYSTEMS)
         self._inputs: dict[Tree, CellInputs] = {}
+        self._reachables: dict[tuple[str, int], Reachable] = {}
         self._guard = threading.RLock()
         self._turn: AbstractContextManager[object] = (
             nullcontext() if config.parallel else threading.Lock()
@@ -190,7 +191,12 @@ class Measurer:
         if metric.extract != "exit":
             return None
         key, has_setup = self._command_key(tree, metric), bool(self._config.setup)
-        return Reachable(self._readings_folder, key, metric.cmd, has_setup=has_setup)
+        # Threads get one each, since it holds what it has read.
+        name = (key, threading.get_ident())
+        if name not in self._reachables:
+            folder = self._readings_folder
+            self._reachables[name] = Reachable(folder, key, metric.cmd, has_setup=has_setup)
+        return self._reachables[name]
 
     def _run(
         self,

@@ -91,8 +91,9 @@ class Reachable:
         affected = self.affected(recorded, tree)
         if affected.everything_because:
             raise Everything(affected.everything_because)
-        may_be_judged = affected.is_checked or self._has_other_steps
-        if affected.only_prose and not (affected.tests or affected.units or may_be_judged):
+        if affected.is_unnoticed and not (
+            affected.tests or affected.units or self._has_other_steps
+        ):
             record = recording.unchanged(recorded)
         else:
             request = recording.request_for(recorded, affected)

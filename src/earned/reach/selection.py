@@ -39,8 +39,8 @@ class Affected:
     load_all: bool = False
     """Whether code that runs on loading changed, so that any unit may fail to load."""
     only_prose: bool = False
-    is_checked: bool = False
-    """Whether something opened a changed file, and so may judge it, even if no test does."""
+    is_unnoticed: bool = False
+    """Whether nothing in the command, be it a test or not, is known to use what changed."""
     known: frozenset[str] | None = field(default=None, repr=False)
     """The ids in the recorded tree. Any other test counts as affected."""
 
@@ -125,9 +125,15 @@ class _Selector:
             units=frozenset(self._units),
             load_all=self._load_all,
             only_prose=all(map(_is_prose, paths)),
-            is_checked=any(map(self._recorded.was_opened, paths)),
+            is_unnoticed=all(map(self._is_unnoticed, self._changes)),
             known=frozenset(test.id for test in self._recorded.tests),
         )
+
+    def _is_unnoticed(self, change: FileChange) -> bool:
+        if _is_prose(change.path):
+            return not self._recorded.was_opened(change.path)
+        # An interpreter does not open a file whose bytecode it has.
+        return not is_code(change.path) and self._is_out_of_use(change.path)
 
     def _charge(self, marks: Iterable[str], what: str) -> None:
         owners = self._recorded.owners_of(marks)
@@ -173,7 +179,9 @@ class _Selector:
 
     def _consider_code(self, edit: Edit) -> None:
         path = edit.path
-        if _is_cosmetic_code(edit):
+        # Otherwise the analysis finds the same, and sooner.
+        counts_as_a_whole = self._recorded.saw(f"runs {path}") or basename(path) in MANIFESTS
+        if counts_as_a_whole and _is_cosmetic_code(edit):
             return
         self._charge([f"runs {path}"], path)
         if basename(path) in MANIFESTS:
@@ -290,7 +298,7 @@ class _Selector:
         changed_files = {place.path for place in effects.names}
         for test in recorded.tests:
             is_rebound = test.unit in changed_files and any(
-                (test.unit, name) in effects.names for name in test.names
+                (test.unit, name) in effects.names for name in (*test.names, ".".join(test.names))
             )
             if is_rebound or (test.doctest and test.unit in changed_examples):
                 self._tests.add(test.id)

@@ -22,6 +22,7 @@ class RecordStore:
         self._folder = folder
         self._key = key
         self._index = folder / f"{key}.records"
+        self._last: RecordedRun | None = None
 
     def _file(self, oid: str) -> Path:
         return self._folder / f"{digest(self._key, oid)}.record"
@@ -37,13 +38,16 @@ class RecordStore:
         return self._file(tree.oid).exists()
 
     def get(self, tree: Tree) -> RecordedRun | None:
+        if self._last and self._last.tree == tree:
+            return self._last
         file = self._file(tree.oid)
         try:
             record = msgspec.msgpack.decode(zlib.decompress(file.read_bytes()), type=Record)
             file.touch()
         except (OSError, zlib.error, msgspec.DecodeError):
             return None
-        return RecordedRun(tree, record)
+        self._last = RecordedRun(tree, record)
+        return self._last
 
     def nearest(self, tree: Tree) -> RecordedRun | None:
         """The one whose tree differs in the fewest files, and of those the latest."""
@@ -58,6 +62,7 @@ class RecordStore:
         return next(filter(None, map(self.get, nearest_first)), None)
 
     def put(self, tree: Tree, record: Record) -> None:
+        self._last = RecordedRun(tree, record)
         recent = list(dict.fromkeys([tree.oid, *self._recent()]))
         with suppress(StoreError, UnicodeEncodeError):
             write_file(self._file(tree.oid), zlib.compress(msgspec.msgpack.encode(record), 1))

@@ -32,9 +32,9 @@ def same_code(path: str, old_text: str, new_text: str) -> bool:
     if old_text == new_text:
         return True
     old, new = Document(path, old_text), Document(path, new_text)
-    if not old.grammar or old.has_syntax_errors or new.has_syntax_errors:
+    if not old.grammar or any(a != b for a, b in zip_longest(_tokens(old), _tokens(new))):
         return False
-    return all(one == other for one, other in zip_longest(_tokens(old), _tokens(new)))
+    return not (old.has_syntax_errors or new.has_syntax_errors)
 
 
 def _tokens(document: Document) -> Iterator[str]:

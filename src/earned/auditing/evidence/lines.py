@@ -46,7 +46,7 @@ class Measured:
         changes = trials.audited.tests
         tests = self.tests & trials.steady
         own = tests.intersection([*changes.added, *changes.fixed])
-        return own or frozenset(sorted(tests)[:_TESTS_AT_FIRST])
+        return own or trials.quickest(tests, _TESTS_AT_FIRST, _CHEAPER_THAN_A_START)
 
 
 class _Marks:

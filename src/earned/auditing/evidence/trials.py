@@ -1,6 +1,7 @@
 """Running the tests on edited source, within a budget."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
@@ -12,7 +13,7 @@ from earned.config.settings import Metric
 from earned.git.trees import Tree
 from earned.languages.rewriting import Breaker, Edit, edited
 from earned.measure.memory import flaky_tests
-from earned.model.reading import Outcome, Reading, Selection
+from earned.model.reading import Outcome, Reading, Selection, TestResult
 
 _SHARE_OF_THE_SUITE = 0.25
 # A fault can make a loop endless. A run may take this many times as long as the whole suite.
@@ -65,6 +66,19 @@ class Trials:
 
     def seconds_of(self, tests: Iterable[str]) -> float:
         return sum(self._results[id].seconds for id in tests)
+
+    def quickest(self, tests: Iterable[str], most: int, seconds: float) -> frozenset[str]:
+        """Return tests that fit in the time, and at least one. Rows of one test come last."""
+        chosen: list[str] = []
+        rows_before: Counter[tuple[str, ...]] = Counter()
+        ranked = []
+        for test in sorted(map(self._results.__getitem__, tests), key=_by_cost):
+            ranked.append((rows_before[test.unit, *test.names], *_by_cost(test)))
+            rows_before[test.unit, *test.names] += 1
+        for _, _, id in sorted(ranked):
+            if len(chosen) < most and (not chosen or self.seconds_of([*chosen, id]) <= seconds):
+                chosen.append(id)
+        return frozenset(chosen)
 
     def tests_reaching(self, texts: Mapping[str, str]) -> frozenset[str]:
         """Return every steady test that could notice these files in place of head's."""
@@ -124,6 +138,11 @@ class Trials:
                 for path, text in texts.items()
             }
         )
+
+
+def _by_cost(test: TestResult) -> tuple[float, str]:
+    """Rounded, so that the jitter of quick tests does not change which are chosen."""
+    return round(test.seconds, 1), test.id
 
 
 def budget_for(audited: MetricAudit, least_seconds: float) -> float:

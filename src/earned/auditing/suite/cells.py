@@ -16,6 +16,7 @@ from earned.model.reading import Outcome, Reading, Selection, TestResult
 log = logging.getLogger(__name__)
 
 _RERUNS_OF_A_CHANGED_FAILURE = 3
+_LONGER_THAN_A_START = 2
 
 
 class SuiteCells:
@@ -118,8 +119,25 @@ class SuiteCells:
         if not tests and not unloadable:
             log.debug("no old test can be affected by the edits to the yardstick")
             return self.head
-        reading = self._readings.read("proof", tree, self._metric, _selection(tests, unloadable))
+        # A test may pass only for want of those before it, so a fix is proved with its neighbours.
+        fixed = [test for test in tests if self._stopped_failing(test)]
+        units = {test.unit for test in fixed}
+        known = {test.id for test in tests}
+        base = self.base.results.by_id.values()
+        neighbours = [test for test in base if test.unit in units and test.id not in known]
+        if sum(test.seconds for test in neighbours) > _LONGER_THAN_A_START:
+            alone = self._proof_with(tree, tests, unloadable)
+            if all(_fails_alike(test, alone.results.outcome_of(test)) for test in fixed):
+                return alone
+        return self._proof_with(tree, [*tests, *neighbours], unloadable)
+
+    def _proof_with(self, tree: Tree, tests: list[TestResult], units: list[str]) -> MeasuredCell:
+        reading = self._readings.read("proof", tree, self._metric, _selection(tests, units))
         return self._cell("proof", tree, reading, frozenset(test.id for test in tests))
+
+    def _stopped_failing(self, at_base: TestResult) -> bool:
+        at_head = self.head.results.by_id.get(at_base.id)
+        return at_base.outcome.red and not (at_head and at_head.outcome.red)
 
     def _unused_prose(self) -> dict[str, Entry | None]:
         """Return base's version of the changed prose, if no test uses it.
@@ -145,16 +163,17 @@ class SuiteCells:
         if affected.everything_because:
             log.debug("the proof runs every test, because %s", affected.everything_because)
             return None
-        units_with_a_difference = {
-            test.unit
-            for id, test in base.by_id.items()
-            if id not in head.by_id or head.by_id[id].outcome is not test.outcome
-        }
         return [
             test
-            for test in base.by_id.values()
-            if test in affected or test.unit in units_with_a_difference
+            for id, test in base.by_id.items()
+            if test in affected
+            or id not in head.by_id
+            or head.by_id[id].outcome is not test.outcome
         ]
+
+
+def _fails_alike(test: TestResult, again: TestResult | None) -> bool:
+    return again is not None and again.outcome.red and again.failure == test.failure
 
 
 def _selection(tests: Sequence[TestResult], units: Sequence[str] = ()) -> Selection | None:

@@ -22,8 +22,7 @@ def arm(run: Run) -> dict[str, str]:
     metadata.mkdir(exist_ok=True)
     (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: earned-probe\nVersion: 0\n")
     (metadata / "entry_points.txt").write_text(_ENTRY_POINTS)
-    if run.request.record:
-        (run.kit.parent / "bytecode").mkdir(exist_ok=True)
+    (run.kit.parent / "bytecode").mkdir(exist_ok=True)
     # The overlay's start-up file still works when the command sets a PYTHONPATH of its own.
     if overlay := run.overlay:
         hook = (

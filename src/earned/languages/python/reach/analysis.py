@@ -10,11 +10,13 @@ import msgspec
 
 from earned.languages.effects import Edit, Effects, Everything, Line, Observed
 from earned.languages.python.reach.comparison import Comparison
-from earned.languages.python.reach.outline import Outline, Statement, outline_of
+from earned.languages.python.reach.outline import Outline, Statement
 from earned.languages.python.reach.project import Project
+from earned.languages.python.reach.reading import outline_of
 from earned.languages.python.reach.spreading import Spreading
 
 _OTHER_TOOLS = "black codespell earned isort mypy pylint pyright ruff towncrier ty".split()
+_SPARE_OUTLINES = 20
 _CAN_BLIND_THE_RECORD = (b"set_local_events", b"free_tool_id", b"_earned_trace")
 
 
@@ -31,17 +33,25 @@ class PythonAnalysis:
             self._known = msgspec.msgpack.decode(memory, type=dict[bytes, Outline])
         self._used: dict[bytes, Outline] = {}
 
-    def _outline(self, source: bytes | None) -> Outline:
+    def _outline(self, source: bytes | None, like: Outline | None = None) -> Outline:
         key = hashlib.blake2b(source or b"", digest_size=16).digest()
         if key not in self._used:
-            self._used[key] = self._known.get(key) or outline_of(source or b"")
+            self._used[key] = self._known.get(key) or outline_of(source or b"", like)
         return self._used[key]
+
+    def _outlines(self, edit: Edit) -> tuple[Outline, Outline]:
+        old = self._outline(edit.old)
+        return old, self._outline(edit.new, like=old)
 
     def remembered(self) -> bytes | None:
         if self._used.keys() <= self._known.keys():
             return None
+        # A later audit may go back to a version of a file that this one did not need.
+        unused = [entry for entry in self._known.items() if entry[0] not in self._used]
         with suppress(UnicodeEncodeError):
-            return msgspec.msgpack.encode(self._used)
+            memory = msgspec.msgpack.encode(self._used | dict(unused[:_SPARE_OUTLINES]))
+            self._known |= self._used
+            return memory
         return None
 
     def follows(self, path: str) -> bool:
@@ -65,17 +75,18 @@ class PythonAnalysis:
         spreading = Spreading(project, observed, {edit.path for edit in edits})
         comparison = Comparison(edits, project, observed, spreading)
         for edit in edits:
-            comparison.compare(edit, self._outline(edit.old), self._outline(edit.new))
+            comparison.compare(edit, *self._outlines(edit))
         for line in changed_lines:
             spreading.line(line)
         return spreading.finish()
 
     def moved_lines(self, edit: Edit) -> dict[int, int]:
         successors: dict[str, deque[Statement]] = defaultdict(deque)
-        for statement in self._outline(edit.new).statements:
+        old, new = self._outlines(edit)
+        for statement in new.statements:
             successors[statement.digest].append(statement)
         moved: dict[int, int] = {}
-        for statement in self._outline(edit.old).statements:
+        for statement in old.statements:
             if successors[statement.digest]:
                 lines = range(statement.first_line, statement.last_line + 1)
                 moved |= dict.fromkeys(lines, successors[statement.digest].popleft().first_line)

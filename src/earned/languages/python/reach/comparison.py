@@ -5,7 +5,8 @@ from collections import Counter
 from posixpath import basename, dirname
 
 from earned.languages.effects import Edit, Everything, Observed, Place
-from earned.languages.python.reach.outline import Function, Outline, Statement, words_in
+from earned.languages.python.reach.mentions import words_in
+from earned.languages.python.reach.outline import Function, Outline, Statement
 from earned.languages.python.reach.project import Project, is_special, module_name
 from earned.languages.python.reach.spreading import Spreading
 
@@ -41,7 +42,7 @@ class Comparison:
                 return
         if not (old.parsed and new.parsed):
             raise Everything(f"{path} could not be parsed")
-        if named := _TRACING & words_in(edit.new or b""):
+        if named := _named_tracing(edit.new or b""):
             raise Everything(f"{path} names {min(named)}, which could blind the record")
         self._compare_statements(path, old.statements, new.statements)
         for name in old.functions.keys() | new.functions.keys():
@@ -194,6 +195,11 @@ class Comparison:
         if definition.kind == "class":
             return not definition.inert or self._is_watched(path, definition)
         return definition.decorated
+
+
+def _named_tracing(source: bytes) -> frozenset[str]:
+    is_possible = any(word.encode() in source for word in _TRACING)
+    return _TRACING & words_in(source) if is_possible else frozenset()
 
 
 def _top_level_names(statements: list[Statement]) -> set[str]:

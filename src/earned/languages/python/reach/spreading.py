@@ -196,6 +196,10 @@ class Spreading:
                     self.function(hidden)
             self.effects.growing_units |= self._files_extending(owner.rpartition(".")[2])
         is_test = statement.kind == "def" and name.startswith("test")
+        if is_test and path in self._observed.units:
+            # Other classes have tests of the same name, and whoever calls this one entered it.
+            self.effects.names.add(Place(path, qualified(owner, name)))
+            return
         # A base class or a decorator may find members by itself, as visitors and dataclasses do.
         is_found_unnamed = not heading or heading.decorated or self._reflects(path, owner)
         may_be_found = is_found_unnamed and (edited or statement.kind != "def") and not is_test

@@ -5,16 +5,14 @@ Neither way uses `sys.settrace`, which belongs to coverage.py and debuggers. A f
 its file and its outermost definition, so an inner function counts as the one around it.
 """
 
-import marshal
-import os
 import sys
-from _frozen_importlib_external import MAGIC_NUMBER, SourceFileLoader
-from _imp import source_hash
+from _frozen_importlib_external import SourceFileLoader
+
+from _earned_bytecode import cached
 
 _CODE = type((lambda: None).__code__)
 _IS_FUNCTION = 1  # inspect.CO_OPTIMIZED
 _PLACEHOLDER = "\0earned"
-_CACHE = os.path.join(os.path.dirname(os.path.abspath(__file__)), "..", "..", "bytecode")
 # Such a file may compile or inspect its own bytecode, so it is left as it is.
 _READS_BYTECODE = (
     *(b"numba", b"torch.compile", b"torch.jit", b"import marshal\n", b"import dis\n"),
@@ -120,7 +118,8 @@ class _Rewritten:
             source = loader.get_data(loader.path)
             if any(word in source for word in _READS_BYTECODE):
                 return None
-            return self._connected(_compiled(source, loader.path, path))
+            code = cached(loader.path, source, lambda: _compiled(source, loader.path, path))
+            return self._connected(code)
         except Exception:
             # Python's own loader now meets the same error, and reports it in its own way.
             return None
@@ -176,28 +175,9 @@ def _replaced(code, calls):
 def _compiled(source, filename, path):
     import _ast
 
-    version = source_hash(0, source + MAGIC_NUMBER + bytes([sys.flags.optimize]))
-    cached = _CACHE + os.sep + source_hash(0, filename.encode("utf-8", "replace")).hex()
-    try:
-        with _open(cached, "rb") as file:
-            if file.read(len(version)) == version:
-                return _loads(file.read())
-    except (OSError, ValueError, EOFError):
-        pass
     tree = compile(source, filename, "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
     _add_statements(tree, path)
-    code = compile(tree, filename, "exec", dont_inherit=True)
-    try:
-        draft = f"{cached}.{_getpid()}"
-        with _open(draft, "wb") as file:
-            file.write(version + _dumps(code))
-        _rename(draft, cached)
-    except OSError:
-        pass
-    return code
-
-
-_open, _rename, _getpid, _loads, _dumps = open, os.replace, os.getpid, marshal.loads, marshal.dumps
+    return compile(tree, filename, "exec", dont_inherit=True)
 
 
 def _add_statements(node, path, prefix="", outermost=None):

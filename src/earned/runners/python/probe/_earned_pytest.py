@@ -12,14 +12,37 @@ import _earned_errors as errors
 import _earned_report as reporting
 import _earned_trace
 import pytest
+from _earned_pytest_shortcut import Shortcut
 from _earned_pytest_trace import Scopes
 
 _TESTS_FAILED = 1
 _NO_TESTS_COLLECTED = 5
 _FIRST_WITH_FOLDERS = 8  # Before it, packages are collected by way of their `__init__.py`.
 
+if sys.version_info >= (3, 7):  # noqa: UP036
+    import _earned_bytecode
+
+    _earned_bytecode.serve_pytest(sys.modules["_pytest.assertion.rewrite"])
 if _earned_trace.tracer:
     _earned_trace.tracer.functions.join_pytest(sys.modules["_pytest.assertion.rewrite"])
+
+
+def _remember_statements(code):
+    """pytest parses a whole file for each line of each traceback, so a wide break takes minutes."""
+    find, known = code.getstatementrange_ast, {}
+
+    def find_once(lineno, source, *args, **kwargs):
+        key = (lineno, hash(tuple(source.lines)))
+        if key not in known:
+            # The tree is only handed back so that pytest need not parse it again.
+            known[key] = (None, *find(lineno, source, *args, **kwargs)[1:])
+        return known[key]
+
+    code.getstatementrange_ast = find_once
+
+
+if hasattr(sys.modules.get("_pytest._code.code"), "getstatementrange_ast"):
+    _remember_statements(sys.modules["_pytest._code.code"])
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -49,8 +72,9 @@ def pytest_configure(config):
 def _examine(config, cell, choice):
     examiner = _Examiner(cell, choice)
     config.pluginmanager.register(examiner)
-    if not choice.everything and int(pytest.__version__.partition(".")[0]) >= _FIRST_WITH_FOLDERS:
-        config.pluginmanager.register(_Shortcut(examiner))
+    is_recent = int(pytest.__version__.partition(".")[0]) >= _FIRST_WITH_FOLDERS
+    if is_recent and not choice.everything:
+        config.pluginmanager.register(Shortcut(choice, examiner.unit_at, examiner.identity_of))
     if _earned_trace.tracer:
         scopes = Scopes(_earned_trace.tracer, examiner.unit_of, examiner.id_of)
         config.pluginmanager.register(scopes)
@@ -58,15 +82,6 @@ def _examine(config, cell, choice):
 
 def _path(node):
     return str(getattr(node, "path", None) or node.fspath)
-
-
-class _Shortcut:
-    def __init__(self, examiner):
-        self._examiner = examiner
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_ignore_collect(self, collection_path, config):
-        return self._examiner.passes_over(collection_path, config) or None
 
 
 class _Examiner:
@@ -77,19 +92,10 @@ class _Examiner:
         self._choice = choice
         self._by_path = {}
 
-    def _unit(self, path):
+    def unit_at(self, path):
         if path not in self._by_path:
             self._by_path[path] = reporting.relative(path, self._cell)
         return self._by_path[path]
-
-    def passes_over(self, path, config):
-        """Whether pytest need not even look at a file or a folder, which takes time in itself."""
-        if self._choice.everything or "::" in " ".join(config.args):
-            return False
-        unit = self._unit(str(path))
-        if self._choice.leads_to_a_test(unit):
-            return False
-        return not (self._choice.load_all and (unit.endswith(".py") or os.path.isdir(path)))
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector):
@@ -98,7 +104,7 @@ class _Examiner:
         report = (yield).get_result()
         if report.failed:
             path = _path(collector)
-            report.earned_unit = self._unit(path) if os.path.isfile(path) else "*"
+            report.earned_unit = self.unit_at(path) if os.path.isfile(path) else "*"
             # Older pytests do not keep the call, and then the message is read instead.
             raised = getattr(getattr(report, "call", None), "excinfo", None)
             if raised:
@@ -109,32 +115,32 @@ class _Examiner:
         """Chooses last, so that the project's own hooks see and order all that was collected."""
         yield
         if not self._choice.everything:
-            wanted = self._choice.keep([self._identity(item) for item in items])
+            wanted = self._choice.keep([self.identity_of(item) for item in items])
             items[:] = itertools.compress(items, wanted)
 
     def unit_of(self, node):
-        return self._unit(_path(node))
+        return self.unit_at(_path(node))
 
     def id_of(self, item):
-        return reporting.id_of(self._identity(item))
+        return reporting.id_of(self.identity_of(item))
 
-    def _identity(self, item):
-        return _identity(item, self._unit(_path(item)), hasattr(item, "dtest"))
+    def identity_of(self, item):
+        return _identity(item, self.unit_at(_path(item)), hasattr(item, "dtest"))
 
     def _wants(self, collector):
         path = _path(collector)
         # Before pytest 8, a package is a file whose children are the modules in its folder.
         is_package = isinstance(collector, pytest.Package)
         named = "::" in " ".join(collector.config.args)
-        return is_package or named or self._choice.wants(self._unit(path))
+        return is_package or named or self._choice.wants(self.unit_at(path))
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, item, call):
         report = (yield).get_result()
-        unit = self._unit(_path(item))
+        unit = self.unit_at(_path(item))
         is_doctest = hasattr(item, "dtest")
         if call.when == "setup":
-            report.earned_test = self._identity(item)
+            report.earned_test = self.identity_of(item)
         if call.excinfo and report.failed:
             error = call.excinfo.value
             if call.when == "setup":

@@ -56,6 +56,10 @@ class Choice:
         self.load_all = settings["load_all"]
         self._units = set(settings["units"] or ())
         self._tests = settings["tests"]
+        self._chosen = {(unit, name) for unit, names in self._tests.items() for name in names}
+        self._rows = {}
+        for unit, name in self._chosen:
+            self._rows.setdefault((unit, name.partition("[")[0]), set()).add(name)
         self._spare = set(settings["spare"])
         # A `conftest.py` may act on the tests of any folder, so each is still found.
         self._on_the_way = {
@@ -70,25 +74,43 @@ class Choice:
     def wants(self, unit):
         return self.everything or unit in self._units
 
+    def members_of(self, unit):
+        """The functions and classes that hold a unit's chosen tests. Empty if all of it is."""
+        names = self._tests.get(unit, ())
+        return {name.partition("::")[0].partition("[")[0] for name in names}
+
     def keep(self, identities):
         """For each of all the tests that were found, whether to run it."""
         names = [(test["unit"], name_in_unit(test)) for test in identities]
-        found = set(names)
         functions = {(unit, name.partition("[")[0]) for unit, name in names}
-        chosen = {(unit, name) for unit, some in self._tests.items() for name in some}
+        found = set(names)
         # An id may differ from run to run, as with random parameters. Then more is run.
-        wider = {(unit, name.partition("[")[0]) for unit, name in chosen - found}
+        wider = {(unit, name.partition("[")[0]) for unit, name in self._chosen - found}
         in_part = set(self._tests) - {unit for unit, _ in wider - functions}
-        spared = self._spare.intersection(map(id_of, identities))
-        if _earned_trace.tracer:
-            _earned_trace.tracer.tell("spared", spared)
+        spared = self._spared_among(identities)
 
         def is_wanted(unit, name):
             if unit in in_part:
-                return (unit, name) in chosen or (unit, name.partition("[")[0]) in wider
+                return (unit, name) in self._chosen or (unit, name.partition("[")[0]) in wider
             return self.wants(unit) and f"{unit}::{name}" not in spared
 
         return [is_wanted(unit, name) for unit, name in names]
+
+    def keep_rows(self, function, rows):
+        """For each of the rows of one function, whether it may have to run."""
+        identities = [dict(function, row=row) for row in rows]
+        chosen = self._rows.get((function["unit"], name_in_unit(function)))
+        if chosen:
+            are_found = chosen.issubset(map(name_in_unit, identities))
+            return [not are_found or name_in_unit(each) in chosen for each in identities]
+        spared = self._spared_among(identities)
+        return [id_of(each) not in spared for each in identities]
+
+    def _spared_among(self, identities):
+        spared = self._spare.intersection(map(id_of, identities))
+        if spared and _earned_trace.tracer:
+            _earned_trace.tracer.tell("spared", spared)
+        return spared
 
 
 class Report:

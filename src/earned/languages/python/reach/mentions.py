@@ -1,0 +1,115 @@
+"""The names that some syntax binds, imports and uses."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator
+
+from earned.languages.python.reach.inert import FUNCTIONS, first_name, is_patch, last_name
+from earned.languages.python.reach.outline import Names
+
+_WORD = re.compile(r"[^\W\d]\w*")
+_HOLDS_CODE = re.compile(r"^\S*$|[({=]|\bimport\b")
+_LISTS_NAMES = frozenset("dir vars globals getmembers eval exec __dict__".split())
+_LOOKS_UP_A_NAME = ("getattr", "hasattr")
+
+
+def words_in(source: bytes) -> Names:
+    return frozenset(_WORD.findall(source.decode(errors="replace")))
+
+
+def bound_by(nodes: list[ast.AST]) -> Iterator[str]:
+    loop_variables = {
+        id(inner)
+        for node in nodes
+        if isinstance(node, ast.comprehension)
+        for inner in ast.walk(node.target)
+    }
+    for node in nodes:
+        if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+            yield node.name
+        elif isinstance(node, ast.alias):
+            yield node.asname or node.name.partition(".")[0]
+        elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            if id(node) not in loop_variables:
+                yield node.id
+        elif is_patch(node):
+            yield from filter(None, (first_name(node), last_name(node)))
+
+
+def without_targets(nodes: list[ast.AST]) -> list[ast.AST]:
+    """A name that is only assigned to is not read, unless the statement is like `a += 1`."""
+    if any(isinstance(node, ast.AugAssign) for node in nodes):
+        return nodes
+    return [n for n in nodes if not (isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))]
+
+
+def mentioned_in(nodes: Iterable[ast.AST]) -> tuple[Names, Names]:
+    names, attributes = set(), set()
+    for node in nodes:
+        if isinstance(node, ast.Name):
+            names.add(node.id)
+        elif isinstance(node, ast.Attribute):
+            attributes.add(node.attr)
+        elif isinstance(node, ast.Constant):
+            if isinstance(node.value, str) and _HOLDS_CODE.search(node.value):
+                attributes.update(_WORD.findall(node.value))
+        elif isinstance(node, ast.alias):
+            attributes.update(node.name.split("."))
+        elif isinstance(node, ast.ImportFrom):
+            attributes.update((node.module or "").split("."))
+        elif isinstance(node, ast.arg):
+            # pytest finds a fixture by the name of a parameter.
+            attributes.add(node.arg)
+        elif isinstance(node, ast.keyword) and node.arg in ("autouse", "metaclass"):
+            attributes.add(node.arg)
+        elif isinstance(node, ast.MatchClass):
+            attributes.update(node.kwd_attrs)
+    return frozenset(names), frozenset(attributes)
+
+
+def handled_in(nodes: list[ast.AST]) -> Names:
+    looked_into = {
+        id(node.value)
+        for node in nodes
+        if isinstance(node, ast.Attribute) and node.attr != "__dict__"
+    }
+    named = (node for node in nodes if isinstance(node, ast.Name | ast.Attribute))
+    return frozenset(last_name(node) for node in named if id(node) not in looked_into)
+
+
+def modules_imported(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            # The name after `import` may be a module too.
+            yield from (f"{node.module or ''}:{alias.name}" for alias in node.names)
+
+
+def statements_outside_functions(node: ast.AST) -> Iterator[ast.AST]:
+    for child in ast.iter_child_nodes(node):
+        if not isinstance(child, (ast.expr, *FUNCTIONS)):
+            yield child
+            yield from statements_outside_functions(child)
+
+
+def modules_bound(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.asname or alias.name.partition(".")[0] for alias in node.names)
+
+
+def imported_within(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    """No statement of the file says where these come from, so they count as modules."""
+    for node in nodes:
+        if isinstance(node, ast.alias):
+            yield node.asname or node.name.partition(".")[0]
+
+
+def reflects(nodes: list[ast.AST], mentioned: Names) -> bool:
+    for node in nodes:
+        if isinstance(node, ast.Call) and last_name(node) in _LOOKS_UP_A_NAME:
+            name = node.args[1:2]
+            if name and not isinstance(name[0], ast.Constant):
+                return True
+    return not _LISTS_NAMES.isdisjoint(mentioned)

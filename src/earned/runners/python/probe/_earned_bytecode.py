@@ -1,0 +1,61 @@
+# mypy: ignore-errors
+"""Compiled code, kept by its source. A cell changes trees often, and Python's own cache with it.
+
+Tests may patch anything, so whatever is needed later is bound now.
+"""
+
+import os
+import sys
+from _frozen_importlib_external import MAGIC_NUMBER
+from _imp import source_hash
+from io import FileIO
+from marshal import dumps, loads
+from os import getpid, replace, stat
+
+_FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "..", "..", "bytecode")
+
+
+def cached(name, source, compile_it):
+    """What `compile_it` returns, or what it returned before for this name and source."""
+    version = source_hash(0, source + MAGIC_NUMBER + bytes([sys.flags.optimize]))
+    # So each name has at most 16 files, however often its source changes.
+    slot = source_hash(0, name.encode("utf-8", "replace")).hex() + version.hex()[0]
+    path = _FOLDER + os.sep + slot
+    try:
+        with FileIO(path) as file:
+            if file.read(len(version)) == version:
+                return loads(file.readall())
+    except (OSError, ValueError, EOFError):
+        pass
+    compiled = compile_it()
+    try:
+        draft = f"{path}.{getpid()}"
+        with FileIO(draft, "w") as file:
+            file.write(version + dumps(compiled))
+        replace(draft, path)
+    except OSError:
+        pass
+    return compiled
+
+
+def serve_pytest(rewrite):
+    """Rewriting the assertions of a long test file takes pytest a second."""
+    rewrite_test = getattr(rewrite, "_rewrite_test", None)
+    if not rewrite_test or rewrite_test.__code__.co_varnames[:2] != ("fn", "config"):
+        return
+
+    def rewrite_once(fn, config):
+        __tracebackhide__ = True
+
+        def compile_it():
+            __tracebackhide__ = True
+            stamp, code = rewrite_test(fn, config)
+            # Older pytests know a file by its status, and newer ones by a hash.
+            return stamp if isinstance(stamp, bytes) else None, code
+
+        name = f"{fn} {rewrite.PYC_TAIL} {config.getini('enable_assertion_pass_hook')}"
+        with FileIO(str(fn)) as file:
+            stamp, code = cached(name, file.readall(), compile_it)
+        return stamp or stat(fn), code
+
+    rewrite._rewrite_test = rewrite_once
