@@ -55,9 +55,9 @@ def collect(run: Run, results: Results) -> None:
 
 RUNNER = Runner(
     supports=(
-        Support("node --test", "a reporter in `NODE_OPTIONS`", "unit", "test file"),
-        Support("jest", "a preload in `NODE_OPTIONS`", "unit", "test file"),
-        Support("vitest", "a preload in `NODE_OPTIONS`", "unit", "test file"),
+        Support("node --test", "a reporter in `NODE_OPTIONS`", "unit", "test file and function"),
+        Support("jest", "a preload in `NODE_OPTIONS`", "unit", "test file and function"),
+        Support("vitest", "a preload in `NODE_OPTIONS`", "unit", "test file and function"),
         Support("mocha", "a preload in `NODE_OPTIONS`", "test", "test file"),
         Support("ava", "a preload in `NODE_OPTIONS`", "unit"),
         Support("playwright test", "a preload in `NODE_OPTIONS`", "unit"),
