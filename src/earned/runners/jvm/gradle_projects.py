@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 import msgspec
 
 from earned.languages.java import GRADLE_FILES
+from earned.model.text import decode
 from earned.runners.base import Run
 from earned.runners.jvm.modules import Module
 
@@ -39,7 +40,12 @@ def gradle_modules(run: Run, descriptions: Iterable[Path]) -> list[Module]:
             if not (folder := _in_the_tree(run, project.folder)):
                 return []
             _describe(modules.setdefault(folder, Module(folder)), project, run)
+    # Plug-ins of the project's own, and scripts that others apply, may configure any module.
+    scripts = (path for path in run.tree.paths if path.endswith((".gradle", ".gradle.kts")))
+    shared = [path for path in scripts if PurePosixPath(path).name not in GRADLE_FILES]
+    shared_text = "\n".join(map(decode, run.tree.read_many(shared).values()))
     for module in modules.values():
+        module.settings += f"\n{shared_text}"
         # What is left are included builds, and any change to those runs everything.
         module.needs &= modules.keys()
         module.needs_tests_of &= modules.keys()

@@ -196,7 +196,8 @@ def _takes_only_notices(pom: Pom) -> bool:
 
 
 def _is_a_sample(path: str, poms: set[str]) -> bool:
-    return any(f"{path[: found.start()]}pom.xml" in poms for found in re.finditer(r"\bsrc/", path))
+    sources = re.finditer(r"\bsrc/(main|test|it)/", path)
+    return any(f"{path[: found.start()]}pom.xml" in poms for found in sources)
 
 
 def _text(element: Element | None) -> str:

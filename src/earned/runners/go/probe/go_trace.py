@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from shim import ask
 
-_LISTS = ("Deps", "Imports", "EmbedFiles", "EmbedPatterns")
+_LISTS = ("Deps", "Imports", "EmbedFiles")
 _FORMAT = "{{.ImportPath}}\t{{.Name}}\t{{.Dir}}" + "".join(
     f'\t{{{{join .{name} "|"}}}}' for name in _LISTS
 )
@@ -35,7 +35,6 @@ class _Package(NamedTuple):
     dependencies: list
     imports: list
     embedded: list
-    embed_patterns: list
 
 
 def trace_packages(shim, tags, modules):
@@ -79,11 +78,10 @@ def _built_from(shim, packages):
     for package in packages:
         embedded = [package.folder / name for name in package.embedded if name]
         marks.update(f"reads {shim.unit(file)}" for file in embedded)
+        marks.update(
+            f"lists {shim.unit(file.parent)}" for file in embedded if file.parent != package.folder
+        )
         marks.update(_source_marks(shim, package.folder))
-        # A new file may match a pattern.
-        for pattern in filter(None, package.embed_patterns):
-            fixed = re.split(r"[^/]*[*?\[]", pattern.removeprefix("all:"))[0]
-            marks.add(f"takes {shim.unit(package.folder / fixed)}/**")
     return marks
 
 

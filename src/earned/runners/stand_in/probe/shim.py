@@ -91,11 +91,10 @@ class Shim:
 
     def _marks_below(self, path):
         if path not in self._below:
-            marks = [
-                f"takes {self.unit(path)}/**" if os.path.isdir(path) else f"reads {self.unit(path)}"
-            ]
+            marks = [] if os.path.isdir(path) else [f"reads {self.unit(path)}"]
             for folder, inner, files in os.walk(path):
                 inner[:] = [name for name in inner if name not in (".git", "target")]
+                marks.append(f"lists {self.unit(folder)}")
                 marks += [f"reads {self.unit(os.path.join(folder, name))}" for name in files]
             self._below[path] = marks
         return self._below[path]
