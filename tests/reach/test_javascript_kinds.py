@@ -51,6 +51,12 @@ KINDS = {
         {"index.mjs": "export * from './a.mjs'", "a.mjs": "export const a = 0"},
         {"a.mjs": "export const a = 0; export const b = 0"},
     ),
+    "folder_of_a_package": Kind(
+        "vitest",
+        "import f from './shop'; const value = f.length;",
+        {"shop/package.json": '{"main": "a.js"}', "shop/a.js": "export default function f(a) {}"},
+        {"shop/a.js": "export default function f(a, b) {}"},
+    ),
     "dropped_export": Kind(
         "node",
         "import './b.mjs'; const value = 1;",
@@ -269,3 +275,14 @@ def test_under_mocha_a_new_hook_for_all_tests_runs_them_and_a_new_module_does_no
     assert turn(project, cmd)[0] == set()
     project.write(checking("mocha", "b", "const value = 1; before(() => spoil());"))
     assert turn(project, cmd)[1] == {"a"}
+
+
+def test_a_module_that_no_test_loads_can_miss_a_coverage_threshold(project):
+    prepare(project, "jest")
+    cmd = f"{RUNNERS['jest'][0]} --coverage"
+    settings = '{"collectCoverageFrom": ["src/*"], "coverageThreshold": {"global": {"lines": 100}}}'
+    project.write({"jest.config.json": settings, "src/a.js": "exports.value = 1;"})
+    project.write(checking("jest", "a", "const { value } = require('../src/a');"))
+    assert turn(project, cmd)[2].exit_code == 0
+    project.write({"src/b.js": "exports.other = 1;"})
+    assert turn(project, cmd)[2].exit_code == 1

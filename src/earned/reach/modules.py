@@ -10,6 +10,7 @@ whatever runs on loading. Besides `reads` for each module, the probes write thes
 | `opens PATH` | The runner opened a file for its own purposes. |
 | `opaque` | Something ran, such as native code, that may have looked at any file. |
 | `checks types` | An error in a type fails the test file. |
+| `judges coverage` | The runner fails unless the tests together run enough of the code. |
 """
 
 from collections import defaultdict
@@ -50,6 +51,8 @@ class ModuleSelector:
     def consider(self, edit: Edit) -> bool:
         """False if these rules say nothing about the file. Raises `Everything` in doubt."""
         path = edit.path
+        if self._modules.is_module(path) and self._recorded.saw("judges coverage"):
+            raise Everything("only a run of every test can be held to the coverage thresholds")
         if path in self._recorded.units:
             return False
         if edit.old is None or edit.new is None:

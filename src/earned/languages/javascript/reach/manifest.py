@@ -54,9 +54,8 @@ class InstalledPackages:
 
     def has(self, module: str) -> bool:
         name = "/".join(module.split("/")[: 2 if module.startswith("@") else 1])
-        if name.startswith("node:") or name in _BUILT_IN:
-            return True
-        return name in self._declared and not self._may_be_an_alias(name)
+        is_known = name.startswith("node:") or name in _BUILT_IN or name in self._declared
+        return is_known and not self._may_be_an_alias(name)
 
     def _may_be_an_alias(self, name: str) -> bool:
         keys = (f"{name}{end}:" for end in ("", "'", '"', "$'", '$"', '/*"'))

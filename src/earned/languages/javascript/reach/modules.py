@@ -64,7 +64,9 @@ class NodeModules:
         return is_harmless and not self._tree.naming("npm_package_version")
 
     def effect_of(self, path: str) -> Confined | None:
-        return compare_file(path, self._old, self._new)
+        effect = compare_file(path, self._old, self._new)
+        # A mock is imported under the name of what it stands in for.
+        return None if effect and effect.exports and "__mocks__" in path.split("/") else effect
 
     def functions_at(self, path: str, line: int) -> Confined | None:
         return functions_at(self._old.outline(path) or [], line)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
+from posixpath import join
 
 from earned.languages.javascript.imports import resolve
 from earned.languages.javascript.reach import lookups
@@ -19,7 +20,7 @@ class Sources:
     """The modules of one tree, which are read and parsed as they are needed."""
 
     def __init__(self, files: Collection[str], text_of: Callable[[str], str]) -> None:
-        self._files = files
+        self.files = files
         self.text_of = text_of
         self._outlines: dict[str, list[Statement] | None] = {}
 
@@ -34,7 +35,7 @@ class Sources:
         pending = [(importer, module)]
         while pending:
             importer, module = pending.pop()
-            paths = module.startswith(".") and resolve({module}, importer, self._files)
+            paths = module.startswith(".") and resolve({module}, importer, self.files)
             if not paths:
                 return False
             for path in paths - seen:
@@ -132,6 +133,9 @@ class Project:
     def _leads_to(self, importer: str, module: str, paths: Iterable[str]) -> list[str]:
         if not (targets := lookups.targets_of(importer, module)):
             return [] if self._is_installed(module) else list(paths)
+        # A package says for itself which of its files its folder stands for.
+        if any(join(target, "package.json") in self._sources.files for target in targets):
+            return list(paths)
         return [path for path in paths if not targets.isdisjoint(lookups.specifiers_of(path))]
 
     def _refers_to(self, importer: str, modules: Iterable[str], paths: Collection[str]) -> bool:
@@ -169,9 +173,11 @@ class Project:
         for each in (statement for statement in statements if statement.taken):
             sources = self._leads_to(path, each.module, offered)
             changed = set().union(*(offered[source] for source in sources))
+            # A runner's settings can lead any import elsewhere, so the name alone is enough.
+            is_named = each.taken in changed or each.taken in names - {"default"}
             if each.exported == WHOLE_MODULE:
                 passed_on |= changed - {"default"}
-            elif each.taken in changed or (changed and each.taken == WHOLE_MODULE):
+            elif is_named or (changed and each.taken == WHOLE_MODULE):
                 rebound.add(each.name)
                 passed_on.add(each.exported)
         effect = compare(statements, statements, rebound)

@@ -53,6 +53,20 @@ function nodeTest(file) {
   });
 }
 
+function noteThresholds(thresholds) {
+  if (Object.values(thresholds ?? {}).some(Boolean)) write("session", "judges coverage");
+}
+
+/** Call `listener` with the exports of one of Jest's packages, once Jest has loaded it. */
+function afterLoading(name, listener) {
+  const entry = path.join("node_modules", name, "build", "index.js");
+  const { load } = Module.prototype;
+  Module.prototype.load = function (file) {
+    load.call(this, file);
+    if (file.endsWith(entry)) listener(this.exports);
+  };
+}
+
 /** Jest makes a runtime for each test file, which reads every module anew. */
 function jest() {
   const sources = new Map();
@@ -82,18 +96,19 @@ function jest() {
   before(vm, "SourceTextModule", (text, options) => compiling(text, options.identifier));
   watch(() => owner);
   functions.giveWayToTheProject({ listen: false });
-  const { load } = Module.prototype;
-  Module.prototype.load = function (file) {
-    load.call(this, file);
-    if (!/[\\/]jest-runtime[\\/]build[\\/]index\.js$/.test(file)) return;
-    const { prototype } = this.exports.default;
+  afterLoading("jest-runtime", ({ default: { prototype } }) => {
     for (const loading of ["requireInternalModule", "requireModule", "unstable_importModule"]) {
       before(prototype, loading, function () {
         if (!this.isTornDown) begin.call(this);
       });
     }
     before(prototype, "teardown", end);
-  };
+  });
+  afterLoading("@jest/reporters", ({ CoverageReporter }) => {
+    before(CoverageReporter.prototype, "onRunComplete", function () {
+      noteThresholds(this._globalConfig.coverageThreshold);
+    });
+  });
   // Settings, transformers and global set-ups are loaded outside any runtime.
   process.on("exit", () => Object.keys(require.cache).forEach((file) => note("session", "reads", file)));
 }
@@ -212,6 +227,7 @@ module.exports = isOn && {
   vitest,
   mocha,
   step,
+  noteThresholds,
   jest() {
     jest();
     process.execArgv.push(`--require=${__filename}`);

@@ -56,6 +56,8 @@ class Reporter {
     for (const error of errors) {
       this.report.write("failure", { message: `an unhandled error: ${messageOf(error)}` });
     }
+    const { coverage } = this.vitest.config;
+    if (coverage.enabled) this.report.trace?.noteThresholds(coverage.thresholds);
     const server = this.vitest.vite || this.vitest.server;
     const ofProjects = this.vitest.projects.map((project) => project.vite || project.server);
     for (const each of [server, ...ofProjects]) this.report.trace?.shared(sharedFiles(each));
