@@ -25,6 +25,7 @@ from earned.syntax.same_code import same_code
 from earned.workspace.ignored import NATIVE_SUFFIXES
 
 _MOST_CHANGED_FILES = 300
+_WAYS_OF_ASKING = ("seeks", "measures", "reads")
 _NOTICES = ("AUTHORS", "CONTRIBUTORS", "COPYING", "LICENCE", "LICENSE", "NOTICE", "TODO")
 
 
@@ -174,7 +175,7 @@ class _Selector:
         places = [path]
         while dirname(places[-1]) and not all(_has_folder(t, dirname(places[-1])) for t in trees):
             places.append(dirname(places[-1]))
-        asked = [f"{verb} {place}" for place in places for verb in ("seeks", "reads")]
+        asked = [f"{verb} {place}" for place in places for verb in _WAYS_OF_ASKING]
         return asked + [f"lists {dirname(place)}" for place in places]
 
     def _consider_code(self, edit: Edit) -> None:
@@ -197,7 +198,7 @@ class _Selector:
         path = edit.path
         comes_or_goes = edit.old is None or edit.new is None
         was_read = self._recorded.saw(f"reads {path}")
-        self._charge([f"seeks {path}"], path)
+        self._charge([f"measures {path}"], path)
         if not comes_or_goes and self._is_out_of_use(path):
             return
         if role_by_name(path) == "config" or basename(path) in MANIFESTS or is_lock_file(path):

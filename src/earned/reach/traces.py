@@ -9,7 +9,8 @@ A *mark* is one thing that was used, and an *owner* is what was running at the t
 | `runs PATH` | A file's code ran unwatched, so all of it counts. |
 | `reads PATH`, `lists FOLDER` | The root folder is empty text. |
 | `takes PATTERN` | Such files go into a build, also new ones; see `earned.reach.folders`. |
-| `seeks PATH` | It was asked whether a file or a folder exists, or how large it is. |
+| `seeks PATH` | It was asked whether a file or a folder exists. |
+| `measures PATH` | Its size or its time was asked for. |
 | `absences RUNNER` | This runner reports every `seeks`, so no new file goes unnoticed. |
 | `uses NAME` | A fixture, whose own marks then count too. |
 | `starts NAME` | A child process, which writes `NAME.trace` if it can be watched. |
@@ -111,7 +112,7 @@ class Traces:
     def _resolve(self, mark: str) -> str:
         """A file that is reached through a link changes under its own name."""
         verb, _, path = mark.partition(" ")
-        if verb not in ("reads", "lists", "seeks"):
+        if verb not in ("reads", "lists", "seeks", "measures"):
             return mark
         real = os.path.relpath(os.path.realpath(os.path.join(self._cell, path)), self._cell)
         return f"{verb} {'' if real == '.' else real.replace(os.sep, '/')}"

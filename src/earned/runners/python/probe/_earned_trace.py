@@ -106,7 +106,7 @@ class _Asking:
 
     def __call__(self, *args, **kwargs):
         __tracebackhide__ = True
-        self._tell("os.stat", args or (kwargs.get("path"),))
+        self._tell("os." + self.__name__, args or (kwargs.get("path"),))
         return self.__wrapped__(*args, **kwargs)
 
     def __repr__(self):
@@ -148,7 +148,9 @@ class Tracer:
             "open": self._on_open,
             "sqlite3.connect": self._on_open,
             "ctypes.dlopen": self._on_open,
-            "os.stat": self._on_asking,
+            "os.stat": self._on_status,
+            "os.lstat": self._on_status,
+            "os.access": self._on_asking,
             "os.chdir": self._on_asking,
             "os.mkdir": self._on_asking,
             "os.remove": self._on_asking,
@@ -321,11 +323,14 @@ class Tracer:
         if folder is not None and not _caller().startswith((*_IMPORTERS, *_TOOLS)):
             self.mark("lists " + folder)
 
-    def _on_asking(self, arguments):
+    def _on_status(self, arguments):
+        self._on_asking(arguments, "seeks " if _only_asks_if_it_exists() else "measures ")
+
+    def _on_asking(self, arguments, verb="seeks "):
         is_a_path = isinstance(arguments[0], (str, bytes, os.PathLike))
         path = is_a_path and self._path_in(arguments)
         if path and not _caller().startswith((*_IMPORTERS, *_TOOLS, *_QUOTERS, "_earned_")):
-            self.mark("seeks " + path)
+            self.mark(verb + path)
 
     def _on_unwatched_program(self, _):
         self._mark_scope("unwatched")
@@ -431,12 +436,26 @@ def _is_used_by_pytest():
     return packages[1:] == ["_pytest"] and packages[0] in _NEEDED_BY_PYTEST
 
 
+def _only_asks_if_it_exists():
+    """Whether a file's status was asked for by a function such as `Path.is_file`."""
+    frame = sys._getframe()
+    while frame and _is_plumbing(str(frame.f_globals.get("__name__"))):
+        if frame.f_code.co_name.startswith(("exists", "lexists", "is", "realpath")):
+            return True
+        frame = frame.f_back
+    return False
+
+
+def _is_plumbing(module):
+    return module == __name__ or module in _PLUMBING or module.startswith("pathlib.")
+
+
 def _caller():
     """The name of the module that caused the audit event which is being handled."""
     frame = sys._getframe()
     while frame:
         name = str(frame.f_globals.get("__name__"))
-        if name != __name__ and name not in _PLUMBING and not name.startswith("pathlib."):
+        if not _is_plumbing(name):
             return name
         frame = frame.f_back
     return ""
