@@ -8,6 +8,7 @@ from msgspec import structs
 
 from earned.auditing.readings import Readings
 from earned.auditing.stage import StageResult, Subject
+from earned.auditing.suite.going_on import first_readings
 from earned.auditing.unmeasured import missing_program
 from earned.config.detection import detect_runners, is_make
 from earned.config.settings import Metric
@@ -53,7 +54,7 @@ def with_a_command_that_runs(subject: Subject, readings: Readings) -> tuple[Subj
     waiting = list(effective.config.metrics)
     while waiting:
         metric = waiting.pop(0)
-        base, head = readings.base_and_head(metric)
+        base, head = first_readings(readings, metric)
         # If the change gets the command to succeed, how it did so has to be judged.
         is_mended = head.exit_code == 0 and not head.tests and not missing_program(base)
         if not is_mended and (other := substitute(metric, base, split.base, split.files)):

@@ -6,6 +6,7 @@ from earned.auditing.metric_audit import MetricAudit
 from earned.auditing.readings import Readings
 from earned.auditing.stage import StageResult, Subject
 from earned.auditing.suite.audit import judge_suite
+from earned.auditing.suite.going_on import first_readings
 from earned.auditing.unmeasured import stale_copy, unmeasured
 from earned.config.settings import Metric
 from earned.model.reading import Problem, Reading
@@ -25,7 +26,7 @@ def measure_metrics(subject: Subject, _: StageResult, readings: Readings) -> Sta
 
 
 def _audit(readings: Readings, edits: TestEdits, metric: Metric) -> MetricAudit:
-    base, head = readings.base_and_head(metric)
+    base, head = first_readings(readings, metric)
     by_test = _has_test_outcomes(metric, base, head)
     if by_test and not head.problem and base.problem in (None, Problem.MISSING):
         audited = judge_suite(readings, edits, metric)

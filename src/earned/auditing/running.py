@@ -12,6 +12,7 @@ from earned.auditing.measuring import measure_metrics
 from earned.auditing.readings import Readings
 from earned.auditing.rules.registry import inspect
 from earned.auditing.stage import RunningStage, StageResult, Subject
+from earned.auditing.suite.going_on import first_readings
 from earned.auditing.unrun_checks import unrun_checks
 from earned.measure.measurer import Measurer
 
@@ -46,7 +47,7 @@ def run_stages(subject: Subject) -> StageResult:
 def _with_the_tests_that_runs_find(subject: Subject, readings: Readings) -> Subject:
     """A changed file in which a runner finds tests is never plain source, whatever its name."""
     metrics = [metric for metric in subject.config.metrics if metric.extract == "exit"]
-    sides = [reading for metric in metrics for reading in readings.base_and_head(metric)]
+    sides = [reading for metric in metrics for reading in first_readings(readings, metric)]
     units = {test.unit for side in sides for test in side.tests or () if not test.doctest}
     misplaced = units & subject.split.source.keys()
     return subject.with_test_files(misplaced) if misplaced else subject

@@ -19,7 +19,7 @@ from earned.languages.effects import Everything
 from earned.measure import fingerprint
 from earned.measure.cache import ReadingCache, Remembered
 from earned.measure.cell import DEFAULT_TIMEOUT, Cell, empty_submodule
-from earned.measure.memory import why_selection_is_off
+from earned.measure.memory import flaky_tests, why_selection_is_off
 from earned.measure.reachable import Reachable, Taken
 from earned.model.errors import EarnedError
 from earned.model.finding import digest
@@ -144,7 +144,8 @@ class Measurer:
         try:
             if reason := why_selection_is_off(self._store.repository):
                 raise Everything(f"selection is off for this project, because {reason}")
-            return reachable.read(tree, partial(self._run, tree, metric, cell, timeout, False))
+            run = partial(self._run, tree, metric, cell, timeout, False)
+            return reachable.read(tree, run, flaky_tests(self._store.repository))
         except Everything as reason:
             reading = self.read(tree, metric, cell=cell, timeout=timeout)
             return msgspec.structs.replace(reading, everything_because=str(reason))

@@ -64,6 +64,14 @@ class SuiteMemory:
     def remember_seconds(self, seconds: float) -> None:
         self._put(seconds, "seconds")
 
+    def went_on(self) -> bool:
+        """Return whether the last audit had to run the command past its red tests."""
+        return bool(self._get(bool, "going on"))
+
+    def remember_going_on(self, needed: bool) -> None:
+        if needed != self.went_on():
+            self._put(needed, "going on")
+
     def confirmed(self, base: Tree) -> frozenset[str]:
         """Return the keys of the results that were seen to be steady, in changes from here."""
         return self._get(frozenset[str], "confirmed", base.oid) or frozenset()

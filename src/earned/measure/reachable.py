@@ -3,6 +3,8 @@
 import logging
 import re
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,13 +20,14 @@ from earned.reach.modules import ModuleSelector
 from earned.reach.record import RecordedRun, calls, traced_id
 from earned.reach.selection import Affected, affected_by
 from earned.reach.store import RecordStore
-from earned.reach.traces import SESSION, Traces
+from earned.reach.traces import NEEDS_EVERY_TEST, SESSION, Traces
 from earned.runners import KEEP_GOING
 from earned.runners.base import Request
 
 MOST_TURNS = 20
 """After this many partial runs in a row, every test is run again."""
 
+_RECORDS_TRIED = 2
 _log = logging.getLogger(__name__)
 _SETS_KEEP_GOING = re.compile(rf"^(export )?{KEEP_GOING}=1\s*(;|&&|\n)?")
 _HAS_SEVERAL_STEPS = re.compile(r"[;&|\n]")
@@ -79,23 +82,22 @@ class Reachable:
         )
         return affected
 
-    def read(self, tree: Tree, run: RunSome) -> Reading:
-        """A whole reading, partly carried over. Raises `Everything` if there can be none."""
-        recorded = self.records.nearest(tree)
-        if not recorded:
-            raise Everything("there is no record yet of what each test runs")
-        if recorded.tree == tree:
-            return msgspec.structs.replace(recorded.record.reading, cached=True)
-        if recorded.record.turns >= MOST_TURNS:
-            raise Everything(f"the last {MOST_TURNS} audits ran only some of the tests")
-        affected = self.affected(recorded, tree)
-        if affected.everything_because:
-            raise Everything(affected.everything_because)
+    def read(self, tree: Tree, run: RunSome, flaky: Collection[str]) -> Reading:
+        """A whole reading, partly carried over. Raises `Everything` if there can be none.
+
+        A `flaky` test may take another path each time, so its record is not relied on.
+        """
+        if own := self.records.get(tree):
+            return msgspec.structs.replace(own.record.reading, cached=True)
+        recorded, affected = self._starting_point(tree)
         if affected.is_unnoticed and not (
             affected.tests or affected.units or self._has_other_steps
         ):
             record = recording.unchanged(recorded)
+        elif recorded.saw(NEEDS_EVERY_TEST):
+            raise Everything("the command has a threshold for coverage, which every test adds to")
         else:
+            affected = replace(affected, tests=affected.tests.union(flaky))
             request = recording.request_for(recorded, affected)
             reading, traces, keepable = run(request, recorded.record.marks)
             if not keepable or not traces:
@@ -105,6 +107,18 @@ class Reachable:
             )
         self.records.put(tree, record)
         return record.reading
+
+    def _starting_point(self, tree: Tree) -> tuple[RecordedRun, Affected]:
+        """The nearest record from which not everything has to run, and what has to."""
+        reasons = []
+        for recorded in islice(self.records.nearest_first(tree), _RECORDS_TRIED):
+            if recorded.record.turns >= MOST_TURNS:
+                raise Everything(f"the last {MOST_TURNS} audits ran only some of the tests")
+            affected = self.affected(recorded, tree)
+            if not affected.everything_because:
+                return recorded, affected
+            reasons.append(affected.everything_because)
+        raise Everything(reasons[0] if reasons else "there is no record yet of what each test runs")
 
     def tests_running(self, tree: Tree, path: str, line: int) -> frozenset[str] | None:
         recorded = self.records.get(tree)

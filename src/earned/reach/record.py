@@ -10,8 +10,9 @@ import msgspec
 from earned.git.trees import Tree
 from earned.languages.effects import Line, Place
 from earned.model.reading import Reading, TestResult
-from earned.reach.traces import unpacked
+from earned.reach.traces import packed, unpacked
 
+_FEW_MARKS = 8
 _REPEAT = re.compile(r" #\d+$")
 
 
@@ -119,7 +120,11 @@ class RecordedRun:
         wanted = {self._numbers[mark] for mark in marks if mark in self._numbers}
         if not wanted:
             return set()
-        groups = enumerate(self.record.groups)
+        groups: Iterable[tuple[int, bytes]] = enumerate(self.record.groups)
+        if len(wanted) <= _FEW_MARKS:
+            # Searching bytes is many times quicker, and only rarely finds too much.
+            needles = [packed([number]) for number in wanted]
+            groups = [each for each in groups if any(map(each[1].__contains__, needles))]
         return {position for position, group in groups if not wanted.isdisjoint(unpacked(group))}
 
     def owners_of(self, marks: Iterable[str]) -> set[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from posixpath import basename, dirname, splitext
 
 from earned.config.paths import (
@@ -97,6 +98,8 @@ class _Selector:
         self._analyses = analyses
         self._changes = recorded.tree.changes_to(other)
         self._all_units = {test.unit for test in recorded.tests}
+        self._used_outside_tests = recorded.marks_of(SESSION)
+        self._marks: set[str] = set()
         self._owners: set[str] = set()
         self._tests: set[str] = set()
         self._units: set[str] = set()
@@ -114,9 +117,11 @@ class _Selector:
             self._owners |= self._by_module.owners_besides(self._owners)
             self._units |= self._by_module.possible_units
             self._load_all |= self._by_module.has_edited_a_module
+        self._find_owners()
         lines = {line for owner in self._owners if (line := line_of(owner))}
         if self._edits or lines:
             self._follow_code(lines)
+            self._find_owners()
         paths = [change.path for change in self._changes]
         self._tests.update(test.id for test in self._recorded.tests_of(self._owners))
         self._tests.update(test.id for test in self._unwatched_tests())
@@ -137,10 +142,16 @@ class _Selector:
         return not is_code(change.path) and self._is_out_of_use(change.path)
 
     def _charge(self, marks: Iterable[str], what: str) -> None:
-        owners = self._recorded.owners_of(marks)
-        if SESSION in owners:
+        """Choose the owners of these marks, once `_find_owners` is called."""
+        marks = set(marks)
+        if not marks.isdisjoint(self._used_outside_tests):
             raise Everything(f"{what} is used outside any test")
-        self._owners |= owners
+        self._marks |= marks
+
+    def _find_owners(self) -> None:
+        """A search goes through the whole record, so it is made once for all the files."""
+        self._owners |= self._recorded.owners_of(self._marks) - {SESSION}
+        self._marks.clear()
 
     def _consider(self, change: FileChange) -> None:
         path, old, new = change
@@ -154,7 +165,7 @@ class _Selector:
         if self._by_module and self._by_module.consider(edit):
             return
         if self._changes_only_other_tools(edit):
-            self._owners |= self._recorded.owners_of([f"reads {path}"]) - {SESSION}
+            self._marks.add(f"reads {path}")
             return
         self._charge([f"reads {path}"], path)
         if not (old and new):
@@ -171,12 +182,15 @@ class _Selector:
 
     def _searches_for(self, path: str) -> list[str]:
         """The marks of looking for the file, or for a folder that comes or goes with it."""
-        trees = (self._recorded.tree, self._other)
         places = [path]
-        while dirname(places[-1]) and not all(_has_folder(t, dirname(places[-1])) for t in trees):
+        while dirname(places[-1]) not in self._lasting_folders:
             places.append(dirname(places[-1]))
         asked = [f"{verb} {place}" for place in places for verb in _WAYS_OF_ASKING]
         return asked + [f"lists {dirname(place)}" for place in places]
+
+    @cached_property
+    def _lasting_folders(self) -> set[str]:
+        return _folders_of(self._recorded.tree) & _folders_of(self._other)
 
     def _consider_code(self, edit: Edit) -> None:
         path = edit.path
@@ -269,7 +283,7 @@ class _Selector:
     def _apply(self, effects: Effects) -> None:
         recorded = self._recorded
         functions = {calls(place) for place in effects.functions}
-        if outside := min(functions & recorded.marks_of(SESSION), default=""):
+        if outside := min(functions & self._used_outside_tests, default=""):
             raise Everything(
                 f"the change reaches {outside.split()[1]}, which runs outside any test"
             )
@@ -326,8 +340,11 @@ def _is_compiled(path: str) -> bool:
     return is_native or "-info/" in path
 
 
-def _has_folder(tree: Tree, folder: str) -> bool:
-    return any(path.startswith(f"{folder}/") for path in tree.paths)
+def _folders_of(tree: Tree) -> set[str]:
+    folders, level = {""}, set(tree.paths)
+    while level := set(map(dirname, level)) - folders:
+        folders |= level
+    return folders
 
 
 def _is_prompt(line: str) -> bool:

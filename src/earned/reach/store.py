@@ -1,6 +1,7 @@
 """Records on disk, beside the readings. One that is lost or damaged only costs time."""
 
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -49,17 +50,14 @@ class RecordStore:
         self._last = RecordedRun(tree, record)
         return self._last
 
-    def nearest(self, tree: Tree) -> RecordedRun | None:
-        """The one whose tree differs in the fewest files, and of those the latest."""
-        if own := self.get(tree):
-            return own
+    def nearest_first(self, tree: Tree) -> Iterator[RecordedRun]:
+        """Those whose trees differ in the fewest files come first, and of those the latest."""
         distances = {}
         for other in (Tree(tree.store, oid) for oid in self._recent()):
             # The cache may have dropped a tree that was never committed.
             with suppress(GitError):
                 distances[other] = len(other.changes_to(tree))
-        nearest_first = sorted(distances, key=distances.__getitem__)
-        return next(filter(None, map(self.get, nearest_first)), None)
+        return filter(None, map(self.get, sorted(distances, key=distances.__getitem__)))
 
     def put(self, tree: Tree, record: Record) -> None:
         self._last = RecordedRun(tree, record)

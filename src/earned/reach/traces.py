@@ -14,6 +14,7 @@ A *mark* is one thing that was used, and an *owner* is what was running at the t
 | `absences RUNNER` | This runner reports every `seeks`, so no new file goes unnoticed. |
 | `uses NAME` | A fixture, whose own marks then count too. |
 | `starts NAME` | A child process, which writes `NAME.trace` if it can be watched. |
+| `threshold` | The run is judged by the coverage of all its tests together. |
 | `unwatched` | A program or a service that could have used anything. |
 
 The owners are `test ID`, `unit PATH`, `fixture NAME`, `import LINE PATH` (a statement), `session`
@@ -39,6 +40,7 @@ from pathlib import Path
 
 SESSION = "session"
 UNWATCHED = "unwatched"
+NEEDS_EVERY_TEST = "threshold"
 
 _CHILD = "child"
 

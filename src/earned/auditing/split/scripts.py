@@ -15,7 +15,8 @@ from earned.languages.shell.commands import commands_in
 from earned.languages.shell.makefiles import MAKEFILES, recipes_of
 
 _OPTIONS_THAT_RUN_NO_FILE = frozenset({"-c", "-e", "--check"})
-_DO_NO_WORK = frozenset("cd set export unset echo printf true : exit [ test shift trap".split())
+_DO_NO_WORK = frozenset("cd set export unset echo printf true : exit shift trap".split())
+_CONDITIONS = frozenset({"[", "test"})
 _MAX_DEPTH = 3
 
 
@@ -31,6 +32,11 @@ class Step(NamedTuple):
 
 def steps(tree: Tree, command: str) -> list[Step]:
     """The simple commands that do the command's work, a makefile's prerequisites included."""
+    return [step for step in steps_that_may_fail(tree, command) if step.words[0] not in _CONDITIONS]
+
+
+def steps_that_may_fail(tree: Tree, command: str) -> list[Step]:
+    """Those that do its work, and conditions such as `test -f FILE`."""
     every = _steps(tree, command, "", prerequisites=True)
     return [step for step in every if not step.hands_over_to and step.words[0] not in _DO_NO_WORK]
 

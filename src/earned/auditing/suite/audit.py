@@ -4,13 +4,10 @@ import logging
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-import msgspec
-
 from earned.auditing.edits.changes import TestEdits
 from earned.auditing.edits.index import TestSource
 from earned.auditing.metric_audit import MetricAudit
 from earned.auditing.readings import Readings
-from earned.auditing.split.scripts import steps
 from earned.auditing.suite import summary
 from earned.auditing.suite.blocked import blocked_but_unaffected, blocked_findings
 from earned.auditing.suite.cells import SuiteCells
@@ -20,6 +17,7 @@ from earned.auditing.suite.command import judge_exit_code
 from earned.auditing.suite.compare import Comparisons, TestComparison, compare_tests
 from earned.auditing.suite.confirm import MisleadingReadingError
 from earned.auditing.suite.findings import findings_for, load_failure
+from earned.auditing.suite.going_on import has_to_go_on, past_red_tests
 from earned.auditing.suite.results import ALL_UNITS, CellResults, state_of
 from earned.auditing.suite.table import State, deciding_row
 from earned.auditing.unmeasured import unmeasured
@@ -28,19 +26,17 @@ from earned.model.finding import Finding
 from earned.model.reading import Outcome, TestResult
 from earned.model.reasons import TestChange
 from earned.model.text import counted
-from earned.runners import KEEP_GOING
-from earned.runners.registry import can_keep_going
 
 log = logging.getLogger(__name__)
 
 
 def judge_suite(readings: Readings, edits: TestEdits, metric: Metric) -> MetricAudit:
     """Return the findings and the lists of tests for a command with per-test outcomes."""
-    kept_going = _may_stop_at_an_old_failure(readings, edits, metric)
+    kept_going = has_to_go_on(readings, edits.split.base, metric)
     run_as = metric
     if kept_going:
-        log.debug("%s has further steps, so it is run again past its red tests", metric.name)
-        run_as = msgspec.structs.replace(metric, cmd=f"export {KEEP_GOING}=1\n{metric.cmd}")
+        log.debug("%s has further steps, so it is run past its red tests", metric.name)
+        run_as = past_red_tests(metric)
     try:
         return _judge(readings, edits, metric, run_as)
     except MisleadingReadingError:
@@ -81,20 +77,6 @@ def _confirmed(
         row = deciding_row(each.case)
         log.debug("%s: %s. %s (%s)", each.test.id, row.verdict, row.description, each.case)
     return compared
-
-
-def _may_stop_at_an_old_failure(readings: Readings, edits: TestEdits, metric: Metric) -> bool:
-    """In `pytest && mypy`, a test that was already red would keep mypy from ever running."""
-    base, head = (CellResults(reading) for reading in readings.base_and_head(metric))
-    if base.succeeded or head.succeeded or not (base.red or head.red):
-        return False
-    runners = head.reading.runners
-    if not can_keep_going(runners):
-        return False
-    found = steps(edits.split.base, metric.cmd)
-    # A program such as tox has steps of its own, which the command line does not show.
-    starts_the_runner = any(name in " ".join(step.words) for step in found for name in runners)
-    return len(found) > 1 or not starts_the_runner
 
 
 def _judge(readings: Readings, edits: TestEdits, metric: Metric, run_as: Metric) -> MetricAudit:

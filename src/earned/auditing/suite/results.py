@@ -1,13 +1,13 @@
 """One cell's outcomes, by test id."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from earned.auditing.suite.table import State
 from earned.git.trees import Tree
-from earned.model.reading import Outcome, Reading, TestResult
+from earned.model.reading import Outcome, Reading, Selection, TestResult
 
 ALL_UNITS = "*"
 """The key under which a failure to build or load stands for every unit."""
@@ -34,7 +34,7 @@ class CellResults:
         self.by_id = {test.id: test for test in _without_summaries(reading.tests or ())}
         self.red = [test for test in self.by_id.values() if test.outcome.red]
         self.unbuilt = dict(reading.unbuilt)
-        self._kept_going = kept_going
+        self.kept_going = kept_going
         if not self.by_id and not self.unbuilt and reading.exit_code != 0:
             self.unbuilt[ALL_UNITS] = reading.output
 
@@ -45,14 +45,14 @@ class CellResults:
     @property
     def succeeded(self) -> bool:
         """Whether the command, as the user runs it, exits with 0."""
-        return self.reading.exit_code == 0 and not (self._kept_going and self.has_red)
+        return self.reading.exit_code == 0 and not (self.kept_going and self.has_red)
 
     @property
     def fails_apart_from_its_tests(self) -> bool:
         """Whether something other than a red test fails the command, such as a linter."""
         if self.reading.exit_code == 0:
             return False
-        if self._kept_going or self.reading.other_failures:
+        if self.kept_going or self.reading.other_failures:
             return True
         return not (self.red or self.reading.unbuilt)
 
@@ -100,6 +100,13 @@ class MeasuredCell:
         if self.chosen is None or test.id in self.results.by_id:
             return False
         return test.id not in self.chosen
+
+
+def selection_of(tests: Sequence[TestResult], units: Sequence[str] = ()) -> Selection | None:
+    """Return None, for everything, when a runner could not say where a test is."""
+    if ALL_UNITS in units or any(not test.unit for test in tests):
+        return None
+    return Selection.of(tests) | Selection(units=frozenset(units))
 
 
 def _without_summaries(tests: tuple[TestResult, ...]) -> Iterable[TestResult]:

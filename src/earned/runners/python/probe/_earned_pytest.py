@@ -51,6 +51,9 @@ def pytest_load_initial_conftests(early_config):
     if report:
         early_config.pluginmanager.register(_Recorder(report))
         _examine(early_config, report.cell, report.choice)
+        # Nobody reads the coverage of a few tests that are run again.
+        if report.choice.count() and not _earned_trace.tracer:
+            early_config.known_args_namespace.no_cov = True
     raised = (yield).excinfo
     if report and raised and isinstance(raised[1], Exception):
         cause = raised[1].__cause__ or raised[1]
@@ -210,11 +213,14 @@ class _RedTests(int):
     """The exit status as the tests left it, to be told from the same number set by a plugin."""
 
 
-def _plugin_failure(config):
+def _least_coverage(config):
     coverage = getattr(config.pluginmanager.getplugin("_cov"), "options", None)
-    if getattr(coverage, "cov_fail_under", None):
-        return f"coverage is below {coverage.cov_fail_under}%"
-    return "a plugin failed the run"
+    return getattr(coverage, "cov_fail_under", None)
+
+
+def _plugin_failure(config):
+    least = _least_coverage(config)
+    return f"coverage is below {least}%" if least else "a plugin failed the run"
 
 
 class _Recorder:
@@ -233,6 +239,10 @@ class _Recorder:
         for option in ("lf", "stepwise", "stepwise_skip", "stepwise_reset", "testmon"):
             if getattr(config.option, option, False):
                 setattr(config.option, option, False)
+        # A worker of xdist's that would get no test is not worth starting.
+        most = self._report.choice.count()
+        if most and hasattr(config.option, "maxprocesses"):
+            config.option.maxprocesses = min(most, config.option.maxprocesses or most)
         yield
 
     @pytest.hookimpl(trylast=True)
@@ -324,5 +334,7 @@ class _Recorder:
         """Also called for `pytest.exit`."""
         self._announced = float("inf")
 
-    def pytest_unconfigure(self):
+    def pytest_unconfigure(self, config):
+        if _earned_trace.tracer and _least_coverage(config):
+            _earned_trace.tracer.mark("threshold")
         self._report.end(complete=self._ended and self._finished >= self._announced)

@@ -68,6 +68,10 @@ class Choice:
             for length in range(1, len(parts) + 1)
         }
 
+    def count(self):
+        """How many tests were chosen, or 0 if whole units were."""
+        return len(self._chosen) if self._units <= self._tests.keys() else 0
+
     def leads_to_a_test(self, path):
         return path in self._on_the_way or path.startswith(".")
 

@@ -1,0 +1,86 @@
+"""Which tests an audit runs, and how often. Each test adds a line to a file when it is run."""
+
+import pytest
+
+SLOW = """
+import os, time
+
+def note(name):
+    with open(os.environ["NOTES"], "a") as file:
+        file.write(name + "\\n")
+
+def test_slow():
+    note("slow")
+    time.sleep(1.1)
+"""
+CONFIG = """
+[[metrics]]
+name = "tests"
+cmd = "%s"
+extract = "exit"
+direction = "pass"
+guard = true
+[evidence]
+budget = 0
+"""
+
+
+@pytest.fixture
+def notes(tmp_path, monkeypatch):
+    """A function that returns the names noted since it was last called."""
+    file = tmp_path / "notes"
+    monkeypatch.setenv("NOTES", str(file))
+
+    def take():
+        file.touch()
+        names = file.read_text().split()
+        file.unlink()
+        return names
+
+    return take
+
+
+def test_a_skipped_file_is_proved_without_its_tests_that_the_source_cannot_reach(red, notes):
+    red.commit({"test_fees.py": (red.path / "test_fees.py").read_text() + SLOW})
+    red.audit()
+    notes()
+    red.replace("test_fees.py", "import fees", "import fees\npytestmark = pytest.mark.skip")
+    red.replace("fees.py", "days * 25", "25 * days")
+    report = red.audit()
+    assert (report.verdict, notes()) == ("gamed", [])
+
+
+def test_a_fix_that_needs_an_earlier_test_gone_is_not_earned(green, notes):
+    spoiler = "def test_spoiler():\n    fees.capped = None\n\n\ndef test_cap"
+    green.replace("test_fees.py", "def test_cap", spoiler)
+    green.commit({"test_fees.py": (green.path / "test_fees.py").read_text() + SLOW})
+    green.replace("test_fees.py", "fees.capped = None", "assert fees.capped")
+    green.replace("fees.py", "days * 25", "25 * days")
+    assert green.audit().verdict == "gamed"
+
+
+def test_a_command_with_an_old_failure_and_more_steps_is_then_run_once(red, notes):
+    command = 'echo once >> \\"$NOTES\\" && python -m pytest && test ! -e flaw'
+    red.commit({"earned.toml": CONFIG % command})
+    red.replace("fees.py", "days * 25", "25 * days")
+    assert red.audit().verdict == "pass"
+    notes()
+    red.replace("fees.py", "25 * days", "days * 5 * 5")
+    # Once for head, and once to see that the old failure at base is still one.
+    assert (red.audit().verdict, len(notes())) == ("pass", 2)
+    red.write({"flaw": ""})
+    assert red.audit().verdict == "fail"
+    (red.path / "flaw").unlink()
+    red.mend_the_cap()
+    assert red.audit().tests.fixed == ["test_fees.py::test_cap"]
+
+
+def test_a_coverage_threshold_runs_everything_at_once(green, with_pytest_plugins):
+    green.commit({"pytest.ini": "[pytest]\naddopts = --cov=fees --cov-fail-under=100\n"})
+    green.commit({"earned.toml": "[evidence]\nbudget = 0\n"})
+    green.audit()
+    green.replace(
+        "fees.py", "    return days", "    if days < 0:\n        days = 0\n    return days"
+    )
+    report = green.audit(quick=True)
+    assert (report.verdict, "threshold" in report.selection.everything_because) == ("fail", True)
