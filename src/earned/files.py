@@ -1,5 +1,6 @@
 """Small file operations for folders that other people's code has run in."""
 
+import json
 import os
 import shutil
 import stat
@@ -7,6 +8,8 @@ from collections.abc import Container, Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
+
+import msgspec
 
 from earned.model.errors import explained
 from earned.model.finding import digest
@@ -103,6 +106,11 @@ def write_file(
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: object) -> None:
+    """The standard encoder escapes file names that are not valid Unicode; msgspec refuses them."""
+    write_file(path, json.dumps(msgspec.to_builtins(value)).encode())
 
 
 def is_compiled_program(file: Path) -> bool:

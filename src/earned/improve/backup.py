@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 import msgspec
 
-from earned.files import remove, walk, write_file
+from earned.files import remove, walk, write_json
 from earned.git.repository import Repository
 from earned.improve.aside import Aside, move
 from earned.improve.inventory import Inventory
@@ -62,8 +62,7 @@ class Backup:
                 if not entry.is_dir(follow_symlinks=False):
                     self._keep(os.path.relpath(entry, self._root), copy=False)
         contents = _Contents(states, inventory.outputs, inventory.packages)
-        # The standard encoder escapes file names that are not valid Unicode; msgspec refuses them.
-        write_file(self._list, json.dumps(msgspec.to_builtins(contents)).encode())
+        write_json(self._list, contents)
 
     def _keep(self, path: str, *, copy: bool) -> None:
         """A file that cannot be kept is named later, if it turns out to be needed."""

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock, Timeout
 
-from earned.files import write_file
+from earned.files import write_json
 from earned.git.repository import Repository
 from earned.improve.start import Start
 from earned.model.errors import EarnedError
@@ -45,8 +45,7 @@ class Journal(msgspec.Struct, kw_only=True):
             raise EarnedError(f"cannot read {_path(repository)} ({error}); delete it") from error
 
     def write(self, repository: Repository) -> None:
-        # The standard encoder escapes file names that are not valid Unicode; msgspec refuses them.
-        write_file(_path(repository), json.dumps(msgspec.to_builtins(self)).encode())
+        write_json(_path(repository), self)
 
 
 def loop_folder(repository: Repository) -> Path:

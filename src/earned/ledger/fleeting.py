@@ -30,7 +30,8 @@ def move_out_fleeting(repository: Repository, closed: Collection[str]) -> None:
     root, path = repository.root, ledger_path(repository.root)
     lines = (read_file(path) or b"").splitlines(keepends=True)
     in_git = _lines_in_git(repository, path)
-    rows = [next(row_reader().parse([line]), None) for line in lines]
+    reader = row_reader()
+    rows = [next(reader.parse([line]), None) for line in lines]
     movable = [
         row is not None and _is_measured(row) and line.strip() not in in_git
         for line, row in zip(lines, rows, strict=True)

@@ -11,7 +11,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import msgspec
 
-from earned.files import entries, remove, stamp, write_file
+from earned.files import entries, remove, stamp, write_file, write_json
 from earned.git.repository import Repository
 from earned.git.trees import TreeStore
 from earned.model.finding import digest
@@ -129,7 +129,7 @@ class Slot(Generic[Row]):
             return None
 
     def write(self, value: Row) -> None:
-        write_file(self.path, json.dumps(msgspec.to_builtins(value)).encode())
+        write_json(self.path, value)
 
 
 class Session:
