@@ -15,7 +15,7 @@ from earned.measure.measurer import Measurer
 from earned.measure.memory import SuiteMemory
 from earned.model.reading import Problem, Reading, Selection
 from earned.model.text import listed
-from earned.reach.selection import Affected
+from earned.reach.affected import Affected
 
 log = logging.getLogger(__name__)
 

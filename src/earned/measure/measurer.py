@@ -26,7 +26,7 @@ from earned.model.finding import digest
 from earned.model.reading import Problem, Reading, Selection
 from earned.model.text import listed
 from earned.process.command import Finished
-from earned.reach.selection import Affected, affected_without_a_record
+from earned.reach.affected import Affected, affected_without_a_record
 from earned.runners.base import Request
 from earned.runners.environments.registry import ECOSYSTEMS
 from earned.workspace.borrowed import BorrowedPath

@@ -15,10 +15,11 @@ from earned.git.trees import Tree
 from earned.languages.effects import Everything, Place
 from earned.model.reading import Reading
 from earned.reach import recording
+from earned.reach.affected import Affected
 from earned.reach.analyses import Analyses
 from earned.reach.modules import ModuleSelector
 from earned.reach.record import RecordedRun, calls, traced_id
-from earned.reach.selection import Affected, affected_by
+from earned.reach.selection import affected_by
 from earned.reach.store import RecordStore
 from earned.reach.traces import NEEDS_EVERY_TEST, SESSION, Traces
 from earned.runners import KEEP_GOING

@@ -16,13 +16,14 @@ whatever runs on loading. Besides `reads` for each module, the probes write thes
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from posixpath import basename, dirname, splitext
+from posixpath import dirname, splitext
 
-from earned.config.paths import is_prose, role_by_name
+from earned.config.paths import is_prose
 from earned.git.trees import Tree
-from earned.languages import LANGUAGES, MANIFESTS, is_lock_file
+from earned.languages import LANGUAGES
 from earned.languages.effects import Edit, Everything
 from earned.languages.modules import Confined, Modules
+from earned.reach.plain_files import sets_how_tests_run
 from earned.reach.record import RecordedRun
 from earned.reach.traces import SESSION
 
@@ -56,7 +57,7 @@ class ModuleSelector:
         if path in self._recorded.units:
             return False
         if edit.old is None or edit.new is None:
-            if _sets_how_tests_run(path):
+            if sets_how_tests_run(path):
                 return False
             self._consider_presence(edit)
         elif not self._consider_content(path):
@@ -111,12 +112,12 @@ class ModuleSelector:
         return self._only_tests(self._reading(paths), what)
 
     def _consider_content(self, path: str) -> bool:
-        is_module = self._modules.is_module(path) and not _sets_how_tests_run(path)
+        is_module = self._modules.is_module(path) and not sets_how_tests_run(path)
         if not is_module and self._recorded.was_opened(path) is False:
             self._charge([f"seeks {path}"], path)
         elif self._modules.only_describes(path):
             self._charge([f"reads {path}", "opaque"], path)
-        elif _sets_how_tests_run(path):
+        elif sets_how_tests_run(path):
             return False
         elif self._recorded.saw(f"reads {path}"):
             self._consider_used_file(path)
@@ -202,10 +203,6 @@ class ModuleSelector:
     @cached_property
     def _folders(self) -> set[str]:
         return {folder for path in self._recorded.files for folder in _folders_of(path)}
-
-
-def _sets_how_tests_run(path: str) -> bool:
-    return role_by_name(path) == "config" or basename(path) in MANIFESTS or is_lock_file(path)
 
 
 def _folders_of(path: str) -> list[str]:

@@ -8,9 +8,9 @@ from earned.config.paths import is_code, is_prose
 from earned.git.trees import Tree
 from earned.languages.effects import Edit, Everything
 from earned.model.reading import Outcome, Reading, Selection, TestResult, unit_of_test
+from earned.reach.affected import Affected
 from earned.reach.analyses import Analyses
 from earned.reach.record import Record, RecordedRun, line_of, traced_id
-from earned.reach.selection import Affected
 from earned.reach.traces import SESSION, Traces, packed, unpacked
 from earned.runners.base import Request
 

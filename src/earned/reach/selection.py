@@ -1,87 +1,26 @@
 """From a recorded tree and its difference to another, the tests that may now end differently."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cached_property
-from posixpath import basename, dirname, splitext
+from posixpath import basename, dirname
 
 from earned.config.paths import (
-    cannot_affect_tests,
     is_code,
-    is_named_as_test,
-    is_prose,
-    role_by_name,
 )
 from earned.git.trees import FileChange, Tree
-from earned.languages import MANIFESTS, is_lock_file, language_of
+from earned.languages import MANIFESTS, language_of
 from earned.languages.effects import Edit, Effects, Everything, Line
 from earned.model.reading import TestResult
 from earned.model.text import decode
+from earned.reach.affected import MOST_CHANGED_FILES, Affected
 from earned.reach.analyses import Analyses
 from earned.reach.folders import marks_taking
 from earned.reach.modules import ModuleSelector
+from earned.reach.plain_files import PlainFiles, is_cosmetic, is_only_for_people
 from earned.reach.record import RecordedRun, calls, line_of
 from earned.reach.traces import SESSION, UNWATCHED
-from earned.syntax.same_code import same_code
-from earned.workspace.ignored import NATIVE_SUFFIXES
 
-_MOST_CHANGED_FILES = 300
 _WAYS_OF_ASKING = ("seeks", "measures", "reads")
-_NOTICES = ("AUTHORS", "CONTRIBUTORS", "COPYING", "LICENCE", "LICENSE", "NOTICE", "TODO")
-
-
-@dataclass(frozen=True)
-class Affected:
-    """The tests that a difference can affect. Ask with `test in affected`."""
-
-    tests: frozenset[str] = frozenset()
-    everything_because: str = ""
-    units: frozenset[str] = frozenset()
-    """Those that may hold tests which the recorded tree does not have."""
-    load_all: bool = False
-    """Whether code that runs on loading changed, so that any unit may fail to load."""
-    only_prose: bool = False
-    is_unnoticed: bool = False
-    """Whether nothing in the command, be it a test or not, is known to use what changed."""
-    known: frozenset[str] | None = field(default=None, repr=False)
-    """The ids in the recorded tree. Any other test counts as affected."""
-
-    def __contains__(self, test: TestResult) -> bool:
-        is_unknown = self.known is not None and test.id not in self.known
-        return bool(self.everything_because) or test.id in self.tests or is_unknown
-
-
-def _is_prose(path: str) -> bool:
-    return is_prose(path) or basename(path).removesuffix(".txt") in _NOTICES
-
-
-def affected_without_a_record(old: Tree, new: Tree) -> Affected:
-    changes = old.changes_to(new)
-    if len(changes) <= _MOST_CHANGED_FILES and all(_is_cosmetic(old, each) for each in changes):
-        prose = [basename(change.path) for change in changes if _is_prose(change.path)]
-        if not _code_naming(old, prose):
-            return Affected()
-    return Affected(everything_because="there is no record yet of what each test runs")
-
-
-def _is_cosmetic(tree: Tree, change: FileChange) -> bool:
-    old, new = (decode(tree.store.content(each)) if each else "" for each in change[1:])
-    if _is_prose(change.path):
-        return role_by_name(change.path) is None and ">>>" not in old + new
-    if not change.old or not change.new or change.old.mode != change.new.mode:
-        return False
-    return same_code(change.path, old, new)
-
-
-def _is_cosmetic_code(edit: Edit) -> bool:
-    if edit.old is None or edit.new is None:
-        return False
-    return same_code(edit.path, decode(edit.old), decode(edit.new))
-
-
-def _code_naming(tree: Tree, names: list[str]) -> list[str]:
-    found = tree.grep(*names)
-    return [path for path in found if language_of(path) and basename(path) not in MANIFESTS]
 
 
 def affected_by(recorded: RecordedRun, other: Tree, analyses: Analyses) -> Affected:
@@ -97,7 +36,7 @@ class _Selector:
         self._other = other
         self._analyses = analyses
         self._changes = recorded.tree.changes_to(other)
-        self._all_units = {test.unit for test in recorded.tests}
+        self._plain_files = PlainFiles(recorded)
         self._used_outside_tests = recorded.marks_of(SESSION)
         self._marks: set[str] = set()
         self._owners: set[str] = set()
@@ -108,16 +47,18 @@ class _Selector:
         self._by_module = ModuleSelector.of(recorded, other)
 
     def select(self) -> Affected:
-        if len(self._changes) > _MOST_CHANGED_FILES:
-            raise Everything(f"more than {_MOST_CHANGED_FILES} files changed")
+        if len(self._changes) > MOST_CHANGED_FILES:
+            raise Everything(f"more than {MOST_CHANGED_FILES} files changed")
         self._other.store.load(entry for change in self._changes for entry in change[1:])
         for change in self._changes:
             self._consider(change)
+        self._find_owners()
+        self._owners.update(f"unit {unit}" for unit in self._plain_files.whole_units)
+        self._units |= self._plain_files.possible_units
         if self._by_module:
             self._owners |= self._by_module.owners_besides(self._owners)
             self._units |= self._by_module.possible_units
             self._load_all |= self._by_module.has_edited_a_module
-        self._find_owners()
         lines = {line for owner in self._owners if (line := line_of(owner))}
         if self._edits or lines:
             self._follow_code(lines)
@@ -130,16 +71,10 @@ class _Selector:
             tests=frozenset(self._tests),
             units=frozenset(self._units),
             load_all=self._load_all,
-            only_prose=all(map(_is_prose, paths)),
-            is_unnoticed=all(map(self._is_unnoticed, self._changes)),
+            only_prose=all(map(is_only_for_people, paths)),
+            is_unnoticed=all(map(self._plain_files.is_unnoticed, paths)),
             known=frozenset(test.id for test in self._recorded.tests),
         )
-
-    def _is_unnoticed(self, change: FileChange) -> bool:
-        if _is_prose(change.path):
-            return not self._recorded.was_opened(change.path)
-        # An interpreter does not open a file whose bytecode it has.
-        return not is_code(change.path) and self._is_out_of_use(change.path)
 
     def _charge(self, marks: Iterable[str], what: str) -> None:
         """Choose the owners of these marks, once `_find_owners` is called."""
@@ -174,7 +109,8 @@ class _Selector:
         if self._analyses.for_file(path) and self._recorded.loaded:
             self._consider_code(edit)
         else:
-            self._consider_other_file(edit)
+            self._charge([f"measures {path}"], path)
+            self._plain_files.consider(edit)
 
     def _changes_only_other_tools(self, edit: Edit) -> bool:
         analysis = self._analyses.for_settings(edit.path)
@@ -196,7 +132,7 @@ class _Selector:
         path = edit.path
         # Otherwise the analysis finds the same, and sooner.
         counts_as_a_whole = self._recorded.saw(f"runs {path}") or basename(path) in MANIFESTS
-        if counts_as_a_whole and _is_cosmetic_code(edit):
+        if counts_as_a_whole and is_cosmetic(edit):
             return
         self._charge([f"runs {path}"], path)
         if basename(path) in MANIFESTS:
@@ -207,67 +143,6 @@ class _Selector:
             self._units.add(path)
         else:
             self._edits.append(edit)
-
-    def _consider_other_file(self, edit: Edit) -> None:
-        path = edit.path
-        comes_or_goes = edit.old is None or edit.new is None
-        was_read = self._recorded.saw(f"reads {path}")
-        self._charge([f"measures {path}"], path)
-        if not comes_or_goes and self._is_out_of_use(path):
-            return
-        if role_by_name(path) == "config" or basename(path) in MANIFESTS or is_lock_file(path):
-            if not cannot_affect_tests(path):
-                raise Everything(f"{path} may set how the tests run")
-        elif _is_prose(path) and role_by_name(path) is None:
-            self._consider_prose(path, comes_or_goes)
-        elif comes_or_goes and any(map(self._recorded.saw, marks_taking(path))):
-            # Whatever its name, it may hold tests.
-            if self._is_like_a_unit(path):
-                self._select_unit(path)
-        elif comes_or_goes and is_named_as_test(path) and self._is_like_a_unit(path):
-            self._select_unit(path)
-        elif comes_or_goes and self._recorded.sees_absences and not _is_compiled(path):
-            self._consider_presence(edit)
-        elif comes_or_goes and not self._is_only_read(edit):
-            raise Everything(f"{path} was added or removed, and a test may look for it")
-        elif not was_read and not _is_cosmetic_code(edit):
-            raise Everything(f"{path} changed, and no test was seen to read it")
-        if path in self._all_units:
-            self._select_unit(path)
-
-    def _is_out_of_use(self, path: str) -> bool:
-        """Whether no process opened the file. A build may know a file by its time alone."""
-        recorded = self._recorded
-        is_plain = recorded.sees_absences and not _is_compiled(path)
-        return is_plain and recorded.was_opened(path) is False and path not in self._all_units
-
-    def _consider_presence(self, edit: Edit) -> None:
-        """The tests that look for the file, list its folder or read it are already chosen."""
-        path = edit.path
-        if edit.old is None:
-            # A plugin may find tests in a file of any kind.
-            if self._recorded.loaded or self._is_like_a_unit(path):
-                self._units.add(path)
-        elif not self._recorded.saw(f"reads {path}") and not self._is_out_of_use(path):
-            raise Everything(f"{path} was removed, and no test was seen to read it")
-
-    def _is_only_read(self, edit: Edit) -> bool:
-        """Whether a data file goes which tests were seen to open, and which no code names."""
-        if edit.new is not None or not self._recorded.saw(f"reads {edit.path}"):
-            return False
-        if role_by_name(edit.path) != "grader" and edit.path not in self._all_units:
-            return False
-        return not _code_naming(self._recorded.tree, [basename(edit.path)])
-
-    def _consider_prose(self, path: str, comes_or_goes: bool) -> None:
-        if comes_or_goes and self._is_like_a_unit(path):
-            self._select_unit(path)
-        may_be_missed = comes_or_goes and not self._recorded.sees_absences
-        if may_be_missed and (naming := _code_naming(self._recorded.tree, [basename(path)])):
-            raise Everything(f"{path} was added or removed, and {naming[0]} names it")
-
-    def _is_like_a_unit(self, path: str) -> bool:
-        return splitext(path)[1] in {splitext(unit)[1] for unit in self._all_units}
 
     def _select_unit(self, unit: str) -> None:
         self._owners.add(f"unit {unit}")
@@ -325,19 +200,12 @@ class _Selector:
         """Those that may have used anything: not traced, or with a child that was not."""
         recorded = self._recorded
         paths = [change.path for change in self._changes]
-        if all(_is_prose(path) and recorded.was_opened(path) is False for path in paths):
+        if all(is_only_for_people(path) and recorded.was_opened(path) is False for path in paths):
             return []
         # Code that is not in the tree was built, and from what was not seen.
         built = [f"reads {path}" for path in recorded.read_outside_the_tree() if is_code(path)]
         tests = list(recorded.tests_of(recorded.owners_of([UNWATCHED, *built])))
         return tests + [test for test in recorded.tests if not recorded.has_traced(test)]
-
-
-def _is_compiled(path: str) -> bool:
-    """Whether it is native code or its source, or tells an interpreter what is installed."""
-    language = language_of(path)
-    is_native = path.endswith(NATIVE_SUFFIXES) or bool(language and language.is_native)
-    return is_native or "-info/" in path
 
 
 def _folders_of(tree: Tree) -> set[str]:
