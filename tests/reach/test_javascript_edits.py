@@ -12,6 +12,10 @@ ANY_LOADER = None
 # The file, the text to replace, its replacement, and the functions and exports that change.
 EDITS = [
     ("function f(a: A): B { return a as C }", "A): B", "X): Y", ""),
+    ("function f(a) { return a.b }", "a.b", "(a as A).b", ""),
+    ("function f(a) { return a?.b.c }", "a?.b", "(a?.b as B)", "f"),
+    ("export default () => 1", "1", "2", "default"),
+    ("export default () => 1", "()", "(a)", "+default"),
     ("interface I { a: 1 }\nexport type T = 1\nrun()", "1", "2", ""),
     ("import type { A } from './noisy'\nrun()", "import type { A } from './noisy'", "", ""),
     ("export type * from './a'\nrun() // old", "old", "new", ""),

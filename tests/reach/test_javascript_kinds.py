@@ -35,6 +35,12 @@ KINDS = {
         "export function f() { return 1 }",
         {"index.mjs": "export * from './a.mjs'"},
     ),
+    "unnamed_function": one_to_two(
+        "node vitest",
+        "import f from './a.mjs'; const value = f();",
+        "a.mjs",
+        "export default () => 1",
+    ),
     "renamed_constant": one_to_two(
         "node",
         TAKE_F,
@@ -229,7 +235,8 @@ def test_of_the_files_that_load_a_module_only_those_that_enter_the_function_run(
     else:
         give, take = "export const %s = () => 1;", "import { %s } from '../a.mjs';"
     module = "a.js" if runner == "jest" else "a.mjs"
-    project.write({module: give % "f" + "\n" + give % "g"})
+    # Jest opens the file again, to show the line that warned.
+    project.write({module: "\n".join([give % "f", give % "g", "console.warn('Hello');"])})
     for name in "fg":
         project.write(checking(runner, name, f"{take % name} const value = {name}();"))
     turn(project, cmd)

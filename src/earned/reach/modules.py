@@ -114,7 +114,7 @@ class ModuleSelector:
     def _consider_content(self, path: str) -> bool:
         is_module = self._modules.is_module(path) and not sets_how_tests_run(path)
         if not is_module and self._recorded.was_opened(path) is False:
-            self._charge([f"seeks {path}"], path)
+            self._charge([f"measures {path}"], path)
         elif self._modules.only_describes(path):
             self._charge([f"reads {path}", "opaque"], path)
         elif sets_how_tests_run(path):
@@ -130,7 +130,7 @@ class ModuleSelector:
         return True
 
     def _consider_used_file(self, path: str) -> None:
-        self._charge([f"quotes {path}", f"seeks {path}"], path)
+        self._charge([f"quotes {path}", f"measures {path}"], path)
         if self._modules.is_module(path):
             self.possible_units.add(path)
         if not (effect := self._modules.effect_of(path)):
@@ -144,7 +144,7 @@ class ModuleSelector:
         for user, own_effect in self._modules.users_of(path, effect.exports).items():
             reached |= self._meeting(user, own_effect)
             # A library that finds modules for itself may go through all that they export.
-            found = [f"seeks {user}", *(f"lists {folder}" for folder in _folders_of(user))]
+            found = [*_asking_for(user), *(f"lists {folder}" for folder in _folders_of(user))]
             reached |= self._recorded.owners_of(found)
         self._owners |= reached & self._loading([path], path)
 
@@ -176,7 +176,7 @@ class ModuleSelector:
     def _consider_unused_module(self, path: str) -> None:
         if self._may_be_used(path) or self._modules.is_found_by_name(path):
             raise Everything(f"{path} changed, and the runner may use it")
-        self._charge([f"seeks {path}", "opaque"], path)
+        self._charge([f"measures {path}", "opaque"], path)
         self.possible_units.add(path)
         if self._recorded.record.turns and not self._modules.effect_of(path):
             self._owners |= self._loading([path], path)
@@ -190,7 +190,7 @@ class ModuleSelector:
         folders = _folders_of(path)
         # A folder comes with its first file, and may go with any.
         moving = [each for each in folders[:-1] if edit.new is None or each not in self._folders]
-        marks = [f"seeks {each}" for each in (path, *moving)]
+        marks = [mark for each in (path, *moving) for mark in _asking_for(each)]
         marks += [f"lists {dirname(each)}" for each in (path, *moving)]
         marks += [f"reads {folder}" for folder in folders]
         self._charge(marks if is_prose(path) else [*marks, "opaque"], path)
@@ -203,6 +203,10 @@ class ModuleSelector:
     @cached_property
     def _folders(self) -> set[str]:
         return {folder for path in self._recorded.files for folder in _folders_of(path)}
+
+
+def _asking_for(path: str) -> list[str]:
+    return [f"seeks {path}", f"measures {path}"]
 
 
 def _folders_of(path: str) -> list[str]:

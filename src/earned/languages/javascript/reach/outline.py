@@ -139,6 +139,8 @@ def _statements(node: SgNode) -> Iterator[Statement]:
         name = _bound_name(declared) if declared else ""
         is_default = any(child.kind() == "default" for child in node.children())
         exported = ("default" if is_default else name) if is_export and name else ""
+        if is_export and is_default and (value := node.field("value")) and _is_inert(value):
+            exported = "default"
         yield Statement(name, code.tokens, code.mentions, code.functions, exported=exported)
 
 
@@ -222,7 +224,7 @@ def _code(name: str, nodes: list[SgNode]) -> Code:
         kind = node.kind()
         if kind in _ONLY_TYPES or kind == ";" or is_comment(node):
             continue
-        if kind in _VALUES_WITH_A_TYPE:
+        if _only_gives_a_type(node):
             pending.append(parts(node)[0])
             continue
         children: list[SgNode] = node.children()
@@ -242,6 +244,15 @@ def _code(name: str, nodes: list[SgNode]) -> Code:
             code.tokens.append(f"({kind}")
             pending += [")", *reversed(children)]
     return code
+
+
+def _only_gives_a_type(node: SgNode) -> bool:
+    if node.kind() != "parenthesized_expression":
+        return node.kind() in _VALUES_WITH_A_TYPE
+    # Parentheses end an optional chain.
+    return (
+        any(part.kind() in _VALUES_WITH_A_TYPE for part in parts(node)) and "?." not in node.text()
+    )
 
 
 def _length(function: SgNode) -> int:
@@ -268,6 +279,8 @@ def _name_of(function: SgNode) -> str:
             return field_text(owner, "name")
         words = [child.kind() for child in function.children() if child.kind() in ("get", "set")]
         return "_".join([*words, name])
+    if not name and outer and outer.kind() == "export_statement":
+        return "default"
     if not name and outer and outer.kind() in _NAMING_FIELDS:
         name = field_text(outer, _NAMING_FIELDS[outer.kind()])
     return name.rpartition(".")[2]

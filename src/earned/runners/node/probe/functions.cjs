@@ -6,6 +6,8 @@ const { before, callers, inside, write } = require("./marks.cjs");
 const { post } = inspector.Session.prototype;
 // These read each test's text, to show it or to see which fixtures it takes.
 const READS_EVERY_TEST = /\/node_modules\/(@vitest\/runner|vitest|mocha)\//;
+// What compilers call the function of `export default () => {}`.
+const UNNAMED_EXPORT = /^(?![gs]et_)\w*_default(__|\d*)$|^default_\d+$/;
 // V8 holds on to every function that ran until it is stopped, but a restart walks the whole heap.
 const FILES_BETWEEN_RESTARTS = 40;
 
@@ -79,7 +81,8 @@ function noticeShownText(global) {
 
 /** The last part of a name that V8 inferred, such as `exports.total`, with `_` for a space. */
 function plainName({ functionName }) {
-  return functionName.replace(/.*\./, "").replace(/^([gs]et) /, "$1_");
+  const name = functionName.replace(/.*\./, "").replace(/^([gs]et) /, "$1_");
+  return UNNAMED_EXPORT.test(name) ? "default" : name;
 }
 
 /** A name is given once for each function that has it, and only if none of those ran. */

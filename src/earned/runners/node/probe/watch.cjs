@@ -10,7 +10,8 @@ const { before, callers, inside, wasMade, write } = require("./marks.cjs");
 const CALLS = {
   reads: ["readFile", "open", "copyFile", "cp"],
   lists: ["readdir", "opendir"],
-  seeks: ["stat", "lstat", "exists", "access", "realpath"],
+  seeks: ["exists", "access", "realpath"],
+  measures: ["stat", "lstat"],
 };
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 const PASSES_CALLS_ON = /^node:(internal\/)?fs\b|\/node_modules\/graceful-fs\//;
@@ -20,8 +21,8 @@ const NODE_LOADER = /^node:internal\/modules\//;
 const inPackages = (names) => new RegExp(`/node_modules/(${names.split(/\s+/).join("|")})/(?!.*node_modules)`);
 const LOADER = inPackages("jest-runtime jest-resolve jest-util @jest/transform @babel/core browserslist tsx");
 const READS_SETTINGS = inPackages("jest-resolve @babel/core gensync browserslist");
-// It opens every file, to find the project's modules.
-const CRAWLER = inPackages("jest-haste-map");
+// One opens every file to find the project's modules, and the other to show the lines of a message.
+const ONLY_LOOKS = inPackages("jest-haste-map jest-message-util");
 // A package that is missing here only makes more tests run.
 const RUNNER = inPackages(`vite vite-node vitest @vitest rollup rolldown esbuild tinypool chokidar fdir
   tinyglobby fast-glob @nodelib glob path-scurry test-exclude jest jest-[^/]+ @jest @babel graceful-fs
@@ -45,8 +46,8 @@ function marksOfTest(verb, name, owner) {
   if (verb === "lists") return [`lists ${name}`];
   const caller = nearestCaller();
   const isLoading = isByALoader(caller);
-  if (verb === "seeks") {
-    return isLoading || (SCRIPT.test(name) && RUNNER.test(caller)) ? [] : [`seeks ${name}`];
+  if (verb !== "reads") {
+    return isLoading || (SCRIPT.test(name) && RUNNER.test(caller)) ? [] : [`${verb} ${name}`];
   }
   // Nothing in it that merely describes the package can change what they make of it.
   if (name.endsWith("package.json") && READS_SETTINGS.test(caller)) return [];
@@ -60,8 +61,9 @@ function marksOfTest(verb, name, owner) {
 /** The same while no test runs. */
 function marksOfSession(verb, name) {
   const stack = callers();
+  if (stack.some((file) => ONLY_LOOKS.test(file))) return [];
   if (!isByTheRunner(stack)) return [`${verb} ${name}`];
-  return verb === "reads" && !stack.some((file) => CRAWLER.test(file)) ? [`opens ${name}`] : [];
+  return verb === "reads" ? [`opens ${name}`] : [];
 }
 
 function watchFiles(use, opaque) {
