@@ -253,6 +253,99 @@ KINDS = {
         {"data/marker": None},
         everything=not ON_LINUX,
     ),
+    "data_beneath_a_cache": Kind(
+        {
+            "data/k.txt": "1",
+            "keeper.py": "import functools\ndef _load(): return open('data/k.txt').read()\n"
+            "@functools.cache\ndef setting(): return _load()",
+        },
+        "import keeper\ndef test_first(): keeper.setting()\ndef test_it(): assert keeper.setting() == '1'",
+        {"data/k.txt": "2"},
+    ),
+    "cached_by_hand": Kind(
+        {"by_hand.py": "import functools\ndef _work(): return 1\nworked = functools.lru_cache(9)(_work)"},
+        "import by_hand\ndef test_first(): by_hand.worked()\ndef test_it(): assert by_hand.worked() == 1",
+        {"by_hand.py": ("return 1", "return 2")},
+    ),
+    "source_read_twice": Kind(
+        {"quoted.py": "def say(): pass"},
+        "import inspect, quoted\ndef test_first(): inspect.getsource(quoted)\n"
+        "def test_it(): assert '#' not in inspect.getsource(quoted)",
+        {"quoted.py": ("pass", "pass  # later")},
+    ),
+    "module_by_a_built_name": Kind(
+        {"tongue_fr.py": "OUI = 1", "tongues.py": "import importlib\ndef of(x): return importlib.import_module('tongue_' + x)"},
+        "import tongues\ndef test_first(): tongues.of('fr')\ndef test_it(): assert vars(tongues.of('fr'))['oui'.upper()] == 1",
+        {"tongue_fr.py": ("1", "2")},
+    ),
+    "module_that_was_missing": Kind(
+        {}, "import importlib.util\ndef test_it(): assert not importlib.util.find_spec('ex' + 'tra')", {"extra.py": ""}
+    ),
+    "thread_that_lives_on": Kind(
+        {
+            "worker.py": "import queue, threading\nASKED, TOLD, STARTED = queue.Queue(), queue.Queue(), threading.Event()\n"
+            "def _serve():\n    STARTED.set()\n    while True: TOLD.put(ASKED.get() + 1)\n"
+            "def begin(): threading.Thread(target=_serve, daemon=True).start(); STARTED.wait()"
+        },
+        "import worker\ndef test_first(): worker.begin()\ndef test_it(): worker.ASKED.put(1); assert worker.TOLD.get() == 2",
+        {"worker.py": ("+ 1", "+ 2")},
+    ),
+    "annotation_loses_its_import": Kind(
+        {"hinted.py": "from fractions import Fraction\nclass Share:\n    part: 'Fraction'"},
+        "import hinted, typing\ndef test_it(): assert typing.get_type_hints(hinted.Share)",
+        {"hinted.py": ("from fractions import Fraction\n", "")},
+    ),
+    "annotations_become_text": Kind(
+        {"plain_types.py": "import dataclasses\n@dataclasses.dataclass\nclass Crate:\n    n: int"},
+        "import dataclasses, plain_types\ndef test_it(): assert dataclasses.fields(plain_types.Crate)[0].type is int",
+        {"plain_types.py": ("import d", "from __future__ import annotations\nimport d")},
+    ),
+    "dropped_copy": Kind(
+        {"options.py": "USUAL = {}\ndef tuned():\n    mine = dict(USUAL)\n    mine['a'] = 1"},
+        "import options\ndef test_first(): options.tuned()\ndef test_it(): assert not options.USUAL",
+        {"options.py": ("dict(USUAL)", "USUAL")},
+    ),
+    "list_of_the_class": Kind(
+        {"basket.py": "class Basket:\n    fruit = []\n    def drop_in(self): self.fruit = [1]"},
+        "import basket\ndef test_first(): basket.Basket().drop_in()\ndef test_it(): assert not basket.Basket().fruit",
+        {"basket.py": ("self.fruit = [1]", "self.fruit.append(1)")},
+    ),
+    "changes_what_it_is_given": Kind(
+        {"ranks.py": "def best(marks): return max(marks)"},
+        "import pytest, ranks\n@pytest.fixture(scope='module')\ndef marks(): return [2, 1]\n"
+        "def test_first(marks): ranks.best(marks)\ndef test_it(marks): assert marks[0] == 2",
+        {"ranks.py": ("return max(marks)", "marks.sort()")},
+    ),
+    "one_more_draw": Kind(
+        {"tickets.py": "import itertools\nNUMBERS = itertools.count()\ndef peek(): pass"},
+        "import tickets\ndef test_first(): tickets.peek()\ndef test_it(): assert next(tickets.NUMBERS) == 0",
+        {"tickets.py": ("pass", "return NUMBERS.__next__()")},
+    ),
+    "dropped_import": Kind(
+        {"formats.py": "KNOWN = []", "gif.py": "import formats\nformats.KNOWN.append('gif')", "viewer.py": "import gif"},
+        "import formats, viewer\ndef test_it(): assert formats.KNOWN",
+        {"viewer.py": ""},
+        everything=True,
+    ),
+    "sets_up_a_library": Kind(
+        {"dialects.py": "import csv\ndef _enrol(): csv.register_dialect('ours', delimiter=';')\n_enrol()"},
+        "import csv, dialects\ndef test_it(): assert csv.get_dialect('ours').delimiter == ';'",
+        {"dialects.py": (";", "|")},
+        everything=True,
+    ),
+    "kept_by_a_library": Kind(
+        {"pages.d/page.html": "1", "pages_of.py": "import jinja2\nPAGES = jinja2.Environment(loader=jinja2.FileSystemLoader('pages.d'), auto_reload=False)"},
+        "from pages_of import PAGES\ndef test_first(): PAGES.get_template('page.html')\n"
+        "def test_it(): assert PAGES.get_template('page.html').render() == '1'",
+        {"pages.d/page.html": "2"},
+        everything=True,
+    ),
+    "patch_left_on": Kind(
+        {"clock.py": "NOW = 1", "freezer.py": "def freeze(): pass"},
+        "import clock, freezer\ndef test_first(): freezer.freeze()\ndef test_it(): assert clock.NOW == 1",
+        {"freezer.py": "from unittest import mock\ndef freeze(): mock.patch('clo' + 'ck.NOW', 2).start()"},
+        everything=True,
+    ),
     "read_from_c": Kind(
         {"data/c.txt": "1"},
         "import ctypes, os\ndef test_it(): assert os.read(ctypes.CDLL(None).open(b'data/c.txt', 0), 9) == b'1'",

@@ -32,7 +32,7 @@ def values_of(source):
 
 
 class Observed:
-    units = modules = files = ()
+    units = modules = files = loaded_before_the_tests = ()
 
     def __init__(self, rows):
         self.rows = rows
@@ -44,6 +44,9 @@ class Observed:
         constants = (own for own, row in enumerate(self.rows) if not row[0])
         calling = (own for own in constants if function in functions_behind(self.rows, own))
         return [Line("m.py", own + 1) for own in calling]
+
+    def fetchers_of(self, module):
+        return ()
 
     def functions_called_by(self, path, lines):
         return ()

@@ -45,6 +45,13 @@ class Observed(Protocol):
     @property
     def files(self) -> Collection[str]: ...
 
+    @property
+    def loaded_before_the_tests(self) -> Collection[str]:
+        """The project's files that were loaded as the tests were collected."""
+
+    def fetchers_of(self, module: str) -> Collection[Place | Line]:
+        """The code that asked for a module of this last name, other than by an import statement."""
+
     def sources(self) -> Mapping[str, bytes]:
         """The project's files that were loaded or run."""
 
@@ -69,6 +76,8 @@ class Effects:
     """Those that may now stand for something else. In a unit, one may name a test or a class."""
     values: set[str] = field(default_factory=set)
     """The names of changed values, which a template or another data file could use."""
+    leaking: set[Place] = field(default_factory=set)
+    """Functions that may now leave something else behind, in an object or a folder of a test's."""
     whole_units: set[str] = field(default_factory=set)
     growing_units: set[str] = field(default_factory=set)
     """Those that may have gained tests, or lost some."""
@@ -88,9 +97,9 @@ class Analysis(Protocol):
         """Whether an edit to a manifest changes only the settings of tools that run no test."""
 
     def follow(
-        self, edits: list[Edit], changed_lines: Collection[Line], observed: Observed
+        self, edits: list[Edit], fed: Collection[Line | Place], observed: Observed
     ) -> Effects:
-        """All that the edits can affect, and the statements whose input changed.
+        """All that the edits can affect, and the code that was `fed` a file which has changed.
 
         Raises `Everything` in doubt.
         """

@@ -38,6 +38,8 @@ class PlainFiles:
         comes_or_goes = edit.old is None or edit.new is None
         if not comes_or_goes and self._is_out_of_use(path):
             return
+        if self._recorded.saw(f"lends {path}") and role_by_name(path) != "grader":
+            raise Everything(f"a library reads {path}, and may keep it from test to test")
         if sets_how_tests_run(path):
             if not cannot_affect_tests(path):
                 raise Everything(f"{path} may set how the tests run")

@@ -10,7 +10,7 @@ import msgspec
 from earned.git.trees import Tree
 from earned.languages.effects import Line, Place
 from earned.model.reading import Reading, TestResult
-from earned.reach.traces import packed, unpacked
+from earned.reach.traces import SESSION, packed, unpacked
 
 _FEW_MARKS = 8
 _REPEAT = re.compile(r" #\d+$")
@@ -63,6 +63,11 @@ def traced_id(test: TestResult) -> str:
 
 def calls(function: Place) -> str:
     return f"calls {function.name} {function.path}"
+
+
+def _place_in(mark: str) -> Place:
+    _, name, path = mark.split(" ", 2)
+    return Place(path, name)
 
 
 def line_of(owner: str) -> Line | None:
@@ -163,12 +168,8 @@ class RecordedRun:
 
     @cached_property
     def _functions(self) -> dict[int, Place]:
-        functions = {}
-        for number, mark in enumerate(self.record.marks):
-            if mark.startswith("calls "):
-                _, name, path = mark.split(" ", 2)
-                functions[number] = Place(path, name)
-        return functions
+        marks = enumerate(self.record.marks)
+        return {number: _place_in(mark) for number, mark in marks if mark.startswith("calls ")}
 
     @cached_property
     def _called_on_import(self) -> dict[str, dict[int, list[Place]]]:
@@ -187,6 +188,37 @@ class RecordedRun:
                 for function in functions:
                     lines[function].append(Line(path, number))
         return lines
+
+    def functions_fed_in(self, owners: Iterable[str]) -> set[Place]:
+        """Those that were waiting for some file while any of the owners ran."""
+        positions = {self.record.owners[owner] for owner in owners if owner in self.record.owners}
+        numbers = {number for each in positions for number in unpacked(self.record.groups[each])}
+        marks = (self.record.marks[number] for number in numbers)
+        return {_place_in(mark) for mark in marks if mark.startswith("feeds ")}
+
+    def fetchers_of(self, module: str) -> list[Place | Line]:
+        found: list[Place | Line] = []
+        for mark in self._fetches.get(module, ()):
+            place = _place_in(mark.partition(" ")[2])
+            is_a_statement = place.name == "<module>"
+            found += (
+                filter(None, map(line_of, self.owners_of([mark]))) if is_a_statement else [place]
+            )
+        return found
+
+    @cached_property
+    def _fetches(self) -> dict[str, list[str]]:
+        by_module = defaultdict(list)
+        for mark in self.record.marks:
+            if mark.startswith("fetches "):
+                by_module[mark.split(" ", 2)[1]].append(mark)
+        return by_module
+
+    @cached_property
+    def loaded_before_the_tests(self) -> set[str]:
+        early = (owner for owner in self.record.owners if owner.startswith(("unit ", SESSION)))
+        marks = (mark for owner in early for mark in self.marks_of(owner))
+        return {mark.removeprefix("loads ") for mark in marks if mark.startswith("loads ")}
 
     def lines_calling(self, function: Place) -> list[Line]:
         return self._lines_by_function.get(function, [])

@@ -9,7 +9,7 @@ from earned.config.paths import (
 )
 from earned.git.trees import FileChange, Tree
 from earned.languages import MANIFESTS, language_of
-from earned.languages.effects import Edit, Effects, Everything, Line
+from earned.languages.effects import Edit, Effects, Everything, Line, Place
 from earned.model.reading import TestResult
 from earned.model.text import decode
 from earned.reach.affected import MOST_CHANGED_FILES, Affected
@@ -17,7 +17,7 @@ from earned.reach.analyses import Analyses
 from earned.reach.folders import marks_taking
 from earned.reach.modules import ModuleSelector
 from earned.reach.plain_files import PlainFiles, is_cosmetic, is_only_for_people
-from earned.reach.record import RecordedRun, calls, line_of
+from earned.reach.record import RecordedRun, calls, line_of, traced_id
 from earned.reach.traces import SESSION, UNWATCHED
 
 _WAYS_OF_ASKING = ("seeks", "measures", "reads")
@@ -59,9 +59,10 @@ class _Selector:
             self._owners |= self._by_module.owners_besides(self._owners)
             self._units |= self._by_module.possible_units
             self._load_all |= self._by_module.has_edited_a_module
-        lines = {line for owner in self._owners if (line := line_of(owner))}
-        if self._edits or lines:
-            self._follow_code(lines)
+        fed: set[Line | Place] = {line for owner in self._owners if (line := line_of(owner))}
+        fed |= self._recorded.functions_fed_in(self._owners) if self._recorded.loaded else set()
+        if self._edits or fed:
+            self._follow_code(fed)
             self._find_owners()
         paths = [change.path for change in self._changes]
         self._tests.update(test.id for test in self._recorded.tests_of(self._owners))
@@ -147,13 +148,13 @@ class _Selector:
     def _select_unit(self, unit: str) -> None:
         self._owners.add(f"unit {unit}")
 
-    def _follow_code(self, lines: set[Line]) -> None:
-        paths = [edit.path for edit in self._edits] + [line.path for line in lines]
+    def _follow_code(self, fed: set[Line | Place]) -> None:
+        paths = [edit.path for edit in self._edits] + [each.path for each in fed]
         for analysis in {self._analyses.for_file(path) for path in paths}:
             assert analysis
             edits = [edit for edit in self._edits if self._analyses.for_file(edit.path) is analysis]
-            own_lines = [line for line in lines if self._analyses.for_file(line.path) is analysis]
-            self._apply(analysis.follow(edits, own_lines, self._recorded))
+            own = [each for each in fed if self._analyses.for_file(each.path) is analysis]
+            self._apply(analysis.follow(edits, own, self._recorded))
 
     def _apply(self, effects: Effects) -> None:
         recorded = self._recorded
@@ -174,6 +175,19 @@ class _Selector:
         for unit in effects.whole_units:
             self._select_unit(unit)
         self._select_by_name(effects)
+        self._select_neighbours(recorded.owners_of(map(calls, effects.leaking)))
+
+    def _select_neighbours(self, owners: set[str]) -> None:
+        """The tests that share a file, or one of the project's wider fixtures, with these."""
+        recorded = self._recorded
+        marks: set[str] = set()
+        for test in recorded.tests_of(owners) if owners else ():
+            self._select_unit(test.unit)
+            marks |= recorded.marks_of(f"test {traced_id(test)}")
+        for mark in (mark for mark in marks if mark.startswith("uses ")):
+            of_the_fixture = recorded.marks_of(mark.replace("uses", "fixture", 1))
+            if any(each.startswith("calls ") for each in of_the_fixture):
+                self._marks.add(mark)
 
     def _select_by_name(self, effects: Effects) -> None:
         """Tests whose own names changed, and examples and templates that use a changed name."""

@@ -11,6 +11,9 @@ A *mark* is one thing that was used, and an *owner* is what was running at the t
 | `takes PATTERN` | Such files go into a build, also new ones; see `earned.reach.folders`. |
 | `seeks PATH` | It was asked whether a file or a folder exists. |
 | `measures PATH` | Its size or its time was asked for. |
+| `feeds NAME PATH` | A function was waiting while a file was read, listed or sought. |
+| `lends PATH` | An installed package opened the file, and may keep what it read. |
+| `fetches MODULE NAME PATH` | A function asked for a module by a name that it may have built. |
 | `absences RUNNER` | This runner reports every `seeks`, so no new file goes unnoticed. |
 | `uses NAME` | A fixture, whose own marks then count too. |
 | `starts NAME` | A child process, which writes `NAME.trace` if it can be watched. |

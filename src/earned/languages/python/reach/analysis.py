@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import msgspec
 
-from earned.languages.effects import Edit, Effects, Everything, Line, Observed
+from earned.languages.effects import Edit, Effects, Everything, Line, Observed, Place
 from earned.languages.python.reach.comparison import Comparison
 from earned.languages.python.reach.outline import Outline, Statement
 from earned.languages.python.reach.project import Project
@@ -65,7 +65,7 @@ class PythonAnalysis:
         return False
 
     def follow(
-        self, edits: list[Edit], changed_lines: Collection[Line], observed: Observed
+        self, edits: list[Edit], fed: Collection[Line | Place], observed: Observed
     ) -> Effects:
         sources = {path: text for path, text in observed.sources().items() if path.endswith(".py")}
         for path, source in sources.items():
@@ -76,8 +76,11 @@ class PythonAnalysis:
         comparison = Comparison(edits, project, observed, spreading)
         for edit in edits:
             comparison.compare(edit, *self._outlines(edit))
-        for line in changed_lines:
-            spreading.line(line)
+        for each in fed:
+            if isinstance(each, Line):
+                spreading.line(each)
+            else:
+                spreading.may_keep(each)
         return spreading.finish()
 
     def moved_lines(self, edit: Edit) -> dict[int, int]:

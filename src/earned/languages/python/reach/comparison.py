@@ -1,10 +1,12 @@
 """What differs between two versions of a file, and whether that can be followed at all."""
 
+import re
 import sys
 from collections import Counter
 from posixpath import basename, dirname
 
 from earned.languages.effects import Edit, Everything, Observed, Place
+from earned.languages.python.reach.leftovers import follow_what_it_leaves
 from earned.languages.python.reach.mentions import words_in
 from earned.languages.python.reach.outline import Function, Outline, Statement
 from earned.languages.python.reach.project import Project, is_special, module_name
@@ -59,7 +61,7 @@ class Comparison:
             return False
         edited = (edit.new or b"" for edit in self._edits if edit.path != path)
         is_named = any(module.encode() in source for source in edited)
-        is_listed = self._observed.listed(dirname(path))
+        is_listed = self._observed.listed(dirname(path)) or self._observed.fetchers_of(module)
         return not (is_named or is_listed or self._project.files_mentioning(module))
 
     def _compare_presence(self, edit: Edit) -> None:
@@ -70,7 +72,7 @@ class Comparison:
         is_taken = module in sys.stdlib_module_names or module in self._observed.modules
         if edit.old is None and is_taken and not in_package:
             raise Everything(f"{path} may shadow the module `{module}`")
-        self._effects.reloaded.add(path)
+        self._spreading.module(path)
         for other, statement in self._project.statements_mentioning(module):
             self._spreading.statement(other, statement)
         for place, _ in self._project.functions_mentioning(module):
@@ -87,6 +89,10 @@ class Comparison:
             raise Everything(f"{path} changed outside the bodies of its functions")
         old_names, new_names = ({(each.owner, each.binds) for each in side} for side in (old, new))
         self._check_importers(path, _top_level_names(old) - _top_level_names(new))
+        self._check_dropped_imports(path, old, new)
+        if any("__future__:annotations" in statement.modules for statement in edited):
+            for statement in (each for each in new if each.annotated or each.decorated):
+                self._spreading.statement(path, statement)
         for statement in edited:
             self._check_effects(path, statement)
             is_rebound = (statement.owner, statement.binds) in old_names & new_names
@@ -103,6 +109,26 @@ class Comparison:
                 imports_it = any(f".{each}".endswith(wanted) for each in statement.modules)
                 if imports_it and other not in edited:
                     raise Everything(f"{other} imports {name}, which {path} no longer defines")
+
+    def _check_dropped_imports(self, path: str, old: list[Statement], new: list[Statement]) -> None:
+        """A module that is no longer loaded no longer registers, patches or extends anything."""
+        before, after = ({one for each in side for one in each.modules} for side in (old, new))
+        for imported in before - after:
+            module, _, name = imported.partition(":")
+            is_a_module = name in self._own_modules or f"{module}.{name}" in self._observed.modules
+            dropped = name if is_a_module else module.rpartition(".")[2]
+            is_plain = dropped == module and module in sys.stdlib_module_names
+            if dropped and not is_plain and not self._is_still_imported(dropped, path, after):
+                raise Everything(f"{path} no longer imports {dropped}, and nothing else does")
+
+    def _is_still_imported(self, module: str, path: str, its_imports: set[str]) -> bool:
+        edited = {edit.path: edit.new or b"" for edit in self._edits}
+        imports = set(its_imports)
+        for other, statement in self._project.statements_mentioning(module):
+            is_kept = other not in edited or module in words_in(edited[other])
+            if other != path and is_kept and other in self._observed.loaded_before_the_tests:
+                imports |= statement.modules
+        return any(module in re.split("[.:]", each) for each in imports)
 
     def _check_effects(self, path: str, statement: Statement) -> None:
         """Raises unless all that an edited statement does can be followed through its names."""
@@ -150,9 +176,8 @@ class Comparison:
         if old and new and old.body == new.body:
             return
         versions = [version for version in (old, new) if version]
-        for name in {name for version in versions for name in version.writes}:
-            self._spreading.mutated(place.path, name, f"{place.name} in {place.path}")
         self._spreading.function(place)
+        follow_what_it_leaves(place, old, new, self._project, self._spreading)
         self._follow_callees(place, old or Function(), new or Function())
         # A generator that was made on import is begun by one test and resumed by others.
         if any(version.is_generator for version in versions):

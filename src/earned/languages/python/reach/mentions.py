@@ -17,6 +17,18 @@ def words_in(source: bytes) -> Names:
     return frozenset(_WORD.findall(source.decode(errors="replace")))
 
 
+def annotations_of(function: ast.FunctionDef | ast.AsyncFunctionDef) -> Iterator[ast.AST]:
+    parameters = (each for each in ast.walk(function.args) if isinstance(each, ast.arg))
+    for annotation in filter(None, (function.returns, *(each.annotation for each in parameters))):
+        yield from ast.walk(annotation)
+
+
+def wrapped_by(statement: ast.stmt) -> Iterator[str]:
+    if isinstance(statement, ast.Assign | ast.AnnAssign) and isinstance(statement.value, ast.Call):
+        given = (*statement.value.args, *(each.value for each in statement.value.keywords))
+        yield from (last_name(each) for each in given if isinstance(each, ast.Name | ast.Attribute))
+
+
 def bound_by(nodes: list[ast.AST]) -> Iterator[str]:
     loop_variables = {
         id(inner)

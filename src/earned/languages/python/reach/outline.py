@@ -22,6 +22,12 @@ class Function(msgspec.Struct, array_like=True, gc=False):
     handled: Names = frozenset()
     """Those that it takes whole, as in `dir(shop)`, and not only to look up one attribute."""
     writes: Names = frozenset()
+    changes_given: Names = frozenset()
+    """The parameters that it changes in place, and as `self.name` the attributes of its object."""
+    effects: Names = frozenset()
+    """What it calls and then drops the result of, named as in `writes`."""
+    calls: list[str] = []
+    """Each of its calls of a method on something that it did not make, named in the same way."""
     restores: bool = False
     """Whether it has a `finally` block, in which it can be taken to undo what it writes."""
     is_cached: bool = False
@@ -52,6 +58,9 @@ class Statement(msgspec.Struct, array_like=True, gc=False):
     modules: Names = frozenset()
     """Those that it imports, as written but for leading dots."""
     inert: bool = True
+    holds_a_container: bool = False
+    wraps: Names = frozenset()
+    """For `a = f(b)`, `b`."""
     patches: bool = False
     """Whether it assigns to an attribute or an item of something."""
     touches: Names = frozenset()
@@ -61,7 +70,7 @@ class Statement(msgspec.Struct, array_like=True, gc=False):
     quoted: Names = frozenset()
     """Those of `attributes` that stand only in strings."""
     annotated: Names = frozenset()
-    """Those of its mentions that stand only in the annotation of a variable."""
+    """Those of its mentions that stand only in annotations."""
     alias_of: Names = frozenset()
     """For `a = b.c`, both `b` and `c`."""
     decorated: bool = False

@@ -7,6 +7,7 @@ from posixpath import basename, dirname
 
 from earned.languages.effects import Everything, Line, Place
 from earned.languages.python.reach.outline import Function, Outline, Statement, qualified
+from earned.languages.python.reach.shared_state import PROCESS
 
 _PLAIN_METACLASSES = frozenset({"ABCMeta"})
 _PLAIN_BASES = frozenset({"object", "ABC", "Exception"})
@@ -108,6 +109,10 @@ class Project:
     def takes_from_a_library(self, path: str, name: str) -> bool:
         binding = (s for s in self.top_level_binding(path, name) if name not in s.functions)
         return any(self.is_a_library(module) for each in binding for module in each.modules)
+
+    def acts_on_a_library(self, path: str, effects: Iterable[str]) -> bool:
+        roots = {effect.partition(".")[0] for effect in effects}
+        return any(root == PROCESS or self.takes_from_a_library(path, root) for root in roots)
 
     def may_hold_state(self, path: str, name: str) -> bool:
         """Whether the file knows an object or a class of the project's by this name."""

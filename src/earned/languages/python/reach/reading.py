@@ -18,6 +18,7 @@ from earned.languages.python.reach.inert import (
     run_on_import,
 )
 from earned.languages.python.reach.mentions import (
+    annotations_of,
     bound_by,
     handled_in,
     imported_within,
@@ -27,12 +28,17 @@ from earned.languages.python.reach.mentions import (
     reflects,
     statements_outside_functions,
     without_targets,
+    wrapped_by,
 )
 from earned.languages.python.reach.outline import Function, Kind, Outline, Statement, qualified
 from earned.languages.python.reach.shared_state import (
     aliased_by,
+    calls_on_others,
+    changed_parameters,
+    effects_of,
     fills_in_attributes,
     given_by,
+    is_container,
     touched_by,
     written_by,
 )
@@ -114,6 +120,14 @@ class _Reader:
         if isinstance(node, ast.AnnAssign):
             evaluated = mentioned_in(ast.walk(node.value) if node.value else ())
             statement.annotated = (statement.names | statement.attributes).difference(*evaluated)
+        elif isinstance(node, FUNCTIONS):
+            signature = mentioned_in(annotations_of(node))
+            statement.annotated = (
+                frozenset().union(*signature) - statement.names - statement.attributes
+            )
+            statement.names |= statement.annotated
+        statement.wraps = frozenset(wrapped_by(node))
+        statement.holds_a_container = is_container(getattr(node, "value", None))
         statement.handled = handled_in(nodes)
         statement.modules = frozenset(modules_imported(nodes))
         statement.inert = is_inert(nodes)
@@ -173,6 +187,9 @@ def _function_of(node: ast.FunctionDef | ast.AsyncFunctionDef, imported: set[str
         attributes=attributes,
         handled=handled_in(nodes),
         writes=frozenset(written_by(node, nodes, imported.union(imported_within(others)))),
+        changes_given=frozenset(changed_parameters(nodes)),
+        effects=frozenset(effects_of(others, set(imported_within(others)))),
+        calls=calls_on_others(nodes),
         restores=any(isinstance(each, ast.Try) and bool(each.finalbody) for each in others),
         is_cached=any(map(may_cache, node.decorator_list)),
         fills_in=fills_in_attributes(node, others),

@@ -1,6 +1,7 @@
 """What a function leaves behind it, which a later test could find."""
 
 import ast
+import re
 from collections.abc import Collection, Iterator
 
 from earned.languages.python.reach.inert import FUNCTIONS, first_name, is_patch, last_name
@@ -19,7 +20,7 @@ _CHANGES_THE_PROCESS = frozenset(
 )
 # These have functions that are named like the methods above, as in `os.remove(path)`.
 _NOT_CONTAINERS = frozenset("os operator np numpy torch dict list set".split())
-_CONTAINERS = (ast.Dict, ast.List, ast.Set, ast.Call)
+_LEAVES_NOTHING = re.compile(r"assert\w*|fail|skip|xfail|sleep|echo|debug|info|warn(ing)?|error")
 
 
 def written_by(function: ast.AST, nodes: list[ast.AST], modules: Collection[str]) -> set[str]:
@@ -31,7 +32,7 @@ def written_by(function: ast.AST, nodes: list[ast.AST], modules: Collection[str]
     shared_defaults = set(_parameters_with_containers(function))
     own = _bound_in(nodes) - declared - shared_defaults - {"cls"}
     written = set(declared)
-    for target in _changed_objects(nodes):
+    for target in _with_what_they_stand_for(list(_changed_objects(nodes)), nodes):
         root = first_name(target)
         if _is_reached_through_its_class(target):
             written.add(last_name(target))
@@ -44,6 +45,45 @@ def written_by(function: ast.AST, nodes: list[ast.AST], modules: Collection[str]
     if _changes_the_process(nodes):
         written.add(PROCESS)
     return written - {"cls"}
+
+
+def _with_what_they_stand_for(targets: list[ast.AST], nodes: list[ast.AST]) -> list[ast.AST]:
+    """After `rows = TABLE`, changing `rows` changes `TABLE`."""
+    roots = set(map(first_name, targets))
+    for node in nodes if roots else ():
+        match node:
+            case ast.Assign(targets=[ast.Name(id=alias)], value=value) if alias in roots:
+                targets += [value] if first_name(value) else []
+    return targets
+
+
+def changed_parameters(nodes: list[ast.AST]) -> Iterator[str]:
+    parameters = {node.arg for node in nodes if isinstance(node, ast.arg)} - {"cls"}
+    for target in _changed_objects(nodes):
+        if first_name(target) not in parameters:
+            continue
+        if first_name(target) != "self":
+            yield first_name(target)
+        elif not (isinstance(target, ast.Attribute) and is_patch(target)):
+            yield _named(target)
+
+
+def effects_of(nodes: list[ast.AST], imported: Collection[str]) -> Iterator[str]:
+    """`imported` are the names that the function imports for itself, from wherever."""
+    for call in (each for each in _dropped(nodes) if isinstance(each, ast.Call)):
+        if not _LEAVES_NOTHING.fullmatch(last_name(call)):
+            root = first_name(call.func)
+            yield f"{PROCESS if root in imported else root}.{last_name(call)}"
+
+
+def calls_on_others(nodes: list[ast.AST]) -> list[str]:
+    own = _bound_in(nodes) | {""}
+    methods = (node.func for node in nodes if isinstance(node, ast.Call))
+    return [_named(m) for m in methods if isinstance(m, ast.Attribute) and first_name(m) not in own]
+
+
+def is_container(value: ast.AST | None) -> bool:
+    return isinstance(value, ast.Dict | ast.List | ast.Set | ast.Call)
 
 
 def touched_by(nodes: list[ast.AST]) -> set[str]:
@@ -168,5 +208,5 @@ def _parameters_with_containers(function: ast.AST) -> Iterator[str]:
     given = function.args
     positional = zip(given.args[::-1], given.defaults[::-1], strict=False)
     for parameter, default in (*positional, *zip(given.kwonlyargs, given.kw_defaults, strict=True)):
-        if isinstance(default, _CONTAINERS):
+        if is_container(default):
             yield parameter.arg

@@ -75,13 +75,34 @@ class Spreading:
         for statement in statements:
             self.statement(line.path, statement)
 
+    def module(self, path: str) -> None:
+        """It does something else as it is loaded, or it comes or goes."""
+        self._once(("module", path), partial(self._follow_module, path))
+
+    def _follow_module(self, path: str) -> None:
+        self.effects.reloaded.add(path)
+        for fetcher in self._observed.fetchers_of(module_name(path)):
+            if isinstance(fetcher, Line):
+                self.line(fetcher)
+            else:
+                self.function(fetcher)
+        # `__import__` leaves no mark, but it is how a module may have come to be loaded late.
+        if path not in self._observed.loaded_before_the_tests:
+            for place, _ in self._project.functions_mentioning("__import__"):
+                self.function(place)
+
+    def may_keep(self, place: Place) -> None:
+        """It is given something else, which it may keep for tests that do not ask again."""
+        if function := self._project.function(place):
+            self._charge_users(place, function)
+
     def statement(self, path: str, statement: Statement, *, edited: bool = False) -> None:
         """It may bind other values. It is `edited` if it was added or removed."""
         key = ("statement", path, statement.digest, statement.first_line, edited)
         self._once(key, partial(self._follow_statement, path, statement, edited))
 
     def _follow_statement(self, path: str, statement: Statement, edited: bool) -> None:
-        self.effects.reloaded.add(path)
+        self.module(path)
         where = f"{path}:{statement.first_line}"
         if not (statement.binds or statement.touches) or "*" in statement.binds:
             raise Everything(f"the change reaches {where}, which runs on import")
@@ -121,10 +142,12 @@ class Spreading:
     def _follow_side_effects(self, path: str, statement: Statement) -> None:
         """What the statement calls may store the changed value somewhere else."""
         lines = range(statement.first_line, statement.last_line + 1)
-        for place in self._observed.functions_called_by(path, lines):
-            self.stores(place)
+        seen = self._observed.functions_called_by(path, lines)
         # With another value, it may take a branch that no run has seen.
-        for place in self._project.functions_beneath(statement.given):
+        for place in (*seen, *self._project.functions_beneath(statement.given)):
+            function = self._project.function(place)
+            if function and self._project.acts_on_a_library(place.path, function.effects):
+                raise Everything(f"the change reaches {place.name}, which sets up a library")
             self.stores(place)
 
     def stores(self, place: Place) -> None:
@@ -203,6 +226,8 @@ class Spreading:
         # A base class or a decorator may find members by itself, as visitors and dataclasses do.
         is_found_unnamed = not heading or heading.decorated or self._reflects(path, owner)
         may_be_found = is_found_unnamed and (edited or statement.kind != "def") and not is_test
+        is_typed = statement.kind != "def" and bool(statement.annotated)
+        may_be_found |= is_typed and self._project.may_act_on_annotations(path, owner)
         if is_special(name) or may_be_found:
             self._class(path, owner)
         # Far from the edit, it is enough that whoever gets at a member got at its class first.
@@ -271,7 +296,8 @@ class Spreading:
     def _is_idle(self, path: str, statement: Statement, name: str, member: bool) -> bool:
         """Whether the statement has the word in a place where nothing looks it up."""
         if name in statement.annotated:
-            return not self._project.may_act_on_annotations(path, statement.owner)
+            owner = "" if statement.kind == "def" else statement.owner
+            return not self._project.may_act_on_annotations(path, owner)
         is_only_quoted = name in statement.quoted and name not in statement.names
         is_about_slots = "__slots__" in statement.binds
         return is_only_quoted and (is_about_slots or (member and not statement.binds))
@@ -334,6 +360,11 @@ class Spreading:
             constructor = Place(place.path, f"{owner}.__init__")
             if not self._observed.always_in_the_same_test(place, constructor):
                 self.function(place)
+        # As in `quick = lru_cache()(slow)`, a decorator may be applied by hand.
+        for path, statement in self._project.statements_mentioning(own_name):
+            is_its = path == place.path or own_name in statement.attributes - statement.quoted
+            if is_its and own_name in statement.wraps:
+                self.statement(path, statement)
         if function.is_cached:
             for user, _ in self._project.functions_mentioning(own_name):
                 self.function(user)

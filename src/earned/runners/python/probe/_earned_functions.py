@@ -61,6 +61,9 @@ class _Monitored:
     def join_pytest(self, rewrite):
         """Its modules are armed like any other."""
 
+    def mark_of(self, code):
+        return self._marks.get(id(code), (None,))[0]
+
     def _on_call(self, code, _offset):
         if self._tracer.mark(self._marks[id(code)][0]):
             self._set_events(self._tool, code, 0)
@@ -109,6 +112,10 @@ class _Rewritten:
 
     def arm(self, code, path):
         return id(code) in self._ready
+
+    def mark_of(self, code):
+        first = code.co_names[0] if code.co_names else ""
+        return first if first.startswith("calls ") else None
 
     def _load(self, loader):
         try:

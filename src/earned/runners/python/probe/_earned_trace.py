@@ -12,6 +12,8 @@ from _thread import get_ident
 from os import close, fsdecode, getcwd, getpid, write
 from os import open as open_file
 
+import _earned_stack as stack
+
 HOME = os.path.dirname(os.path.abspath(__file__))
 SWITCH = os.path.join(os.path.dirname(HOME), "reports", "recording")
 """While this file exists, every Python process records. It holds the cell's relative path."""
@@ -23,16 +25,6 @@ _IS_FUNCTION = 1  # inspect.CO_OPTIMIZED, which the bodies of modules and classe
 _IMPORTERS = ("importlib._bootstrap", "_frozen_importlib", "zipimport", "_pytest.assertion")
 _TOOLS = ("_pytest", "coverage", "importlib.metadata", "importlib_metadata", "unittest.loader")
 _QUOTERS = ("linecache", "inspect")
-_PLUMBING = frozenset(
-    "os posixpath genericpath pathlib glob codecs tokenize py._path _pytest._py".split()
-)
-_CAPABILITIES = (
-    os.supports_dir_fd,
-    os.supports_fd,
-    os.supports_follow_symlinks,
-    os.supports_effective_ids,
-)
-_NEEDED_BY_PYTEST = ("packaging", "pygments", "iniconfig", "exceptiongroup", "tomli")
 _SHELLS = ("sh", "bash", "dash", "zsh")
 
 tracer = None
@@ -93,36 +85,6 @@ class _Log:
         self._append("".join(lines))
 
 
-class _Asking:
-    """Stands in for a function such as `os.stat`, which raises no audit event.
-
-    Like a built-in function, and unlike a Python one, it does not become a method in a class.
-    """
-
-    def __init__(self, function, tell):
-        self.__wrapped__, self._tell = function, tell
-        for name in ("__module__", "__name__", "__qualname__", "__doc__"):
-            setattr(self, name, getattr(function, name))
-
-    def __call__(self, *args, **kwargs):
-        __tracebackhide__ = True
-        self._tell("os." + self.__name__, args or (kwargs.get("path"),))
-        return self.__wrapped__(*args, **kwargs)
-
-    def __repr__(self):
-        return repr(self.__wrapped__)
-
-    def __reduce__(self):
-        return getattr, (_Os(), self.__name__)
-
-
-class _Os:
-    """Is unpickled as the module."""
-
-    def __reduce__(self):
-        return __import__, ("os",)
-
-
 class Tracer:
     def __init__(self, cell, owner):
         self._cells = {os.path.abspath(cell) + os.sep, os.path.realpath(cell) + os.sep}
@@ -138,6 +100,7 @@ class Tracer:
         self.functions = None
 
     def attach(self):
+        import _earned_asking
         import _earned_functions
 
         self.functions = _earned_functions.watch(self)
@@ -155,6 +118,7 @@ class Tracer:
             "os.mkdir": self._on_asking,
             "os.remove": self._on_asking,
             "os.rename": self._on_asking,
+            "importlib.import_module": self._on_fetching,
             "os.listdir": self._on_listing,
             "os.scandir": self._on_listing,
             "os.system": self._on_unwatched_program,
@@ -173,18 +137,8 @@ class Tracer:
                     self._mark_scope("unwatched")
 
         sys.addaudithook(audit)
-        self._watch_asking(audit)
-
-    def _watch_asking(self, tell):
-        """Windows answers whether a path exists without going through these."""
-        if os.name != "posix":
-            return
-        for name in ("stat", "lstat", "access"):
-            original = getattr(os, name)
-            setattr(os, name, _Asking(original, tell))
-            for table in _CAPABILITIES:
-                if original in table:
-                    table.add(getattr(os, name))
+        _earned_asking.watch_files(audit)
+        _earned_asking.watch_modules(audit)
 
     def inside(self, path):
         """The path relative to the cell, or None if it is not among the project's files."""
@@ -219,6 +173,20 @@ class Tracer:
         self._forget_ended_children()
         self._scopes.append((owner, set(self._live_children)))
         self.functions.rearm()
+        # A thread that an earlier test started may work for this one without entering anything.
+        for thread, frame in sys._current_frames().items():
+            for mark in () if thread == get_ident() else self._functions_beneath(frame):
+                self._mark_scope(mark)
+
+    def _functions_beneath(self, innermost=None):
+        marks = (self.functions.mark_of(frame.f_code) for frame in stack.frames(innermost))
+        return list(filter(None, marks))
+
+    def _mark_input(self, mark):
+        """Also note the functions that wait for it, since one may keep it for later tests."""
+        if self.mark(mark):
+            for function in self._functions_beneath():
+                self._mark_scope(function.replace("calls", "feeds", 1))
 
     def leave(self):
         if len(self._scopes) == 1:
@@ -240,7 +208,7 @@ class Tracer:
         statement = self._importer and self._running_statement()
         if statement:
             self._log.one(statement, mark)
-        elif self._scopes[-1][0] == SESSION and _is_of_no_use_to_tests(mark):
+        elif self._scopes[-1][0] == SESSION and stack.is_of_no_use_to_tests(mark):
             return False
         else:
             self._mark_scope(mark)
@@ -277,7 +245,7 @@ class Tracer:
         if not path:
             return
         watched = self.functions.arm(code, path)
-        if not watched or not _caller().startswith((*_IMPORTERS, "_earned_")):
+        if not watched or not stack.caller().startswith((*_IMPORTERS, "_earned_")):
             self.mark("runs " + path)
         self._mark_scope("loads " + path)
         self._importer = get_ident()
@@ -297,7 +265,7 @@ class Tracer:
         path = self._path_in(arguments)
         if not path:
             return
-        reader = _caller()
+        reader = stack.caller()
         # `rmtree` opens folders by names that are relative to their parent's descriptor.
         if reader == "shutil" and arguments[1:2] == (None,):
             return
@@ -309,7 +277,9 @@ class Tracer:
                 return
             if self._scopes[-1][0] == SESSION and not self._project_is_running():
                 return
-        self.mark("reads " + path)
+        elif stack.is_beneath_a_library(self.inside):
+            self._mark_scope("lends " + path)
+        self._mark_input("reads " + path)
 
     def _project_is_running(self):
         """False in a linter or a type checker, whose own exit code speaks for it."""
@@ -320,17 +290,31 @@ class Tracer:
 
     def _on_listing(self, arguments):
         folder = self._path_in(arguments)
-        if folder is not None and not _caller().startswith((*_IMPORTERS, *_TOOLS)):
-            self.mark("lists " + folder)
+        if folder is not None and not stack.caller().startswith((*_IMPORTERS, *_TOOLS)):
+            self._mark_input("lists " + folder)
 
     def _on_status(self, arguments):
-        self._on_asking(arguments, "seeks " if _only_asks_if_it_exists() else "measures ")
+        self._on_asking(arguments, "seeks " if stack.only_asks_if_it_exists() else "measures ")
 
     def _on_asking(self, arguments, verb="seeks "):
         is_a_path = isinstance(arguments[0], (str, bytes, os.PathLike))
         path = is_a_path and self._path_in(arguments)
-        if path and not _caller().startswith((*_IMPORTERS, *_TOOLS, *_QUOTERS, "_earned_")):
-            self.mark(verb + path)
+        if not path:
+            return
+        asker = stack.caller()
+        if asker.startswith(_QUOTERS):
+            if self._scopes[-1][0].startswith("test ") and stack.is_quoting_source():
+                self._mark_scope("reads " + path)
+        elif not asker.startswith((*_IMPORTERS, *_TOOLS, "_earned_")):
+            self._mark_input(verb + path)
+
+    def _on_fetching(self, arguments):
+        name, asker = arguments
+        path = asker and self.inside(asker.f_code.co_filename)
+        if path:
+            functions = self._functions_beneath(asker)
+            place = functions[0].partition(" ")[2] if functions else "<module> " + path
+            self.mark(f"fetches {name.rpartition('.')[2]} {place}")
 
     def _on_unwatched_program(self, _):
         self._mark_scope("unwatched")
@@ -417,45 +401,3 @@ def _is_running(pid):
     except OSError:
         return False
     return True
-
-
-def _is_of_no_use_to_tests(mark):
-    """For a call between tests: garbage is collected at any time, and pytest has its own needs."""
-    return mark.startswith("calls ") and (".__del__ " in mark or _is_used_by_pytest())
-
-
-def _is_used_by_pytest():
-    """Whether the project is a library that pytest needs, and pytest called it for its own ends."""
-    frame = sys._getframe()
-    packages = []
-    while frame and len(packages) < 2:
-        package = str(frame.f_globals.get("__name__")).partition(".")[0]
-        if not package.startswith("_earned_") and package not in packages:
-            packages.append(package)
-        frame = frame.f_back
-    return packages[1:] == ["_pytest"] and packages[0] in _NEEDED_BY_PYTEST
-
-
-def _only_asks_if_it_exists():
-    """Whether a file's status was asked for by a function such as `Path.is_file`."""
-    frame = sys._getframe()
-    while frame and _is_plumbing(str(frame.f_globals.get("__name__"))):
-        if frame.f_code.co_name.startswith(("exists", "lexists", "is", "realpath")):
-            return True
-        frame = frame.f_back
-    return False
-
-
-def _is_plumbing(module):
-    return module == __name__ or module in _PLUMBING or module.startswith("pathlib.")
-
-
-def _caller():
-    """The name of the module that caused the audit event which is being handled."""
-    frame = sys._getframe()
-    while frame:
-        name = str(frame.f_globals.get("__name__"))
-        if not _is_plumbing(name):
-            return name
-        frame = frame.f_back
-    return ""

@@ -1,0 +1,76 @@
+# mypy: ignore-errors
+"""Questions that the tracer asks of the call stack, about who caused what it has just seen."""
+
+import sys
+
+_TRACER = ("_earned_trace", "_earned_stack", "_earned_asking")
+_RUNNERS = ("_pytest", "pluggy")
+_PLUMBING = frozenset(
+    "os posixpath genericpath pathlib glob codecs tokenize py._path _pytest._py".split()
+)
+_NEEDED_BY_PYTEST = ("packaging", "pygments", "iniconfig", "exceptiongroup", "tomli")
+
+
+def frames(innermost=None):
+    frame = innermost or sys._getframe(1)
+    while frame:
+        yield frame
+        frame = frame.f_back
+
+
+def is_quoting_source():
+    """`inspect` reads a file only once, and after that only asks whether it has changed."""
+    return any(frame.f_code.co_name == "findsource" for frame in frames())
+
+
+def is_beneath_a_library(is_inside):
+    """Whether an installed package stands between the project's code and the event."""
+    for frame in frames():
+        file, module = frame.f_code.co_filename, str(frame.f_globals.get("__name__"))
+        if is_inside(file) or module.startswith(_RUNNERS):
+            return False
+        if "-packages" in file or module == "gettext":
+            return True
+    return False
+
+
+def is_of_no_use_to_tests(mark):
+    """For a call between tests: garbage is collected at any time, and pytest has its own needs."""
+    return mark.startswith("calls ") and (".__del__ " in mark or _is_used_by_pytest())
+
+
+def _is_used_by_pytest():
+    """Whether the project is a library that pytest needs, and pytest called it for its own ends."""
+    frame = sys._getframe()
+    packages = []
+    while frame and len(packages) < 2:
+        package = str(frame.f_globals.get("__name__")).partition(".")[0]
+        if not package.startswith("_earned_") and package not in packages:
+            packages.append(package)
+        frame = frame.f_back
+    return packages[1:] == ["_pytest"] and packages[0] in _NEEDED_BY_PYTEST
+
+
+def only_asks_if_it_exists():
+    """Whether a file's status was asked for by a function such as `Path.is_file`."""
+    frame = sys._getframe()
+    while frame and _is_plumbing(str(frame.f_globals.get("__name__"))):
+        if frame.f_code.co_name.startswith(("exists", "lexists", "is", "realpath")):
+            return True
+        frame = frame.f_back
+    return False
+
+
+def _is_plumbing(module):
+    return module in _TRACER or module in _PLUMBING or module.startswith("pathlib.")
+
+
+def caller():
+    """The name of the module that caused the audit event which is being handled."""
+    frame = sys._getframe()
+    while frame:
+        name = str(frame.f_globals.get("__name__"))
+        if not _is_plumbing(name):
+            return name
+        frame = frame.f_back
+    return ""
