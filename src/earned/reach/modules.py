@@ -31,8 +31,9 @@ from earned.reach.traces import SESSION
 class ModuleSelector:
     """Gathers the test files, as owners, that edits can affect."""
 
-    def __init__(self, recorded: RecordedRun, modules: Modules) -> None:
+    def __init__(self, recorded: RecordedRun, other: Tree, modules: Modules) -> None:
         self._recorded = recorded
+        self._other = other
         self._modules = modules
         self._owners: set[str] = set()
         self._loaders_of_edited: list[set[str]] = []
@@ -46,7 +47,7 @@ class ModuleSelector:
         read = {mark.removeprefix("reads ") for mark in marks if mark.startswith("reads ")}
         for language in LANGUAGES:
             if modules := language.modules(runners, recorded.tree, other, read):
-                return cls(recorded, modules)
+                return cls(recorded, other, modules)
         return None
 
     def consider(self, edit: Edit) -> bool:
@@ -188,8 +189,7 @@ class ModuleSelector:
         if edit.new is None and not self._recorded.saw(f"reads {path}") and self._may_be_used(path):
             raise Everything(f"{path} was removed, and no test was seen to read it")
         folders = _folders_of(path)
-        # A folder comes with its first file, and may go with any.
-        moving = [each for each in folders[:-1] if edit.new is None or each not in self._folders]
+        moving = [folder for folder in folders if folder not in self._lasting_folders]
         marks = [mark for each in (path, *moving) for mark in _asking_for(each)]
         marks += [f"lists {dirname(each)}" for each in (path, *moving)]
         marks += [f"reads {folder}" for folder in folders]
@@ -201,8 +201,13 @@ class ModuleSelector:
             self.possible_units.add(path)
 
     @cached_property
-    def _folders(self) -> set[str]:
-        return {folder for path in self._recorded.files for folder in _folders_of(path)}
+    def _lasting_folders(self) -> set[str]:
+        """Those that neither come nor go."""
+        old, new = (
+            {folder for own in set(map(dirname, tree.paths)) for folder in (own, *_folders_of(own))}
+            for tree in (self._recorded.tree, self._other)
+        )
+        return old & new
 
 
 def _asking_for(path: str) -> list[str]:

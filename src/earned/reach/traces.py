@@ -20,6 +20,8 @@ A *mark* is one thing that was used, and an *owner* is what was running at the t
 | `threshold` | The run is judged by the coverage of all its tests together. |
 | `unwatched` | A program or a service that could have used anything. |
 
+`earned.reach.modules` has further marks, for runners that give each test file its own modules.
+
 The owners are `test ID`, `unit PATH`, `fixture NAME`, `import LINE PATH` (a statement), `session`
 (which counts for every test), `build` (which counts for none) and `child` (which counts for whoever
 started the process).

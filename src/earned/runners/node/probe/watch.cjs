@@ -18,7 +18,10 @@ const PASSES_CALLS_ON = /^node:(internal\/)?fs\b|\/node_modules\/graceful-fs\//;
 const NODE_LOADER = /^node:internal\/modules\//;
 
 /** A pattern for the files of these packages. */
-const inPackages = (names) => new RegExp(`/node_modules/(${names.split(/\s+/).join("|")})/(?!.*node_modules)`);
+function inPackages(names) {
+  return new RegExp(`/node_modules/(${names.split(/\s+/).join("|")})/(?!.*node_modules)`);
+}
+
 const LOADER = inPackages("jest-runtime jest-resolve jest-util @jest/transform @babel/core browserslist tsx");
 const READS_SETTINGS = inPackages("jest-resolve @babel/core gensync browserslist");
 // One opens every file to find the project's modules, and the other to show the lines of a message.
