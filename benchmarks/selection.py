@@ -56,32 +56,47 @@ def audit(root, scratch, way, command, base):
     return json.loads(shell(root, f"EARNED_CACHE_DIR={cache} {earned} {flags}"))
 
 
+class Replay:
+    def __init__(self, root, scratch, options):
+        self.root, self.options = root, options
+        # Each way has a cache of its own, so that none gains from another's runs.
+        self.folders = {way: scratch / str(number) for number, way in enumerate(options.ways)}
+
+    def go_to(self, commit):
+        """Check a commit out, and return the CPU seconds and a remark for each way and the peer."""
+        root, options = self.root, self.options
+        files = shlex.join(shell(root, f"git diff --name-only HEAD {commit}").splitlines())
+        shell(root, f"git checkout -q {commit}")
+        results = {}
+        for way, folder in self.folders.items():
+            seconds, report = timed(audit, root, folder, way, options.command, "HEAD~1")
+            about = f"{report['verdict']}, {report['runs']} runs, {report['selection']}"
+            results[way] = seconds, about
+        if options.peer:
+            seconds, output = timed(shell, root, options.peer.format(files=files))
+            results["peer"] = seconds, output.strip().rpartition("\n")[2]
+        return results
+
+
 def replay(root, scratch, options):
-    log = f"git rev-list --first-parent -{options.commits + 2} HEAD -- {options.touching}"
-    base, first, *commits = shell(root, log).split()[::-1]
+    log = f"git rev-list --first-parent -{options.commits + 1} HEAD -- {options.touching}"
+    first, *commits = shell(root, log).split()[::-1]
     shell(root, f"git checkout -q {first}")
     shell(root, options.command)
     bare, _ = timed(shell, root, options.command)
     print(f"S = {bare:.1f} s", flush=True)
-    # Each way has a cache of its own, so that none gains from another's runs.
-    folders = {way: scratch / str(number) for number, way in enumerate(options.ways)}
-    for way in options.ways:
-        cold, _ = timed(audit, root, folders[way], way, options.command, base)
-        print(f"{way}, cold: {cold / bare:.2f}", flush=True)
-    if options.peer:
-        shell(root, options.peer.format(files=""))
+    turns = Replay(root, scratch, options)
+    for name, (seconds, about) in turns.go_to(first).items():
+        print(f"{name}, cold: {seconds / bare:.2f} ({about})", flush=True)
 
     costs = defaultdict(list)
-    for base, commit in zip([first, *commits], commits, strict=False):
-        files = shlex.join(shell(root, f"git diff --name-only HEAD {commit}").splitlines())
-        shell(root, f"git checkout -q {commit}")
-        for way in options.ways:
-            seconds, report = timed(audit, root, folders[way], way, options.command, base)
-            costs[way].append(seconds / bare)
-            about = f"{report['verdict']}, {report['runs']} runs, {report['selection']}"
-            print(f"{commit[:8]} {way}: {seconds / bare:.2f} ({about})", flush=True)
-        if options.peer:
-            costs["peer"].append(timed(shell, root, options.peer.format(files=files))[0] / bare)
+    for commit in commits:
+        # Commits that were passed over are caught up with first, and not timed.
+        if len(set(shell(root, f"git rev-parse HEAD {commit}~1").split())) > 1:
+            turns.go_to(f"{commit}~1")
+        for name, (seconds, about) in turns.go_to(commit).items():
+            costs[name].append(seconds / bare)
+            print(f"{commit[:8]} {name}: {seconds / bare:.2f} ({about})", flush=True)
     for name, each in costs.items():
         print(f"{name}: median {statistics.median(each):.2f}, mean {statistics.mean(each):.2f}")
 
