@@ -127,3 +127,24 @@ def test_files_that_only_another_program_opens(project):
     store, metric = store_of(project), Metric(name="tests", cmd="sh check.sh", extract="exit")
     with Measurer(store, Config()) as measurer:
         assert measurer.read_reachable(store.working(), metric, cell="head").exit_code == 1
+
+
+def test_watching_questions_about_files_changes_no_answer(project):
+    asks = """
+import os, pickle, shutil, pytest
+
+class Holder:
+    stat = os.stat
+
+def test_it(tmp_path):
+    assert not any(map(os.path.exists, ["a\\0b", "c" * 9000, "d\\ne\\tf\\r", "\\udc80", b"\\xff"]))
+    assert Holder().stat(path=".") and os.stat(os.open(".", os.O_RDONLY))
+    assert pickle.loads(pickle.dumps(os.stat))(".")
+    assert os.stat in os.supports_fd and shutil.rmtree.avoids_symlink_attacks
+    with pytest.raises(TypeError):
+        os.stat(None)
+"""
+    project.commit({"shop.py": SHOP, "test_plain.py": TESTS, "test_asks.py": asks})
+    assert turn(project, "python -m pytest")[1] == set()
+    set_result(project, "tax", 1, 2)
+    assert turn(project, "python -m pytest")[0] == {"test_tax"}

@@ -1,5 +1,6 @@
 """One tree in one workspace, and the commands that are run there."""
 
+import logging
 import os
 import re
 import shlex
@@ -31,6 +32,8 @@ from earned.workspace.dependencies import Dependencies
 from earned.workspace.workspace import CellInputs, Workspace
 
 DEFAULT_TIMEOUT = 3600.0
+
+_log = logging.getLogger(__name__)
 
 
 def empty_submodule(path: str) -> str:
@@ -155,7 +158,8 @@ class Cell:
         """What the probes traced in the last run, or None if that was damaged."""
         try:
             return Traces(self._kit() / "reports", self._path, marks, self._openings)
-        except (OSError, ValueError, LookupError):
+        except (OSError, ValueError, LookupError) as error:
+            _log.debug("the run's traces cannot be read: %r", error)
             return None
 
     def _kit(self) -> Path:

@@ -25,6 +25,7 @@ _IS_FUNCTION = 1  # inspect.CO_OPTIMIZED, which the bodies of modules and classe
 _IMPORTERS = ("importlib._bootstrap", "_frozen_importlib", "zipimport", "_pytest.assertion")
 _TOOLS = ("_pytest", "coverage", "importlib.metadata", "importlib_metadata", "unittest.loader")
 _QUOTERS = ("linecache", "inspect")
+_LONGEST_PATH = 4096
 _SHELLS = ("sh", "bash", "dash", "zsh")
 
 tracer = None
@@ -259,7 +260,10 @@ class Tracer:
 
     def _path_in(self, arguments):
         given = "." if arguments[0] is None else arguments[0]
-        return None if isinstance(given, int) else self.inside(fsdecode(given))
+        path = "" if isinstance(given, int) else fsdecode(given)
+        # Code that takes a name or a whole text asks first whether there is such a file.
+        can_exist = path and "\0" not in path and len(path) < _LONGEST_PATH
+        return self.inside(path) if can_exist else None
 
     def _on_open(self, arguments):
         path = self._path_in(arguments)
