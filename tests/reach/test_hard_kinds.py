@@ -346,6 +346,56 @@ KINDS = {
         {"freezer.py": "from unittest import mock\ndef freeze(): mock.patch('clo' + 'ck.NOW', 2).start()"},
         everything=True,
     ),
+    "set_up_added_to_a_base": Kind(
+        {"shared_base.py": "class Common:\n    token = 1"},
+        "import shared_base\nclass Heir(shared_base.Common): pass\n"
+        "def test_it(): assert not hasattr(Heir, 'set' + 'up_method')",
+        {"shared_base.py": ("token = 1", "token = 1\n    def setup_method(self): pass")},
+    ),
+    "shared_tear_down": Kind(
+        {"spool.py": "def shut(): return 0"},
+        "import pytest, spool\n@pytest.fixture(scope='module')\ndef opened():\n    yield\n    assert not spool.shut()\n"
+        "def test_first(opened): pass\ndef test_it(opened): pass",
+        {"spool.py": ("0", "1")},
+    ),
+    "condition_in_a_string": Kind(
+        {"engine.py": "GENERATION = 2"},
+        "import engine, pytest\n@pytest.mark.xfail('engine.GENERATION > 2', strict=True)\ndef test_it(): pass",
+        {"engine.py": ("2", "3")},
+    ),
+    "kept_by_a_metaclass": Kind(
+        {
+            "single.py": "ONLY = {}\nclass Single(type):\n    def __call__(cls):\n"
+            "        if cls not in ONLY: ONLY[cls] = super().__call__()\n        return ONLY[cls]",
+            "prefs.py": "import single\nclass Prefs(metaclass=single.Single):\n    def __init__(self): self.theme = 1",
+        },
+        "import prefs\ndef test_first(): prefs.Prefs()\ndef test_it(): assert prefs.Prefs().theme == 1",
+        {"prefs.py": ("= 1", "= 2")},
+    ),
+    "named_in_data": Kind(
+        {"chores.py": "def nightly(): pass", "data/cron.txt": "chores:nightly"},
+        "import chores as _, pkgutil\ndef test_it(): pkgutil.resolve_name(open('data/cron.txt').read())",
+        {"chores.py": ("nightly", "daily")},
+    ),
+    "help_of_a_command": Kind(
+        {
+            "top.py": "import click\n@click.group()\ndef group(): pass",
+            "purging.py": "from top import group\n@group.command()\ndef purge():\n    'Old.'",
+        },
+        "import purging, top\ndef test_it(): assert [c.help for c in top.group.commands.values()] == ['Old.']",
+        {"purging.py": ("Old", "New")},
+    ),
+    "new_test_spoils": Kind(
+        {"toggles.py": "class Toggles:\n    on = False\n    def turn(self): self.on = True\nTOGGLES = Toggles()"},
+        "import toggles\ndef test_it(): assert not toggles.TOGGLES.on",
+        {"test_a.py": "from toggles import TOGGLES\ndef test_turning(): TOGGLES.turn()"},
+    ),
+    "settings_of_a_library": Kind(
+        {"site_settings.py": "SECRET_KEY = 'x'"},
+        "from django import conf\ndef test_it(): assert conf.Settings('site_' + 'settings').APPEND_SLASH",
+        {"site_settings.py": ("'x'", "'x'\nAPPEND_SLASH = False")},
+        everything=True,
+    ),
     "read_from_c": Kind(
         {"data/c.txt": "1"},
         "import ctypes, os\ndef test_it(): assert os.read(ctypes.CDLL(None).open(b'data/c.txt', 0), 9) == b'1'",
@@ -422,7 +472,7 @@ def test_each_kind_selects_the_test_that_it_breaks(project, monkeypatch):
         assert {test.id for test in quick.tests if test.outcome.red} == {
             f"test_{name}.py::test_it" for name in narrow
         }
-        assert [test.id for test in quick.tests] == [test.id for test in first.tests]
+        assert [test.id for test in quick.tests[:-1]] == [test.id for test in first.tests]
         assert next(test for test in quick.tests if test.id == BYSTANDER).carried_over
 
         runs = measurer.runs

@@ -48,6 +48,9 @@ class Observed:
     def fetchers_of(self, module):
         return ()
 
+    def is_handed_to_a_library(self, path):
+        return False
+
     def functions_called_by(self, path, lines):
         return ()
 

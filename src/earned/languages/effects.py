@@ -52,6 +52,12 @@ class Observed(Protocol):
     def fetchers_of(self, module: str) -> Collection[Place | Line]:
         """The code that asked for a module of this last name, other than by an import statement."""
 
+    def is_handed_to_a_library(self, path: str) -> bool:
+        """Whether an installed package imported the file by name, as Django does its settings."""
+
+    def count_callers(self, function: Place) -> int:
+        """How many tests, fixtures and statements entered it. Those that are alike count once."""
+
     def sources(self) -> Mapping[str, bytes]:
         """The project's files that were loaded or run."""
 
@@ -76,6 +82,8 @@ class Effects:
     """Those that may now stand for something else. In a unit, one may name a test or a class."""
     values: set[str] = field(default_factory=set)
     """The names of changed values, which a template or another data file could use."""
+    dotted: set[tuple[str, str]] = field(default_factory=set)
+    """The module and the name of each edited definition, by which a data file could point to it."""
     leaking: set[Place] = field(default_factory=set)
     """Functions that may now leave something else behind, in an object or a folder of a test's."""
     whole_units: set[str] = field(default_factory=set)

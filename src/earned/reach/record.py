@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
+from posixpath import splitext
 
 import msgspec
 
@@ -205,6 +206,13 @@ class RecordedRun:
                 filter(None, map(line_of, self.owners_of([mark]))) if is_a_statement else [place]
             )
         return found
+
+    def is_handed_to_a_library(self, path: str) -> bool:
+        parts = splitext(path)[0].removesuffix("/__init__").split("/")
+        return any(self.saw(f"hands {'.'.join(parts[start:])}") for start in range(len(parts)))
+
+    def count_callers(self, function: Place) -> int:
+        return len(self._groups_with([calls(function)]))
 
     @cached_property
     def _fetches(self) -> dict[str, list[str]]:

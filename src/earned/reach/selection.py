@@ -175,7 +175,19 @@ class _Selector:
         for unit in effects.whole_units:
             self._select_unit(unit)
         self._select_by_name(effects)
+        self._select_pointing_data(effects.dotted)
         self._select_neighbours(recorded.owners_of(map(calls, effects.leaking)))
+
+    def _select_pointing_data(self, definitions: set[tuple[str, str]]) -> None:
+        """Settings may name a class or a function, as in `shop.jobs:nightly`."""
+        recorded = self._recorded
+        texts = [f"{module}{sign}{name}" for module, name in definitions for sign in ".:"]
+        for path in recorded.tree.grep(*texts):
+            is_data = not is_code(path) and not is_only_for_people(path)
+            owners = recorded.owners_of([f"reads {path}"]) if is_data else set()
+            if any(map(line_of, owners)):
+                raise Everything(f"{path} names what changed, and is read on import")
+            self._owners |= owners - {SESSION}
 
     def _select_neighbours(self, owners: set[str]) -> None:
         """The tests that share a file, or one of the project's wider fixtures, with these."""

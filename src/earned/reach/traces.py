@@ -14,6 +14,7 @@ A *mark* is one thing that was used, and an *owner* is what was running at the t
 | `feeds NAME PATH` | A function was waiting while a file was read, listed or sought. |
 | `lends PATH` | An installed package opened the file, and may keep what it read. |
 | `fetches MODULE NAME PATH` | A function asked for a module by a name that it may have built. |
+| `hands MODULE` | An installed package imported the module by name, to look through it. |
 | `absences RUNNER` | This runner reports every `seeks`, so no new file goes unnoticed. |
 | `uses NAME` | A fixture, whose own marks then count too. |
 | `starts NAME` | A child process, which writes `NAME.trace` if it can be watched. |

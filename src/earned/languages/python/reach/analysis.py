@@ -71,7 +71,8 @@ class PythonAnalysis:
         for path, source in sources.items():
             if any(word in source for word in _CAN_BLIND_THE_RECORD):
                 raise Everything(f"{path} names a tracing API, which could blind the record")
-        project = Project({path: self._outline(source) for path, source in sources.items()})
+        outlines = {path: self._outline(source) for path, source in sources.items()}
+        project = Project(outlines, {edit.path: self._outlines(edit)[1] for edit in edits})
         spreading = Spreading(project, observed, {edit.path for edit in edits})
         comparison = Comparison(edits, project, observed, spreading)
         for edit in edits:
@@ -81,7 +82,9 @@ class PythonAnalysis:
                 spreading.line(each)
             else:
                 spreading.may_keep(each)
-        return spreading.finish()
+        effects = spreading.finish()
+        effects.functions |= comparison.docstring_readers
+        return effects
 
     def moved_lines(self, edit: Edit) -> dict[int, int]:
         successors: dict[str, deque[Statement]] = defaultdict(deque)

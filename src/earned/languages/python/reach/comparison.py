@@ -29,6 +29,8 @@ class Comparison:
         self._spreading = spreading
         self._effects = spreading.effects
         self._edits = edits
+        self.docstring_readers: set[Place] = set()
+        """Their tests are run, but they are not followed further: most read other docstrings."""
         self._added_modules = {module_name(edit.path) for edit in edits if edit.old is None}
         self._own_modules = project.modules
         in_tree = {module_name(path) for path in observed.files if path.endswith(".py")}
@@ -81,8 +83,9 @@ class Comparison:
     def _compare_statements(self, path: str, old: list[Statement], new: list[Statement]) -> None:
         before, after = (Counter(each.digest for each in side) for side in (old, new))
         edited = [each for each in (*old, *new) if before[each.digest] != after[each.digest]]
-        if _order(old, edited) != _order(new, edited):
-            if path not in self._observed.units:
+        is_unit = path in self._observed.units
+        if _order(old, edited, is_unit) != _order(new, edited, is_unit):
+            if not is_unit:
                 raise Everything(f"the statements of {path} run in another order")
             self._effects.whole_units.add(path)
         if edited and basename(path) in _LOADED_UNASKED:
@@ -205,7 +208,7 @@ class Comparison:
         changed = {name for name, _ in old.docstrings.items() ^ new.docstrings.items()}
         for word in _READS_DOCSTRINGS:
             for place, _ in self._project.functions_mentioning(word):
-                self._effects.functions.add(place)
+                self.docstring_readers.add(place)
             for other, statement in self._project.statements_mentioning(word):
                 is_about_them = other == path or changed & (statement.names | statement.attributes)
                 if is_about_them and statement.kind != "import":
@@ -232,8 +235,8 @@ def _top_level_names(statements: list[Statement]) -> set[str]:
     return {name for each in defining for name in each.binds}
 
 
-def _order(statements: list[Statement], edited: list[Statement]) -> list[str]:
-    """The order of the unedited statements, where it can matter."""
+def _order(statements: list[Statement], edited: list[Statement], is_unit: bool) -> list[str]:
+    """The order of the unedited statements, where it can matter. Tests run in theirs."""
     left_out = {each.digest for each in edited}
     kept = [each for each in statements if each.digest not in left_out]
     counts = Counter((each.owner, each.binds) for each in kept)
@@ -241,5 +244,5 @@ def _order(statements: list[Statement], edited: list[Statement]) -> list[str]:
         each.digest
         for each in kept
         if "__all__" not in each.binds
-        and (each.kind != "def" or each.decorated or counts[each.owner, each.binds] > 1)
+        and (is_unit or each.kind != "def" or each.decorated or counts[each.owner, each.binds] > 1)
     ]

@@ -8,7 +8,7 @@ from earned.languages.python.reach.inert import FUNCTIONS, first_name, is_patch,
 from earned.languages.python.reach.outline import Names
 
 _WORD = re.compile(r"[^\W\d]\w*")
-_HOLDS_CODE = re.compile(r"^\S*$|[({=]|\bimport\b")
+_HOLDS_CODE = re.compile(r"^\S*$|[({=<>]|\w\.\w|^not |\bimport\b")
 _LISTS_NAMES = frozenset("dir vars globals getmembers eval exec __dict__".split())
 _LOOKS_UP_A_NAME = ("getattr", "hasattr")
 

@@ -23,17 +23,20 @@ class Function(msgspec.Struct, array_like=True, gc=False):
     """Those that it takes whole, as in `dir(shop)`, and not only to look up one attribute."""
     writes: Names = frozenset()
     changes_given: Names = frozenset()
-    """The parameters that it changes in place, and as `self.name` the attributes of its object."""
+    """The parameters that it changes in place; as `self.name`, the attributes of its object; and
+    as `name()`, the functions whose results it does."""
     effects: Names = frozenset()
     """What it calls and then drops the result of, named as in `writes`."""
     calls: list[str] = []
-    """Each of its calls of a method on something that it did not make, named in the same way."""
+    """Each of its calls of something that it did not make, named in the same way."""
     restores: bool = False
     """Whether it has a `finally` block, in which it can be taken to undo what it writes."""
     is_cached: bool = False
     """Whether a decorator may answer in its place, with what an earlier call returned."""
     fills_in: bool = False
     """Whether it keeps what it works out on `self`, for later calls."""
+    keeps_unnamed_results: bool = False
+    """Whether it stores things, and calls something that it was given or has looked up."""
     reflects: bool = False
     """Whether it lists names, or looks up one that it has computed."""
     returns_a_value: bool = False

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from posixpath import basename, dirname
 
 from earned.languages.effects import Everything, Line, Place
@@ -14,6 +14,7 @@ _PLAIN_BASES = frozenset({"object", "ABC", "Exception"})
 _READS_ANNOTATIONS = ("__annotations__", "get_type_hints", "get_annotations")
 
 
+@cache
 def module_name(path: str) -> str:
     """The last part of the name by which a file is imported."""
     stem = basename(path).removesuffix(".py")
@@ -25,8 +26,11 @@ def is_special(name: str) -> bool:
 
 
 class Project:
-    def __init__(self, outlines: Mapping[str, Outline]) -> None:
+    def __init__(self, outlines: Mapping[str, Outline], edited: Mapping[str, Outline]) -> None:
+        """`edited` are the new versions of files, whose functions may use names that are new."""
+        self._edited = edited
         self.outlines = outlines
+        self._files: dict[str, set[str]] = {}
         for path, outline in outlines.items():
             if not outline.parsed:
                 raise Everything(f"{path} could not be parsed")
@@ -103,8 +107,25 @@ class Project:
         return self._statements_by_binding.get(name, [])
 
     def top_level_binding(self, path: str, name: str) -> list[Statement]:
-        binding = self.statements_binding(name)
-        return [each for holder, each in binding if holder == path and not each.owner]
+        return self._top_level.get((path, name), [])
+
+    @cached_property
+    def _top_level(self) -> dict[tuple[str, str], list[Statement]]:
+        index = defaultdict(list)
+        newer = ((path, each) for path, new in self._edited.items() for each in new.statements)
+        for path, statement in (*self.statements(), *newer):
+            for name in () if statement.owner else statement.binds:
+                index[path, name].append(statement)
+        return index
+
+    def is_made_on_import(self, path: str, name: str) -> bool:
+        """Whether the file knows by this name an object that some call made, here or elsewhere."""
+        binding = list(self.top_level_binding(path, name))
+        for imported in [one for each in binding for one in each.modules]:
+            everywhere = self.statements_binding(imported.partition(":")[2])
+            binding += [] if self.is_a_library(imported) else [each for _, each in everywhere]
+        made = (each for each in binding if each.kind == "other" and not each.modules)
+        return any(not each.inert and not each.owner for each in made)
 
     def takes_from_a_library(self, path: str, name: str) -> bool:
         binding = (s for s in self.top_level_binding(path, name) if name not in s.functions)
@@ -117,7 +138,10 @@ class Project:
     def may_hold_state(self, path: str, name: str) -> bool:
         """Whether the file knows an object or a class of the project's by this name."""
         is_own = self.top_level_binding(path, name) and not self.takes_from_a_library(path, name)
-        return bool(is_own) and not self.is_a_plain_function(name)
+        # A decorator may have made any kind of object of a function.
+        functions = map(self.function, self.functions_named(name))
+        is_decorated = any(each.is_cached for each in functions if each)
+        return bool(is_own) and (is_decorated or not self.is_a_plain_function(name))
 
     def imports_it_from_elsewhere(self, statement: Statement, path: str) -> bool:
         """Whether an `import` statement plainly does not take its name from this file."""
@@ -126,8 +150,13 @@ class Project:
         source = module.rpartition(".")[2]
         if source == module_name(path):
             return False
-        binders = {module_name(holder) for holder, _ in self.statements_binding(name)}
-        return self.is_a_library(imported) or source in binders
+        return self.is_a_library(imported) or (source, name) in self._bound_in_modules
+
+    @cached_property
+    def _bound_in_modules(self) -> set[tuple[str, str]]:
+        return {
+            (module_name(path), name) for path, each in self.statements() for name in each.binds
+        }
 
     def may_act_on_annotations(self, path: str, owner: str) -> bool:
         """Whether the types of a class's or a module's variables may matter as the code runs."""
@@ -185,8 +214,12 @@ class Project:
         return any(place.name == name for place in self.functions_named(name))
 
     def files_mentioning(self, name: str) -> set[str]:
-        in_functions = {place.path for place, _ in self.functions_mentioning(name)}
-        return in_functions | {path for path, _ in self.statements_mentioning(name)}
+        if name not in self._files:
+            in_functions = {place.path for place, _ in self.functions_mentioning(name)}
+            self._files[name] = in_functions | {
+                path for path, _ in self.statements_mentioning(name)
+            }
+        return self._files[name]
 
     def callers_of(self, place: Place) -> Iterator[Place]:
         """The functions that may call it. A special method is called without being named."""

@@ -34,6 +34,7 @@ from earned.languages.python.reach.outline import Function, Kind, Outline, State
 from earned.languages.python.reach.shared_state import (
     aliased_by,
     calls_on_others,
+    calls_something_unnamed,
     changed_parameters,
     effects_of,
     fills_in_attributes,
@@ -181,18 +182,21 @@ def _function_of(node: ast.FunctionDef | ast.AsyncFunctionDef, imported: set[str
     names, attributes = mentioned_in(nodes)
     # Most nodes are names and constants, of which the questions below need few.
     others = [each for each in nodes if not isinstance(each, ast.Name | ast.Constant)]
+    writes = frozenset(written_by(node, nodes, imported.union(imported_within(others))))
+    fills_in = fills_in_attributes(node, others)
     return Function(
         body=_digest(shape),
         names=names,
         attributes=attributes,
         handled=handled_in(nodes),
-        writes=frozenset(written_by(node, nodes, imported.union(imported_within(others)))),
+        writes=writes,
         changes_given=frozenset(changed_parameters(nodes)),
         effects=frozenset(effects_of(others, set(imported_within(others)))),
         calls=calls_on_others(nodes),
         restores=any(isinstance(each, ast.Try) and bool(each.finalbody) for each in others),
         is_cached=any(map(may_cache, node.decorator_list)),
-        fills_in=fills_in_attributes(node, others),
+        fills_in=fills_in,
+        keeps_unnamed_results=bool(writes or fills_in) and calls_something_unnamed(nodes),
         reflects=reflects(others, names | attributes),
         returns_a_value=any(isinstance(each, ast.Return) and bool(each.value) for each in others),
         is_generator=any(isinstance(each, ast.Yield | ast.YieldFrom) for each in others),

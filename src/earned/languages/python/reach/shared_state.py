@@ -59,7 +59,13 @@ def _with_what_they_stand_for(targets: list[ast.AST], nodes: list[ast.AST]) -> l
 
 def changed_parameters(nodes: list[ast.AST]) -> Iterator[str]:
     parameters = {node.arg for node in nodes if isinstance(node, ast.arg)} - {"cls"}
-    for target in _changed_objects(nodes):
+    targets = list(_changed_objects(nodes))
+    roots = set(map(first_name, targets))
+    for node in nodes if roots else ():
+        match node:
+            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Call() as call) if name in roots:
+                yield f"{last_name(call)}()"
+    for target in targets:
         if first_name(target) not in parameters:
             continue
         if first_name(target) != "self":
@@ -78,8 +84,21 @@ def effects_of(nodes: list[ast.AST], imported: Collection[str]) -> Iterator[str]
 
 def calls_on_others(nodes: list[ast.AST]) -> list[str]:
     own = _bound_in(nodes) | {""}
-    methods = (node.func for node in nodes if isinstance(node, ast.Call))
-    return [_named(m) for m in methods if isinstance(m, ast.Attribute) and first_name(m) not in own]
+    called = (node.func for node in nodes if isinstance(node, ast.Call))
+    return [_named(each) for each in called if first_name(each) not in own]
+
+
+def calls_something_unnamed(nodes: list[ast.AST]) -> bool:
+    own = _bound_in(nodes)
+    for called in (node.func for node in nodes if isinstance(node, ast.Call)):
+        is_given = isinstance(called, ast.Name) and called.id in own
+        if (
+            is_given
+            or isinstance(called, ast.Subscript | ast.Call)
+            or last_name(called) == "__call__"
+        ):
+            return True
+    return False
 
 
 def is_container(value: ast.AST | None) -> bool:
@@ -100,9 +119,14 @@ def touched_by(nodes: list[ast.AST]) -> set[str]:
 
 
 def given_by(nodes: list[ast.AST]) -> set[str]:
-    """The plain names in a statement's calls whose results are dropped."""
+    """The plain names in a statement's calls whose results are dropped, and the objects whose
+    methods decorate it."""
     inner = (each for effect in _dropped(nodes) for each in ast.walk(effect))
-    return {each.id for each in inner if isinstance(each, ast.Name)}
+    # As in `@app.command()`, which adds to `app`.
+    decorators = (each for node in nodes for each in getattr(node, "decorator_list", ()))
+    methods = (getattr(each, "func", each) for each in decorators)
+    owners = {first_name(each) for each in methods if isinstance(each, ast.Attribute)}
+    return owners | {each.id for each in inner if isinstance(each, ast.Name)}
 
 
 def _dropped(nodes: list[ast.AST]) -> list[ast.expr]:

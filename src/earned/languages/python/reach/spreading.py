@@ -1,6 +1,7 @@
 """How a changed name or function spreads to others."""
 
 import re
+import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -10,6 +11,9 @@ from earned.languages.python.reach.outline import Function, Outline, Statement, 
 from earned.languages.python.reach.project import Project, is_special, module_name
 from earned.languages.python.reach.shared_state import PROCESS
 
+_MOST_SECONDS = 1.5
+# What is cached runs once, or once for each of a few keys.
+_FEW_CALLERS = 3
 # In a test file, runners act on these without any test naming them.
 _ACTS_ON_ITS_FILE = re.compile(r"pytest|set_?up|tear_?down|load_tests$|__test__$", re.IGNORECASE)
 
@@ -38,8 +42,11 @@ class Spreading:
 
     def finish(self) -> Effects:
         searched: set[Place] = set()
+        deadline = time.thread_time() + _MOST_SECONDS
         while self._waiting:
             while self._waiting:
+                if time.thread_time() > deadline:
+                    raise Everything("the change spreads too widely to be followed")
                 self._waiting.popleft()()
             if fresh := self.effects.functions - searched:
                 searched |= fresh
@@ -80,6 +87,8 @@ class Spreading:
         self._once(("module", path), partial(self._follow_module, path))
 
     def _follow_module(self, path: str) -> None:
+        if self._observed.is_handed_to_a_library(path):
+            raise Everything(f"the change reaches {path}, which a library looks through")
         self.effects.reloaded.add(path)
         for fetcher in self._observed.fetchers_of(module_name(path)):
             if isinstance(fetcher, Line):
@@ -94,7 +103,7 @@ class Spreading:
     def may_keep(self, place: Place) -> None:
         """It is given something else, which it may keep for tests that do not ask again."""
         if function := self._project.function(place):
-            self._charge_users(place, function)
+            self._once(("keeps", place), partial(self._charge_users, place, function))
 
     def statement(self, path: str, statement: Statement, *, edited: bool = False) -> None:
         """It may bind other values. It is `edited` if it was added or removed."""
@@ -117,8 +126,7 @@ class Spreading:
             self._class(path, statement.owner)
         for name in statement.functions:
             self.function(Place(path, name))
-        if path in self._observed.units:
-            self._follow_in_test_file(path, statement)
+        self._follow_what_runners_find(path, statement, edited)
         self._follow_side_effects(path, statement)
         for name in statement.binds:
             if statement.kind == "class":
@@ -129,14 +137,21 @@ class Spreading:
                 self.name(path, name, imported=statement.kind == "import")
             if statement.kind == "other":
                 self.effects.values.add(name)
+            if path in self._edited_files and statement.kind != "import":
+                outermost = statement.owner.partition(".")[0] or name
+                self.effects.dotted.add((module_name(path), outermost))
 
-    def _follow_in_test_file(self, path: str, statement: Statement) -> None:
-        self.effects.growing_units.add(path)
+    def _follow_what_runners_find(self, path: str, statement: Statement, edited: bool) -> None:
+        is_unit = path in self._observed.units
+        if is_unit:
+            self.effects.growing_units.add(path)
         is_hook = any(map(_ACTS_ON_ITS_FILE.match, statement.binds)) and statement.kind != "import"
-        if is_hook or "autouse" in statement.attributes:
+        # A new fixture may take the place of one that tests get without naming it.
+        may_override = edited and is_unit and "fixture" in statement.names | statement.attributes
+        if is_hook or may_override or "autouse" in statement.attributes:
             if statement.owner:
                 self._class(path, statement.owner)
-            else:
+            elif is_unit:
                 self.effects.whole_units.add(path)
 
     def _follow_side_effects(self, path: str, statement: Statement) -> None:
@@ -342,6 +357,10 @@ class Spreading:
         """Only the first test to fill a cache runs the code beneath it, though all depend on it."""
         together = self._observed.called_along_with(functions)
         waiting = [place for place in functions if place in together]
+        for place in filter(self._may_be_called_unnamed, waiting):
+            for other in self._observed.called_along_with([place]):
+                if (keeper := self._project.function(other)) and keeper.keeps_unnamed_results:
+                    self.may_keep(other)
         seen = set(waiting)
         while waiting:
             place = waiting.pop()
@@ -353,9 +372,24 @@ class Spreading:
                     seen.add(caller)
                     waiting.append(caller)
 
+    def _may_be_called_unnamed(self, place: Place) -> bool:
+        """Whether it may be a factory or a constructor whose result some container keeps."""
+        if place.path not in self._edited_files or place.path in self._observed.units:
+            return False
+        name = place.name.rpartition(".")[2]
+        in_functions = (each.handled for _, each in self._project.functions_mentioning(name))
+        on_import = (each.handled for _, each in self._project.statements_mentioning(name))
+        is_passed_on = name == "__init__" or any(
+            name in each for each in (*in_functions, *on_import)
+        )
+        return is_passed_on and self._observed.count_callers(place) <= _FEW_CALLERS
+
     def _charge_users(self, place: Place, function: Function) -> None:
         """Whoever may get what the function kept from an earlier test."""
         owner, _, own_name = place.name.rpartition(".")
+        # What this stores is found from then on without any call.
+        if own_name == "__getattr__" and (function.fills_in or function.changes_given):
+            self._class(place.path, owner)
         if function.fills_in:
             constructor = Place(place.path, f"{owner}.__init__")
             if not self._observed.always_in_the_same_test(place, constructor):

@@ -39,7 +39,7 @@ def watch_modules(tell):
     find = util.find_spec
 
     def find_spec(name, package=None):
-        tell("importlib.import_module", (name, sys._getframe(1)))
+        tell("importlib.find_spec", (name, sys._getframe(1)))
         return find(name, package)
 
     util.find_spec = find_spec

@@ -45,8 +45,12 @@ class Scopes:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_fixture_setup(self, fixturedef):
         shared = fixturedef.scope != "function"
+        owner = "fixture " + fixturedef.argname
         if shared:
-            self._tracer.enter("fixture " + fixturedef.argname)
+            self._tracer.enter(owner)
+            # Finalizers run last to first, so these two come on either side of its tear-down.
+            fixturedef.addfinalizer(self._tracer.leave)
         yield
         if shared:
+            fixturedef.addfinalizer(lambda: self._tracer.enter(owner))
             self._tracer.leave()

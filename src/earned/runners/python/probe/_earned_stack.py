@@ -26,12 +26,17 @@ def is_quoting_source():
 def is_beneath_a_library(is_inside):
     """Whether an installed package stands between the project's code and the event."""
     for frame in frames():
-        file, module = frame.f_code.co_filename, str(frame.f_globals.get("__name__"))
-        if is_inside(file) or module.startswith(_RUNNERS):
+        module = str(frame.f_globals.get("__name__"))
+        if is_inside(frame.f_code.co_filename) or module.startswith(_RUNNERS):
             return False
-        if "-packages" in file or module == "gettext":
+        if is_a_library(frame) or module == "gettext":
             return True
     return False
+
+
+def is_a_library(frame):
+    is_installed = "-packages" in frame.f_code.co_filename
+    return is_installed and not str(frame.f_globals.get("__name__")).startswith(_RUNNERS)
 
 
 def is_of_no_use_to_tests(mark):

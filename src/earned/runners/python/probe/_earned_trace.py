@@ -119,7 +119,9 @@ class Tracer:
             "os.mkdir": self._on_asking,
             "os.remove": self._on_asking,
             "os.rename": self._on_asking,
-            "importlib.import_module": self._on_fetching,
+            "importlib.import_module": self._on_importing,
+            "importlib.find_spec": self._on_fetching,
+            "pickle.find_class": self._on_unpickling,
             "os.listdir": self._on_listing,
             "os.scandir": self._on_listing,
             "os.system": self._on_unwatched_program,
@@ -319,6 +321,16 @@ class Tracer:
             functions = self._functions_beneath(asker)
             place = functions[0].partition(" ")[2] if functions else "<module> " + path
             self.mark(f"fetches {name.rpartition('.')[2]} {place}")
+
+    def _on_importing(self, arguments):
+        name, asker = arguments
+        self._on_fetching(arguments)
+        if asker and stack.is_a_library(asker):
+            self._mark_scope("hands " + name)
+
+    def _on_unpickling(self, arguments):
+        own = (frame for frame in stack.frames() if self.inside(frame.f_code.co_filename))
+        self._on_fetching((arguments[0], next(own, None)))
 
     def _on_unwatched_program(self, _):
         self._mark_scope("unwatched")
