@@ -110,7 +110,7 @@ def main():
         while waiting:
             batch, selected = waiting.pop(0)
             # Naming every unit runs them all, without the recorder.
-            tree, timeout = with_faults(base, batch), 60 + 5 * before.seconds
+            tree, timeout = with_faults(base, batch), 10 + 3 * before.seconds
             after = measurer.read(tree, metric, cell="faults", only=units, timeout=timeout)
             if len(batch) > 1 and (after.unbuilt or not after.complete):
                 # One that stops a module from loading would hide what the others do.

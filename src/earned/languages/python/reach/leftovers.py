@@ -86,7 +86,7 @@ def _follow_other_calls(
         for callee in project.functions_named(call):
             # So may what a decorator keeps, such as a count of the calls.
             function = project.function(callee)
-            if function and function.is_cached:
+            if function and function.is_cached and callee.name == call:
                 spreading.may_keep(callee)
         # It closes the thread's loop, which others then no longer find.
         if call == "asyncio.run":

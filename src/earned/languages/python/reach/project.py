@@ -225,10 +225,18 @@ class Project:
         """The functions that may call it. A special method is called without being named."""
         *classes, name = place.name.split(".")
         if classes and is_special(name):
-            name = classes[-1]
+            yield from (caller for caller, _ in self.functions_mentioning(classes[-1]))
             siblings = self.outlines[place.path].functions
             yield from (Place(place.path, each) for each in siblings if each.startswith(classes[0]))
-        yield from (caller for caller, _ in self.functions_mentioning(name))
+        else:
+            yield from self.functions_naming(place)
+
+    def functions_naming(self, place: Place) -> Iterator[Place]:
+        """A plain name, such as `len`, never stands for a method of that name."""
+        owner, _, name = place.name.rpartition(".")
+        for user, function in self.functions_mentioning(name):
+            if not owner or name in function.attributes:
+                yield user
 
     def watches_its_subclasses(self, name: str, seen: frozenset[str] = frozenset()) -> bool:
         """Whether a project's class of this name may run code for each class that extends it."""

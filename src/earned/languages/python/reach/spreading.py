@@ -400,7 +400,7 @@ class Spreading:
             if is_its and own_name in statement.wraps:
                 self.statement(path, statement)
         if function.is_cached:
-            for user, _ in self._project.functions_mentioning(own_name):
+            for user in self._project.functions_naming(place):
                 self.function(user)
             # It may also be called through a table, or under another name.
             for path, statement in self._project.statements_mentioning(own_name):
