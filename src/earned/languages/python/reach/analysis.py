@@ -81,7 +81,7 @@ class PythonAnalysis:
             if isinstance(each, Line):
                 spreading.line(each)
             else:
-                spreading.may_keep(each)
+                spreading.caches.may_keep(each)
         effects = spreading.finish()
         effects.functions |= comparison.docstring_readers
         return effects

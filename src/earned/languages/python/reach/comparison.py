@@ -199,7 +199,7 @@ class Comparison:
                     continue
                 is_kept = name in before and name in after
                 if not is_kept or callee in self._observed.called_along_with([place]):
-                    self._spreading.stores(callee)
+                    self._spreading.mutations.stores(callee)
 
     def _compare_docstrings(self, edit: Edit, old: Outline, new: Outline) -> None:
         path = edit.path

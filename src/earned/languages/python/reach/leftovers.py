@@ -21,7 +21,7 @@ def follow_what_it_leaves(
     if _leaves_a_patch(before) != _leaves_a_patch(after):
         raise Everything(f"{writer} changed, and it starts a patch that it does not stop")
     for target in before.writes | after.writes:
-        spreading.mutated(place.path, target, writer)
+        spreading.mutations.mutated(place.path, target, writer)
     for target in before.changes_given | after.changes_given:
         attribute = target.removeprefix("self.")
         for path, statement in project.statements_binding(attribute):
@@ -44,14 +44,14 @@ def _follow_the_edit(
     # It may begin to change the very object that a cache hands to others.
     for name in (each.removesuffix("()") for each in changed if each.endswith("()")):
         for callee in project.functions_named(name):
-            spreading.may_keep(callee)
+            spreading.caches.may_keep(callee)
     before, after = Counter(old.calls), Counter(new.calls)
     _follow_other_calls(place, (before - after) + (after - before), project, spreading)
     dropped = (old.names | old.attributes) - new.names - new.attributes
     if (old.restores and not new.restores) or not dropped.isdisjoint(_COPIES):
         for name in new.names:
             if any(each.holds_a_container for each in project.top_level_binding(place.path, name)):
-                spreading.mutated(place.path, name, place.name)
+                spreading.mutations.mutated(place.path, name, place.name)
 
 
 def _follow_its_presence(
@@ -82,12 +82,12 @@ def _follow_other_calls(
     for call in calls:
         root = call.partition(".")[0]
         if project.is_made_on_import(place.path, root):
-            spreading.mutated(place.path, root, place.name)
+            spreading.mutations.mutated(place.path, root, place.name)
         for callee in project.functions_named(call):
             # So may what a decorator keeps, such as a count of the calls.
             function = project.function(callee)
             if function and function.is_cached and callee.name == call:
-                spreading.may_keep(callee)
+                spreading.caches.may_keep(callee)
         # It closes the thread's loop, which others then no longer find.
         if call == "asyncio.run":
             for user, _ in project.functions_mentioning("get_event_loop"):
