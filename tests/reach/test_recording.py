@@ -148,3 +148,11 @@ def test_it(tmp_path):
     assert turn(project, "python -m pytest")[1] == set()
     set_result(project, "tax", 1, 2)
     assert turn(project, "python -m pytest")[0] == {"test_tax"}
+
+
+def test_a_file_that_only_setup_reads_runs_everything(project):
+    reads = "def test_it():\n    assert open('../seeded').read() == '1'\n"
+    project.commit({"seed.txt": "1", "test_seeded.py": reads})
+    turn(project, "python -m pytest", setup="cp seed.txt ../seeded")
+    project.write({"seed.txt": "2"})
+    assert turn(project, "python -m pytest", setup="cp seed.txt ../seeded")[1] == {"test_it"}

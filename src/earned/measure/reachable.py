@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from earned.config.paths import is_test_path
+from earned.config.paths import is_named_as_test, is_test_path
 from earned.git.trees import Tree
 from earned.languages.effects import Everything, Place
 from earned.model.reading import Reading
@@ -18,6 +18,7 @@ from earned.reach import recording
 from earned.reach.affected import Affected
 from earned.reach.analyses import Analyses
 from earned.reach.modules import ModuleSelector
+from earned.reach.plain_files import is_only_for_people
 from earned.reach.record import RecordedRun, calls, traced_id
 from earned.reach.selection import affected_by
 from earned.reach.store import RecordStore
@@ -53,6 +54,15 @@ def _made_by_setup(recorded: RecordedRun) -> str:
     return min((path for path in loaded | read if "version" not in path), default="")
 
 
+def _left_to_setup(recorded: RecordedRun, other: Tree) -> str:
+    """A changed file that no test was seen to use. `setup` is not watched."""
+    paths = (change.path for change in recorded.tree.changes_to(other))
+    unused = (
+        path for path in paths if not (path in recorded.loaded or recorded.saw(f"reads {path}"))
+    )
+    return next((p for p in unused if not is_only_for_people(p) and not is_named_as_test(p)), "")
+
+
 class Reachable:
     """For one command in one environment, both of which `key` stands for."""
 
@@ -73,8 +83,11 @@ class Reachable:
     def affected(self, recorded: RecordedRun, other: Tree) -> Affected:
         affected = affected_by(recorded, other, self._analyses)
         self._analyses.save()
-        if self._has_setup and not affected.only_prose and (made := _made_by_setup(recorded)):
-            affected = Affected(everything_because=f"tests use {made}, which `setup` may make")
+        if self._has_setup and not (affected.only_prose or affected.everything_because):
+            if made := _made_by_setup(recorded):
+                affected = Affected(everything_because=f"tests use {made}, which `setup` may make")
+            elif taken := _left_to_setup(recorded, other):
+                affected = Affected(everything_because=f"{taken} changed, and `setup` may use it")
         _log.debug(
             "from %s to %s: %s",
             recorded.tree.oid[:8],
