@@ -293,3 +293,25 @@ def test_a_module_that_no_test_loads_can_miss_a_coverage_threshold(project):
     assert turn(project, cmd)[2].exit_code == 0
     project.write({"src/b.js": "exports.other = 1;"})
     assert turn(project, cmd)[2].exit_code == 1
+
+
+def test_under_mocha_what_one_file_leaves_is_found_by_the_next(project):
+    prepare(project, "mocha")
+    cmd = "node_modules/.bin/mocha '*/*.test.js'"
+    project.write({"count.js": "exports.n = 1;"})
+    project.write({"peek.js": "const count = require('./count'); exports.peek = () => count.n;"})
+    project.write(checking("mocha", "a", "const value = require('../peek').peek();"))
+    project.write(checking("mocha", "b", "const value = require('../count').n;"))
+    turn(project, cmd)
+    project.replace("peek.js", "count.n", "count.n++")
+    assert turn(project, cmd)[1] == {"b"}
+
+
+def test_an_import_that_vite_has_to_expand_leaves_a_record(project):
+    prepare(project, "vitest")
+    loads = "const name = 'one'; const { value } = await import(`./words/${name}.mjs`);"
+    project.write({"a/words/one.mjs": "export const value = 1;", **checking("vitest", "a", loads)})
+    project.write(checking("vitest", "b", "const value = 1;"))
+    turn(project, RUNNERS["vitest"][0])
+    project.replace("a/words/one.mjs", "1", "2")
+    assert turn(project, RUNNERS["vitest"][0])[:2] == ({"a"}, {"a"})

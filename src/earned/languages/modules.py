@@ -42,6 +42,9 @@ class Modules(Protocol):
     def only_describes(self, path: str) -> bool:
         """Whether it is a manifest whose edit changes nothing that a tool acts on."""
 
+    def leaves_something_else(self, path: str) -> bool:
+        """Whether the edit may change state that the next test file finds."""
+
     def effect_of(self, path: str) -> Confined | None:
         """None if the edit may matter to whatever loads the file."""
 

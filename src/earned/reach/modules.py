@@ -18,7 +18,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from posixpath import dirname, splitext
 
-from earned.config.paths import is_prose
+from earned.config.paths import is_named_as_test, is_prose
 from earned.git.trees import Tree
 from earned.languages import LANGUAGES
 from earned.languages.effects import Edit, Everything
@@ -55,6 +55,9 @@ class ModuleSelector:
         path = edit.path
         if self._modules.is_module(path) and self._recorded.saw("judges coverage"):
             raise Everything("only a run of every test can be held to the coverage thresholds")
+        is_run = self._recorded.saw(f"reads {path}") or is_named_as_test(path)
+        if is_run and self._modules.leaves_something_else(path):
+            raise Everything(f"{path} changed what it writes to state that test files share")
         if path in self._recorded.units:
             return False
         if edit.old is None or edit.new is None:

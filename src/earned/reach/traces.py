@@ -120,7 +120,8 @@ class Traces:
     def _resolve(self, mark: str) -> str:
         """A file that is reached through a link changes under its own name."""
         verb, _, path = mark.partition(" ")
-        if verb not in ("reads", "lists", "seeks", "measures"):
+        # Bundlers put a null in the names of modules that are no files.
+        if verb not in ("reads", "lists", "seeks", "measures") or "\0" in path:
             return mark
         real = os.path.relpath(os.path.realpath(os.path.join(self._cell, path)), self._cell)
         return f"{verb} {'' if real == '.' else real.replace(os.sep, '/')}"

@@ -119,7 +119,7 @@ class JavaScript(Language):
             return None
         from earned.languages.javascript.reach.modules import NodeModules
 
-        return NodeModules(old, new, in_use)
+        return NodeModules(old, new, in_use, in_one_process="mocha" in runners)
 
     def is_config_name(self, name: str) -> bool:
         stem, suffix = posixpath.splitext(name)

@@ -12,6 +12,7 @@ from earned.languages.javascript import JavaScript
 from earned.languages.javascript.reach import lookups, manifest
 from earned.languages.javascript.reach.comparison import functions_at
 from earned.languages.javascript.reach.project import Project, Sources, compare_file
+from earned.languages.javascript.reach.shared_state import writes_in
 from earned.languages.modules import Confined
 from earned.model.text import decode
 
@@ -28,7 +29,10 @@ _DECLARES_GLOBALLY = re.compile(r"\bdeclare\s+(global|module)\b")
 
 
 class NodeModules:
-    def __init__(self, old: Tree, new: Tree, in_use: Collection[str]) -> None:
+    def __init__(
+        self, old: Tree, new: Tree, in_use: Collection[str], *, in_one_process: bool
+    ) -> None:
+        self._in_one_process = in_one_process
         self._tree = old
         self._old = Sources(old.paths, old.text)
         self._new = Sources(new.paths, new.text)
@@ -62,6 +66,11 @@ class NodeModules:
         is_harmless = manifest.only_describes(self._old.text_of(path), self._new.text_of(path))
         # npm passes the version on in a variable.
         return is_harmless and not self._tree.naming("npm_package_version")
+
+    def leaves_something_else(self, path: str) -> bool:
+        if not self._in_one_process:
+            return False
+        return writes_in(path, self._old.text_of(path)) != writes_in(path, self._new.text_of(path))
 
     def effect_of(self, path: str) -> Confined | None:
         effect = compare_file(path, self._old, self._new)
