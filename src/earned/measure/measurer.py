@@ -29,6 +29,7 @@ from earned.process.command import Finished
 from earned.reach.affected import Affected, affected_without_a_record
 from earned.runners.base import Request
 from earned.runners.environments.registry import ECOSYSTEMS
+from earned.runners.registry import NAMING_THE_DECLARING_FILE
 from earned.workspace.borrowed import BorrowedPath
 from earned.workspace.dependencies import Dependencies
 from earned.workspace.ecosystem import Request as DependencyRequest
@@ -329,7 +330,7 @@ def _identity(metric: Metric) -> str:
 
 def _misses_a_unit(reading: Reading, tree: Tree, only: Selection | None) -> bool:
     """Some runners name the file that declares a test, which may not be the one that they run."""
-    may_miss = not {"node", "maven", "gradle"}.isdisjoint(reading.runners)
+    may_miss = not NAMING_THE_DECLARING_FILE.isdisjoint(reading.runners)
     if not only or not may_miss or not reading.complete or "*" in reading.unbuilt:
         return False
     reported = {test.unit for test in reading.tests or ()} | reading.unbuilt.keys()

@@ -77,6 +77,10 @@ def support_table() -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
+NAMING_THE_DECLARING_FILE = frozenset({"node", "maven", "gradle"})
+"""These may report a test under another file than the one that has to be run to reach it."""
+
+
 def can_keep_going(started: Collection[str]) -> bool:
     """Whether each of the runners that started can be told to exit with 0 despite red tests."""
     supports = (support for runner in RUNNERS for support in runner.supports)

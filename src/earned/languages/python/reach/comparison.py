@@ -29,6 +29,7 @@ class Comparison:
         self._spreading = spreading
         self._effects = spreading.effects
         self._edits = edits
+        self._unloaded: set[str] = set()
         self.docstring_readers: set[Place] = set()
         """Their tests are run, but they are not followed further: most read other docstrings."""
         self._added_modules = {module_name(edit.path) for edit in edits if edit.old is None}
@@ -121,14 +122,37 @@ class Comparison:
             is_a_module = name in self._own_modules or f"{module}.{name}" in self._observed.modules
             dropped = name if is_a_module else module.rpartition(".")[2]
             is_plain = dropped == module and module in sys.stdlib_module_names
-            if dropped and not is_plain and not self._is_still_imported(dropped, path, after):
+            if not dropped or is_plain or self._is_still_imported(dropped, path, after):
+                continue
+            if dropped not in self._own_modules:
                 raise Everything(f"{path} no longer imports {dropped}, and nothing else does")
+            self._unload(dropped)
+
+    def _unload(self, module: str) -> None:
+        """Treat each statement of the project's module as if it had been removed."""
+        for place, function in self._project.functions_mentioning(module):
+            if module in function.attributes:
+                self._spreading.function(place)
+        for path, outline in self._project.outlines.items():
+            if module_name(path) != module or path in self._unloaded:
+                continue
+            self._unloaded.add(path)
+            self._check_dropped_imports(path, outline.statements, [])
+            for statement in outline.statements:
+                if not statement.inert or self._may_register(path, statement):
+                    raise Everything(f"{path} is no longer imported, and it runs code on import")
+                if statement.kind == "class" and statement.decorated:
+                    self._spreading.name(path, "__subclasses__", member=True)
+
+    def _may_register(self, path: str, statement: Statement) -> bool:
+        return statement.kind == "class" and self._is_watched(path, statement)
 
     def _is_still_imported(self, module: str, path: str, its_imports: set[str]) -> bool:
         edited = {edit.path: edit.new or b"" for edit in self._edits}
         imports = set(its_imports)
         for other, statement in self._project.statements_mentioning(module):
             is_kept = other not in edited or module in words_in(edited[other])
+            is_kept &= other not in self._unloaded
             if other != path and is_kept and other in self._observed.loaded_before_the_tests:
                 imports |= statement.modules
         return any(module in re.split("[.:]", each) for each in imports)
@@ -145,9 +169,7 @@ class Comparison:
             return
         if is_test_file and not statement.inert and not statement.patches:
             self._effects.whole_units.add(path)
-        elif not statement.inert or (
-            statement.kind == "class" and self._is_watched(path, statement)
-        ):
+        elif not statement.inert or self._may_register(path, statement):
             raise Everything(f"{where} changed, and it runs code on import")
 
     def _is_harmless_to_import(self, imported: str) -> bool:
