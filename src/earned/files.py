@@ -86,11 +86,17 @@ def deep_stamp(path: Path, skip: Container[str]) -> str:
 
 
 def write_file(
-    path: Path, content: bytes, *, alone: bool = False, executable: bool = False
+    path: Path,
+    content: bytes,
+    *,
+    alone: bool = False,
+    executable: bool = False,
+    lasting: bool = True,
 ) -> None:
     """Replace a file in one step, keeping its mode: a reader sees the old bytes or the new.
 
     A writer that is `alone` reuses one draft, so that what a kill leaves goes with the next write.
+    A file that is not `lasting` may be damaged by a power cut, and saves waiting for the disk.
     """
     draft = path.with_name(f".{path.name}.{'earned' if alone else os.urandom(6).hex()}.tmp")
     with explained("write to", path):
@@ -102,7 +108,8 @@ def write_file(
                 draft.chmod(mode | 0o111 if executable else mode)
                 file.write(content)
                 file.flush()
-                os.fsync(file.fileno())
+                if lasting:
+                    os.fsync(file.fileno())
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

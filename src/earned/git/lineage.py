@@ -103,6 +103,5 @@ def _replace_tree(git: Git, git_dir: Path, commit: str, tree: str) -> None:
     wanted = f"tree {tree}".encode()
     if first_line != wanted:
         arguments = ("hash-object", "-t", "commit", "-w", "--literally", "--stdin")
-        write_file(
-            git_dir / "refs/replace" / commit, git.run(*arguments, stdin=wanted + b"\n" + rest)
-        )
+        replacement = git.run(*arguments, stdin=wanted + b"\n" + rest)
+        write_file(git_dir / "refs/replace" / commit, replacement, lasting=False)

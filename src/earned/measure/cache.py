@@ -87,7 +87,7 @@ class ReadingCache:
         # A cache that cannot be written costs time and nothing else.
         with suppress(StoreError, UnicodeEncodeError):
             stored = msgspec.msgpack.encode(_Entry(reading))
-            write_file(self._file(key, only), stored)
+            write_file(self._file(key, only), stored, lasting=False)
         return reading
 
 

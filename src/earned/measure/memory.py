@@ -118,4 +118,4 @@ def _load(file: Path, kind: type[Value]) -> Value | None:
 def _store(file: Path, value: object) -> None:
     # What cannot be written is measured again next time.
     with suppress(StoreError, UnicodeEncodeError):
-        write_file(file, msgspec.msgpack.encode(value))
+        write_file(file, msgspec.msgpack.encode(value), lasting=False)

@@ -41,4 +41,4 @@ class Analyses:
         for language, analysis in self._made.items():
             if analysis and (memory := analysis.remembered()):
                 with suppress(StoreError):
-                    write_file(self._file(language), memory)
+                    write_file(self._file(language), memory, lasting=False)

@@ -63,7 +63,11 @@ class RecordStore:
         self._last = RecordedRun(tree, record)
         recent = list(dict.fromkeys([tree.oid, *self._recent()]))
         with suppress(StoreError, UnicodeEncodeError):
-            write_file(self._file(tree.oid), zlib.compress(msgspec.msgpack.encode(record), 1))
-            write_file(self._index, "\n".join(recent[:_TREES_KEPT]).encode())
+            write_file(
+                self._file(tree.oid),
+                zlib.compress(msgspec.msgpack.encode(record), 1),
+                lasting=False,
+            )
+            write_file(self._index, "\n".join(recent[:_TREES_KEPT]).encode(), lasting=False)
             for oid in recent[_TREES_KEPT:]:
                 remove(self._file(oid))

@@ -34,7 +34,7 @@ def _remembered(tree: Tree) -> Lines:
         oid, lines = None, _search(tree, None) | set(tree.links())
     if oid != tree.oid:
         with suppress(StoreError):
-            write_file(file, json.dumps([tree.oid, sorted(lines)]).encode())
+            write_file(file, json.dumps([tree.oid, sorted(lines)]).encode(), lasting=False)
     return lines
 
 

@@ -83,7 +83,7 @@ class Workspace:
         return state if state.cell == ascii(str(self.cell)) and self.cell.is_dir() else None
 
     def _save(self, state: _State) -> None:
-        write_file(self._state_file, msgspec.json.encode(state))
+        write_file(self._state_file, msgspec.json.encode(state), lasting=False)
 
     @property
     def tree(self) -> str | None:
@@ -100,7 +100,7 @@ class Workspace:
     @contextmanager
     def running(self, borrowed: Sequence[BorrowedPath] = ()) -> Iterator[None]:
         """Run commands inside this. What they leave running, and the private files, end with it."""
-        write_file(self._busy_file, b"")
+        write_file(self._busy_file, b"", lasting=False)
         private = [each for each in borrowed if each.private and self._fits(each)]
         with deleted_afterwards([each.location(self.cell) for each in private]):
             self.daemons.watch()
