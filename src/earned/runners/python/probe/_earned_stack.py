@@ -5,9 +5,7 @@ import sys
 
 _TRACER = ("_earned_trace", "_earned_stack", "_earned_asking")
 _RUNNERS = ("_pytest", "pluggy")
-_PLUMBING = frozenset(
-    "os posixpath genericpath pathlib glob codecs tokenize py._path _pytest._py".split()
-)
+_PLUMBING = frozenset("os posixpath genericpath pathlib glob codecs tokenize _pytest._py".split())
 _NEEDED_BY_PYTEST = ("packaging", "pygments", "iniconfig", "exceptiongroup", "tomli")
 
 
@@ -67,7 +65,7 @@ def only_asks_if_it_exists():
 
 
 def _is_plumbing(module):
-    return module in _TRACER or module in _PLUMBING or module.startswith("pathlib.")
+    return module in _TRACER or module in _PLUMBING or module.startswith(("pathlib.", "py._"))
 
 
 def caller():
