@@ -156,3 +156,11 @@ def test_a_file_that_only_setup_reads_runs_everything(project):
     turn(project, "python -m pytest", setup="cp seed.txt ../seeded")
     project.write({"seed.txt": "2"})
     assert turn(project, "python -m pytest", setup="cp seed.txt ../seeded")[1] == {"test_it"}
+
+
+def test_a_new_tag_keeps_the_record(project):
+    project.commit({"shop.py": SHOP, "test_plain.py": TESTS})
+    turn(project, "python -m pytest")
+    project.git("tag", "-am", "A release", "v2")
+    set_result(project, "tax", 1, 2)
+    assert turn(project, "python -m pytest")[0] == {"test_tax"}

@@ -192,7 +192,9 @@ class Measurer:
     def _reachable(self, tree: Tree, metric: Metric) -> Reachable | None:
         if metric.extract != "exit":
             return None
-        key, has_setup = self._command_key(tree, metric), bool(self._config.setup)
+        # A release changes no test's path, unless `setup` builds the version in.
+        has_setup = bool(self._config.setup)
+        key = self._command_key(tree, metric, tagged=has_setup)
         # Threads get one each, since it holds what it has read.
         name = (key, threading.get_ident())
         if name not in self._reachables:
@@ -259,9 +261,10 @@ class Measurer:
     def _key(self, tree: Tree, metric: Metric) -> str:
         return digest(tree.oid, self._command_key(tree, metric))
 
-    def _command_key(self, tree: Tree, metric: Metric) -> str:
+    def _command_key(self, tree: Tree, metric: Metric, *, tagged: bool = True) -> str:
         """Stands for all that goes into a reading besides the tree itself."""
-        environment_key = self._inputs_of(tree).environment_key
+        inputs = self._inputs_of(tree)
+        environment_key = inputs.environment_key if tagged else inputs.untagged_key
         return digest(environment_key, _identity(metric), fingerprint.named_by(metric.cmd))
 
     def is_deterministic(self, metric: Metric) -> bool:

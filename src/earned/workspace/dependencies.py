@@ -115,9 +115,7 @@ class Dependencies:
         versions = (f"{each.path} {each.version}" for each in borrowed)
         lineage = replace(self.lineage, untracked=self._still_untracked(tree))
         unfetched = self._unfetched_submodules(tree)
-        key = digest(
-            environment_digest, lineage.tag or "", *lineage.untracked, *versions, *unfetched
-        )
+        key = digest(environment_digest, *lineage.untracked, *versions, *unfetched)
         return CellInputs(borrowed, key, self.ecosystems, lineage, unfetched)
 
     def _unfetched_submodules(self, tree: Tree) -> list[str]:

@@ -32,12 +32,16 @@ class CellInputs(NamedTuple):
     """All that goes into a cell besides its tree."""
 
     borrowed: Sequence[BorrowedPath]
-    environment_key: str
-    """A digest of everything but the tree and the command that goes into a reading."""
+    untagged_key: str
+    """A digest of all that goes into a reading but the tree, the command and the latest tag."""
     ecosystems: Sequence[Ecosystem]
     lineage: Lineage
     unfetched_submodules: Sequence[str] = ()
     """Those of which the checkout has no clone."""
+
+    @property
+    def environment_key(self) -> str:
+        return digest(self.untagged_key, self.lineage.tag or "")
 
 
 class _SetUp(msgspec.Struct):
