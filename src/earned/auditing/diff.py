@@ -34,7 +34,7 @@ class FileDiff(TextChange):
             return self.path
         return self.at(min(self.added or self.removed or self.line_diff.changed_new, default=0))
 
-    @property
+    @cached_property
     def lines(self) -> tuple[str, ...]:
         """The lines to quote. Moved and re-indented ones are shown when there are no others."""
         if self.added or self.removed:

@@ -89,8 +89,11 @@ def calls_on_others(nodes: list[ast.AST]) -> list[str]:
 
 
 def calls_something_unnamed(nodes: list[ast.AST]) -> bool:
+    """Whether it calls what it was given or has looked up, and may keep the result."""
     own = _bound_in(nodes)
-    for called in (node.func for node in nodes if isinstance(node, ast.Call)):
+    let_go = {id(node.value) for node in nodes if isinstance(node, ast.Return | ast.Expr)}
+    calls = (node for node in nodes if isinstance(node, ast.Call) and id(node) not in let_go)
+    for called in (call.func for call in calls):
         is_given = isinstance(called, ast.Name) and called.id in own
         if (
             is_given
