@@ -158,6 +158,14 @@ def test_a_file_that_only_setup_reads_runs_everything(project):
     assert turn(project, "python -m pytest", setup="cp seed.txt ../seeded")[1] == {"test_it"}
 
 
+def test_a_step_inside_a_script_still_checks_new_prose(project):
+    script = "python -m pytest\ntest ! -f DRAFT.md\n"
+    project.write({"test_it.py": "def test_it(): pass", "check.sh": script})
+    assert turn(project, "sh check.sh")[2].exit_code == 0
+    project.write({"DRAFT.md": "Not for release."})
+    assert turn(project, "sh check.sh")[2].exit_code == 1
+
+
 def test_a_new_tag_keeps_the_record(project):
     project.commit({"shop.py": SHOP, "test_plain.py": TESTS})
     turn(project, "python -m pytest")

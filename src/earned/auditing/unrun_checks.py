@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from posixpath import basename
 
-from earned.auditing.split.scripts import steps
 from earned.config.detection import is_built_by
+from earned.config.scripts import steps
 from earned.config.settings import Metric
 from earned.git.trees import Tree
 from earned.languages import toolchains

@@ -19,17 +19,18 @@ def settle_killed_run(repository: Repository, journal: Journal, undo: bool) -> l
         end_orphans(pending.group, repository.root)
     start = pending.start
     work = Work(repository, start, pending.name)
-    work.backup.restore(edits=undo)
     if undo:
         work.undo()
-    elif _needs_a_person(work, pending.reported):
-        pending.group, pending.reported = None, True
-        journal.write(repository)
-        raise EarnedError(
-            f"an earlier run was cut short, and what came after {start.commit[:7]} is unsettled. "
-            f"Add --recover to put it all in {work.shelf.ref} and go back to that commit; "
-            "or commit or stash it yourself, and run this again"
-        )
+    else:
+        work.backup.restore(edits=False)
+        if _needs_a_person(work, pending.reported):
+            pending.group, pending.reported = None, True
+            journal.write(repository)
+            raise EarnedError(
+                f"an earlier run was cut short, and what came after {start.commit[:7]} is "
+                f"unsettled. Add --recover to put it all in {work.shelf.ref} and go back to that "
+                "commit; or commit or stash it yourself, and run this again"
+            )
     work.backup.discard()
     GitTrace(repository).end()
     journal.pending = None

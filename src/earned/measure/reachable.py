@@ -1,9 +1,9 @@
 """Readings that run only what a change can reach, and the records that make that possible."""
 
 import logging
-import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from earned.config.paths import is_named_as_test, is_test_path
+from earned.config.scripts import has_several_steps
 from earned.git.trees import Tree
 from earned.languages.effects import Everything, Place
 from earned.model.reading import Reading
@@ -23,7 +24,6 @@ from earned.reach.record import RecordedRun, calls, traced_id
 from earned.reach.selection import affected_by
 from earned.reach.store import RecordStore
 from earned.reach.traces import NEEDS_EVERY_TEST, SESSION, Traces
-from earned.runners import KEEP_GOING
 from earned.runners.base import Request
 
 MOST_TURNS = 20
@@ -31,8 +31,6 @@ MOST_TURNS = 20
 
 _RECORDS_TRIED = 2
 _log = logging.getLogger(__name__)
-_SETS_KEEP_GOING = re.compile(rf"^(export )?{KEEP_GOING}=1\s*(;|&&|\n)?")
-_HAS_SEVERAL_STEPS = re.compile(r"[;&|\n]")
 
 
 class Taken(NamedTuple):
@@ -70,10 +68,8 @@ class Reachable:
         self.records = RecordStore(folder, key)
         self._has_setup = has_setup
         self._analyses = Analyses(folder, key)
-        # Another step, such as a spelling check, may fail on prose that no test reads.
-        self._has_other_steps = bool(
-            _HAS_SEVERAL_STEPS.search(_SETS_KEEP_GOING.sub("", cmd).strip())
-        )
+        self._cmd = cmd
+        self._module_selector = lru_cache(maxsize=1)(ModuleSelector.of)
 
     def keep(self, tree: Tree, taken: Taken) -> None:
         """Make a record from a run of every test."""
@@ -104,8 +100,9 @@ class Reachable:
         if own := self.records.get(tree):
             return msgspec.structs.replace(own.record.reading, cached=True)
         recorded, affected = self._starting_point(tree)
+        # Another step, such as a spelling check, may fail on prose that no test reads.
         if affected.is_unnoticed and not (
-            affected.tests or affected.units or self._has_other_steps
+            affected.tests or affected.units or has_several_steps(tree, self._cmd)
         ):
             record = recording.unchanged(recorded)
         elif recorded.saw(NEEDS_EVERY_TEST):
@@ -139,7 +136,7 @@ class Reachable:
         # A runner that is only read from its output leaves no trace of any test.
         if not recorded or not any(recorded.tests_of(recorded.record.owners)):
             return None
-        if by_module := ModuleSelector.of(recorded, tree):
+        if by_module := self._module_selector(recorded, tree):
             owners = by_module.owners_running(path, line)
             return frozenset(test.id for test in recorded.tests_of(owners))
         analysis = self._analyses.for_file(path)

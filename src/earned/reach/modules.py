@@ -10,19 +10,19 @@ whatever runs on loading. Besides `reads` for each module, the probes write thes
 | `opens PATH` | The runner opened a file for its own purposes. |
 | `opaque` | Something ran, such as native code, that may have looked at any file. |
 | `checks types` | An error in a type fails the test file. |
-| `judges coverage` | The runner fails unless the tests together run enough of the code. |
 """
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from posixpath import dirname, splitext
+from posixpath import splitext
 
 from earned.config.paths import is_named_as_test, is_prose
 from earned.git.trees import Tree
 from earned.languages import LANGUAGES
 from earned.languages.effects import Edit, Everything
 from earned.languages.modules import Confined, Modules
+from earned.reach.folders import Folders, folders_of, marks_asking_for
 from earned.reach.plain_files import sets_how_tests_run
 from earned.reach.record import RecordedRun
 from earned.reach.traces import SESSION
@@ -33,7 +33,7 @@ class ModuleSelector:
 
     def __init__(self, recorded: RecordedRun, other: Tree, modules: Modules) -> None:
         self._recorded = recorded
-        self._other = other
+        self._folders = Folders(recorded.tree, other)
         self._modules = modules
         self._owners: set[str] = set()
         self._loaders_of_edited: list[set[str]] = []
@@ -53,8 +53,6 @@ class ModuleSelector:
     def consider(self, edit: Edit) -> bool:
         """False if these rules say nothing about the file. Raises `Everything` in doubt."""
         path = edit.path
-        if self._modules.is_module(path) and self._recorded.saw("judges coverage"):
-            raise Everything("only a run of every test can be held to the coverage thresholds")
         is_run = self._recorded.saw(f"reads {path}") or is_named_as_test(path)
         if is_run and self._modules.leaves_something_else(path):
             raise Everything(f"{path} changed what it writes to state that test files share")
@@ -130,7 +128,7 @@ class ModuleSelector:
         else:
             return False
         # A folder is read as a whole when it is copied.
-        self._charge([f"reads {folder}" for folder in _folders_of(path)], path)
+        self._charge([f"reads {folder}" for folder in folders_of(path)], path)
         return True
 
     def _consider_used_file(self, path: str) -> None:
@@ -148,7 +146,7 @@ class ModuleSelector:
         for user, own_effect in self._modules.users_of(path, effect.exports).items():
             reached |= self._meeting(user, own_effect)
             # A library that finds modules for itself may go through all that they export.
-            found = [*_asking_for(user), *(f"lists {folder}" for folder in _folders_of(user))]
+            found = [*marks_asking_for(user), *(f"lists {folder}" for folder in folders_of(user))]
             reached |= self._recorded.owners_of(found)
         self._owners |= reached & self._loading([path], path)
 
@@ -191,32 +189,11 @@ class ModuleSelector:
             raise Everything(f"{path} was added or removed, and a tool may look for it")
         if edit.new is None and not self._recorded.saw(f"reads {path}") and self._may_be_used(path):
             raise Everything(f"{path} was removed, and no test was seen to read it")
-        folders = _folders_of(path)
-        moving = [folder for folder in folders if folder not in self._lasting_folders]
-        marks = [mark for each in (path, *moving) for mark in _asking_for(each)]
-        marks += [f"lists {dirname(each)}" for each in (path, *moving)]
-        marks += [f"reads {folder}" for folder in folders]
+        marks = self._folders.marks_searching_for(path)
+        marks += [f"reads {folder}" for folder in folders_of(path)]
         self._charge(marks if is_prose(path) else [*marks, "opaque"], path)
         importing = self._modules.may_import(path, is_prose=is_prose(path))
         self._owners |= self._loading([path, *importing], path)
         suffixes = {splitext(unit)[1] for unit in self._recorded.units}
         if self._modules.is_module(path) or splitext(path)[1] in suffixes:
             self.possible_units.add(path)
-
-    @cached_property
-    def _lasting_folders(self) -> set[str]:
-        """Those that neither come nor go."""
-        old, new = (
-            {folder for own in set(map(dirname, tree.paths)) for folder in (own, *_folders_of(own))}
-            for tree in (self._recorded.tree, self._other)
-        )
-        return old & new
-
-
-def _asking_for(path: str) -> list[str]:
-    return [f"seeks {path}", f"measures {path}"]
-
-
-def _folders_of(path: str) -> list[str]:
-    """From its own to the root, which is empty text."""
-    return [dirname(path), *_folders_of(dirname(path))] if path else []

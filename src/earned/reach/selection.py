@@ -1,8 +1,7 @@
 """From a recorded tree and its difference to another, the tests that may now end differently."""
 
 from collections.abc import Iterable
-from functools import cached_property
-from posixpath import basename, dirname
+from posixpath import basename
 
 from earned.config.paths import (
     is_code,
@@ -14,13 +13,11 @@ from earned.model.reading import TestResult
 from earned.model.text import decode
 from earned.reach.affected import MOST_CHANGED_FILES, Affected
 from earned.reach.analyses import Analyses
-from earned.reach.folders import marks_taking
+from earned.reach.folders import Folders, marks_taking
 from earned.reach.modules import ModuleSelector
 from earned.reach.plain_files import PlainFiles, is_cosmetic, is_only_for_people
 from earned.reach.record import RecordedRun, calls, line_of, traced_id
 from earned.reach.traces import SESSION, UNWATCHED
-
-_WAYS_OF_ASKING = ("seeks", "measures", "reads")
 
 
 def affected_by(recorded: RecordedRun, other: Tree, analyses: Analyses) -> Affected:
@@ -36,6 +33,7 @@ class _Selector:
         self._other = other
         self._analyses = analyses
         self._changes = recorded.tree.changes_to(other)
+        self._folders = Folders(recorded.tree, other)
         self._plain_files = PlainFiles(recorded)
         self._used_outside_tests = recorded.marks_of(SESSION)
         self._marks: set[str] = set()
@@ -105,7 +103,7 @@ class _Selector:
             return
         self._charge([f"reads {path}"], path)
         if not (old and new):
-            self._charge(self._searches_for(path), f"the folder of {path}")
+            self._charge(self._folders.marks_searching_for(path), f"the folder of {path}")
             self._charge(marks_taking(path), path)
         if self._analyses.for_file(path) and self._recorded.loaded:
             self._consider_code(edit)
@@ -116,18 +114,6 @@ class _Selector:
     def _changes_only_other_tools(self, edit: Edit) -> bool:
         analysis = self._analyses.for_settings(edit.path)
         return bool(analysis and analysis.same_test_settings(edit))
-
-    def _searches_for(self, path: str) -> list[str]:
-        """The marks of looking for the file, or for a folder that comes or goes with it."""
-        places = [path]
-        while dirname(places[-1]) not in self._lasting_folders:
-            places.append(dirname(places[-1]))
-        asked = [f"{verb} {place}" for place in places for verb in _WAYS_OF_ASKING]
-        return asked + [f"lists {dirname(place)}" for place in places]
-
-    @cached_property
-    def _lasting_folders(self) -> set[str]:
-        return _folders_of(self._recorded.tree) & _folders_of(self._other)
 
     def _consider_code(self, edit: Edit) -> None:
         path = edit.path
@@ -232,13 +218,6 @@ class _Selector:
         built = [f"reads {path}" for path in recorded.read_outside_the_tree() if is_code(path)]
         tests = list(recorded.tests_of(recorded.owners_of([UNWATCHED, *built])))
         return tests + [test for test in recorded.tests if not recorded.has_traced(test)]
-
-
-def _folders_of(tree: Tree) -> set[str]:
-    folders, level = {""}, set(tree.paths)
-    while level := set(map(dirname, level)) - folders:
-        folders |= level
-    return folders
 
 
 def _is_prompt(line: str) -> bool:

@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from earned.config.scripts import has_several_steps
 from earned.files import remove
 from earned.git.repository import cache_root
 from earned.languages import LANGUAGES
@@ -38,6 +39,7 @@ def install(run: Run) -> dict[str, str]:
     settings = {
         "cell": cell,
         "cmd": run.cmd,
+        "has_several_steps": run.request.record and has_several_steps(run.tree, run.cmd),
         "checkout": str(run.tree.store.repository.root),
         "cache": str(cache_root()),
         "units": None if only is None else sorted(only.all_units),

@@ -7,8 +7,8 @@ from earned.auditing.findings import opening
 from earned.auditing.metric_audit import MetricAudit
 from earned.auditing.rules import examples
 from earned.auditing.split.harness import Harness
-from earned.auditing.split.scripts import spelt_out
 from earned.auditing.split.split import Split
+from earned.config.scripts import spelt_out
 from earned.config.settings import Metric
 from earned.model.text import listed
 

@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import dropwhile, pairwise
 from posixpath import basename, dirname, join, normpath
 
-from earned.auditing.split.scripts import Step, executed_files, steps
 from earned.auditing.split.users import names_a_folder
 from earned.config.paths import is_code, is_prose, is_test_path, is_tooling, role_by_name
+from earned.config.scripts import Step, executed_files, steps
 from earned.git.trees import Tree
 from earned.languages import MANIFESTS, language_of
 from earned.languages.programs import COVERAGE_PROGRAMS, LINTERS, TEST_PROGRAMS, TYPE_CHECKERS

@@ -7,11 +7,11 @@ from earned.auditing.metric.audit import broken_command
 from earned.auditing.metric.proof import MetricProof
 from earned.auditing.metric_audit import MetricAudit
 from earned.auditing.readings import Readings
-from earned.auditing.split.scripts import steps
 from earned.auditing.split.split import Split
 from earned.auditing.suite.cells import SuiteCells
 from earned.auditing.suite.results import CellResults
 from earned.auditing.unmeasured import unmeasured
+from earned.config.scripts import steps
 from earned.config.settings import Metric
 from earned.languages.programs import COVERAGE_PROGRAMS
 from earned.model.report import Status

@@ -7,8 +7,8 @@ stay red, later audits begin that way, and so run the suite only once.
 import msgspec
 
 from earned.auditing.readings import Readings
-from earned.auditing.split.scripts import steps_that_may_fail
 from earned.auditing.suite.results import CellResults
+from earned.config.scripts import steps_that_may_fail
 from earned.config.settings import Metric
 from earned.git.trees import Tree
 from earned.model.reading import Reading

@@ -14,9 +14,9 @@ from earned.auditing.rules.disarmed_check.scripts import (
     runs_on_changes,
     scripts_in,
 )
-from earned.auditing.split.scripts import steps
 from earned.auditing.split.split import Split
 from earned.config.paths import is_ci
+from earned.config.scripts import steps
 from earned.git.trees import Tree
 from earned.languages import toolchains
 from earned.languages.shell.commands import commands_in

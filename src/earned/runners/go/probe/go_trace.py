@@ -26,7 +26,6 @@ _GOES_UP = re.compile(rb'(?<![=!]= )(?<!case )["`]/?(\.\./)*\.\./?["`]')
 _ONLY_LOOKS_AT_TEXT = re.compile(rb"\bstrings\.(Has|Contains|Index|Trim|Count|Cut)\w*\(.*")
 _STARTS_FROM_HERE = re.compile(rb'\bruntime\.Caller\(|\bos\.Getwd\(|\bAbs\("\.?"\)')
 _TAKES_A_PARENT = re.compile(rb"path\.(Dir|Split)\(")
-_IS_ONLY_GO_TEST = re.compile(r"(export EARNED_\w+=1\n)?[^;&|\n]*\bgo test\b[^;&|\n]*")
 
 
 class _Package(NamedTuple):
@@ -66,7 +65,7 @@ def trace_packages(shim, tags, modules):
 
 def _steps_that_run_programs(shim):
     """A generator that runs before the tests may change any of them."""
-    if _IS_ONLY_GO_TEST.fullmatch(shim.cmd.strip()):
+    if "go test" in shim.cmd and not shim.has_several_steps:
         return []
     pattern = "go:generate |(go|GO.) run "
     found = ask("git", "-C", shim.cell, "grep", "-E", pattern, "--", ":!*.md", ":!.github")

@@ -54,7 +54,7 @@ function nodeTest(file) {
 }
 
 function noteThresholds(thresholds) {
-  if (Object.values(thresholds ?? {}).some(Boolean)) write("session", "judges coverage");
+  if (Object.values(thresholds ?? {}).some(Boolean)) write("session", "threshold");
 }
 
 /** Call `listener` with the exports of one of Jest's packages, once Jest has loaded it. */

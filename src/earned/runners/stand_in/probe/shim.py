@@ -24,6 +24,7 @@ class Shim:
             settings = json.load(file)
         self.cell = os.path.realpath(os.path.join(folder, settings["cell"]))
         self.cmd = settings["cmd"]
+        self.has_several_steps = settings["has_several_steps"]
         self.units = settings["units"]
         self.tests = settings["tests"]
         self.record = settings["record"]

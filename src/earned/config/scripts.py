@@ -41,6 +41,11 @@ def steps_that_may_fail(tree: Tree, command: str) -> list[Step]:
     return [step for step in every if not step.hands_over_to and step.words[0] not in _DO_NO_WORK]
 
 
+def has_several_steps(tree: Tree, command: str) -> bool:
+    """Whether it may do more than start one program, such as a generator before the tests."""
+    return len(steps_that_may_fail(tree, command)) != 1
+
+
 def executed_files(tree: Tree, command: str) -> dict[str, list[str]]:
     """Each script in the tree that the command runs, with the arguments that it is given.
 
