@@ -19,12 +19,13 @@ from jvm import (
 from measuring import reached, read, store_of, turn
 
 from earned.model.reading import Selection
-from earned.reach.traces import Traces, unpacked
+from earned.reach.traces import Traces
 from earned.runners import KEEP_GOING, maven
 from earned.runners.base import Request, Run
 from earned.runners.jvm.choice import chosen_sources
 from earned.runners.jvm.modules import trace_modules
 from earned.runners.jvm.poms import Poms
+from earned.runners.trace_files import unpacked
 
 EVERYTHING = "everything"
 USERS_OF_RATE = {"rate", "price", "cart", "audit"}

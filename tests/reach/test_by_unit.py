@@ -86,6 +86,43 @@ def test_go_runs_the_packages_that_depend_on_what_changed(project):
     assert list(turn(project, cmd)[2].unbuilt) == ["tool"]
 
 
+def test_go_sees_uses_that_no_source_spells_out(project):
+    require("go")
+
+    def package(name, step, before=""):
+        return {
+            f"{name}/a_test.go": f"""package {name}
+                import ("os"; "testing")
+                var up = string([]byte{{46, 46}})
+                {before}
+                func Test_{name}(t *testing.T) {{ {step} }}"""
+        }
+
+    project.write({"go.mod": "module shop\ngo 1.21\n", "rate/testdata/a.txt": "1"})
+    project.write(package("rate", 'os.Stat("testdata/\\t\\x00")'))
+    project.write(
+        package("user", 'os.ReadFile(up + "/rate/testdata/a.txt"); os.Stat(up + "/rate/b.go")')
+        | package("lister", 'os.ReadDir(up + "/rate/testdata")')
+    )
+    cmd = "go test -vet=off ./..."
+    turn(project, cmd)
+    assert reached(project, cmd, {"rate/testdata/a.txt": "2"}) == {"Test_rate", "Test_user"}
+    assert reached(project, cmd, {"rate/b.go": "package rate"}) == {"Test_rate", "Test_user"}
+    assert reached(project, cmd, {"rate/testdata/b.txt": ""}) == {"Test_rate", "Test_lister"}
+
+    # What `init` does is in no log, so there the source has to tell.
+    project.write(
+        package("user", 'os.StartProcess("/usr/bin/true", []string{"true"}, &os.ProcAttr{})')
+    )
+    project.write(package("lister", "", 'func init() { os.ReadDir("..") }'))
+    turn(project, cmd)
+    assert reached(project, cmd, {"rate/new_test.go": "package rate"}) == {
+        "Test_rate",
+        "Test_user",
+        "Test_lister",
+    }
+
+
 def test_go_runs_everything_for_a_generator_that_the_command_starts(project):
     require("go")
     test = 'package shop\nimport "testing"\nfunc Test_it(t *testing.T) {}'

@@ -11,7 +11,8 @@ import msgspec
 from earned.git.trees import Tree
 from earned.languages.effects import Line, Place
 from earned.model.reading import Reading, TestResult
-from earned.reach.traces import SESSION, packed, unpacked
+from earned.reach.traces import SESSION
+from earned.runners.trace_files import packed, unpacked
 
 _FEW_MARKS = 8
 _REPEAT = re.compile(r" #\d+$")

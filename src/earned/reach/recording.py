@@ -11,8 +11,9 @@ from earned.model.reading import Outcome, Reading, Selection, TestResult, unit_o
 from earned.reach.affected import Affected
 from earned.reach.analyses import Analyses
 from earned.reach.record import Record, RecordedRun, line_of, traced_id
-from earned.reach.traces import SESSION, Traces, packed, unpacked
+from earned.reach.traces import SESSION, Traces
 from earned.runners.base import Request
+from earned.runners.trace_files import packed, unpacked
 
 
 def is_whole(reading: Reading) -> bool:

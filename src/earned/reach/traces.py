@@ -10,7 +10,7 @@ A *mark* is one thing that was used, and an *owner* is what was running at the t
 | `reads PATH`, `lists FOLDER` | The root folder is empty text. |
 | `takes PATTERN` | Such files go into a build, also new ones; see `earned.reach.folders`. |
 | `seeks PATH` | It was asked whether a file or a folder exists. |
-| `measures PATH` | Its size or its time was asked for. |
+| `measures PATH` | Its size or its time was asked for. Under Go, also that it was opened. |
 | `feeds NAME PATH` | A function was waiting while a file was read, listed or sought. |
 | `lends PATH` | An installed package opened the file, and may keep what it read. |
 | `fetches MODULE NAME PATH` | A function asked for a module by a name that it may have built. |
@@ -27,36 +27,23 @@ The owners are `test ID`, `unit PATH`, `fixture NAME`, `import LINE PATH` (a sta
 (which counts for every test), `build` (which counts for none) and `child` (which counts for whoever
 started the process).
 
-Each process writes a file of lines with tabs between their fields:
-
-    !  OWNER  MARK      one mark
-    +  MARK             gives a mark the next number, from 0
-    =  NUMBERS          gives a set of marks the next number, from 0
-    >  OWNER  NUMBER    a set of marks
-
-After `!`, the owners `spared` and `modules` list test ids and the names of loaded modules instead.
+`earned.runners.trace_files` has the form in which they are written. For the owners `spared` and
+`modules`, it lists test ids and the names of loaded modules instead of marks.
 """
 
 import os
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+
+from earned.runners.trace_files import packed, read_trace, unpacked
 
 SESSION = "session"
 UNWATCHED = "unwatched"
 NEEDS_EVERY_TEST = "threshold"
 
 _CHILD = "child"
-
-
-def packed(numbers: Iterable[int]) -> bytes:
-    return array("I", list(numbers)).tobytes()
-
-
-def unpacked(group: bytes) -> memoryview:
-    return memoryview(group).cast("I")
 
 
 class Traces:
@@ -93,26 +80,19 @@ class Traces:
         return number
 
     def _read(self, file: Path) -> None:
-        numbers: dict[str, int] = {}
-        groups: list[bytes] = []
+        def number_of(mark: str) -> int:
+            return self._number(self._resolved(mark))
+
         single: dict[str, set[int]] = defaultdict(set)
-        with file.open(encoding="utf-8", errors="replace", newline="\n") as lines:
-            for line in lines:
-                match line.removesuffix("\n").split("\t"):
-                    case [">", owner, group]:
-                        self._parts[owner].append(groups[int(group)])
-                    case ["=", members]:
-                        groups.append(packed(map(numbers.__getitem__, members.split())))
-                    case ["+", mark]:
-                        numbers[str(len(numbers))] = self._number(self._resolved(mark))
-                    case ["!", "spared", test]:
-                        self.spared.add(test)
-                    case ["!", "modules", name]:
-                        self.modules.add(name)
-                    case ["!", owner, mark]:
-                        single[owner].add(self._number(self._resolved(mark)))
-                    case _:
-                        raise ValueError(f"not a line of a trace: {line!r}")
+        for owner, used in read_trace(file, number_of):
+            if isinstance(used, bytes):
+                self._parts[owner].append(used)
+            elif owner == "spared":
+                self.spared.add(used)
+            elif owner == "modules":
+                self.modules.add(used)
+            else:
+                single[owner].add(number_of(used))
         self._children[file.stem] = single.pop(_CHILD, set())
         for owner, marks in single.items():
             self._parts[owner].append(packed(marks))

@@ -5,28 +5,17 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from earned.config.paths import is_prose
 from earned.git.trees import Tree
 from earned.model.text import decode
 from earned.runners.base import Run
 from earned.runners.jvm import SOURCE_SUFFIXES
+from earned.runners.trace_files import write_trace
+from earned.runners.ways_out import may_leave_its_folder, may_start_a_program
 
 _DOCUMENTATION = ("site", "doc", "docs")
-_STARTS_A_PROGRAM = re.compile(
-    r"\b(ProcessBuilder|ProcessExecutor|DefaultExecutor|GradleRunner|DefaultInvoker)\b"
-    r"|getRuntime\(\)\s*\.exec\b|\bsys\.process\b|[\"'\]]\.execute\(\)"
-)
-# A string of nothing but `..`, unless it is only compared with something.
-_GOES_UP = re.compile(
-    r"""(?<!equals\()(?<!With\()(?<!contains\()(?<!case )(?<![=!]= )"""
-    r"""["'](\.?/)?(\.\./)*\.\./?["'](?!\.equals)"""
-)
-_TAKES_A_PARENT = re.compile(r"\b(getParent(File)?\(|parent(File)?\b)")
-_STARTS_FROM_HERE = re.compile(
-    r"""user\.dir|"basedir"|getCodeSource|\(\s*["']\.?["']\s*\)\s*\.\w*(?i:absolute|canonical|real)"""
-)
 _NAMED_FOLDER = re.compile(
     r"""\.\./([\w.-]+)|([\w.-]+)(?:/|["'],\s*["'])(?:src|target|build)\b"""
     r"""|([\w.-]+)["']\)\.(?:file|projectDir|layout)"""
@@ -65,18 +54,7 @@ def trace_modules(run: Run, modules: Iterable[Module], reported: Mapping[str, se
     for folder, paths in units.items():
         if paths:
             groups.append(([f"unit {path}" for path in paths], build.marks_of_tests(folder)))
-    _write(run.reports / f"jvm-{len(list(run.reports.glob('jvm-*')))}.trace", groups)
-
-
-def _write(file: Path, groups: list[tuple[list[str], set[str]]]) -> None:
-    """Each group is some owners, and the marks that they share."""
-    every_mark = sorted(set().union(*(marks for _, marks in groups)))
-    numbers = {mark: str(number) for number, mark in enumerate(every_mark)}
-    with file.open("w", encoding="utf-8", errors="replace", newline="\n") as trace:
-        trace.writelines(f"+\t{mark}\n" for mark in every_mark)
-        for position, (owners, marks) in enumerate(groups):
-            trace.write(f"=\t{' '.join(numbers[mark] for mark in marks)}\n")
-            trace.writelines(f">\t{owner}\t{position}\n" for owner in owners)
+    write_trace(run.reports, groups)
 
 
 @dataclass
@@ -178,7 +156,7 @@ class _Build:
             files.update(self._prose_named(text))
             if len(self.modules) > 1:
                 part.named_modules |= self._modules_named(text)
-                if _may_reach_anywhere(text):
+                if may_start_a_program(text) or may_leave_its_folder(text):
                     part.marks.add("unwatched")
         part.marks.update(f"reads {path}" for path in files)
         return part
@@ -205,9 +183,3 @@ class _Build:
 
 def _in(module: str, source_set: str) -> str:
     return str(PurePosixPath(module, "src", source_set))
-
-
-def _may_reach_anywhere(source: str) -> bool:
-    """Return whether code starts a program, or leaves its folder by a path that it computes."""
-    climbs = _STARTS_FROM_HERE.search(source) and _TAKES_A_PARENT.search(source)
-    return bool(climbs or _STARTS_A_PROGRAM.search(source) or _GOES_UP.search(source))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from earned.runners.base import Run
 
+_SHARED_MODULES = ("stand_in/probe/shim.py", "trace_files.py", "ways_out.py")
 # Takes itself off PATH, and steps aside for other subcommands and in a sandbox without our Python.
 _SCRIPT = """\
 #!/bin/sh
@@ -43,7 +44,8 @@ def stand_in(
         return {}
     script = run.kit / "shims" / f"{program}-bin" / program
     script.parent.mkdir(exist_ok=True)
-    shutil.copy(Path(__file__).with_name("probe") / "shim.py", run.kit / "shims")
+    for module in _SHARED_MODULES:
+        shutil.copy(Path(__file__).parents[1] / module, run.kit / "shims")
     python, patterns = shlex.quote(sys.executable), " | ".join(subcommands)
     staying = f'real=$(command -v {program}) && PATH=$with_us exec "$real"'
     hand_over = staying if starts_scripts else f"exec {program}"

@@ -1,16 +1,10 @@
 # mypy: ignore-errors
 """Records, for each target, the files of its package and of the packages that it depends on."""
 
-import re
 from pathlib import Path
 
-_STARTS_A_PROGRAM = re.compile(
-    rb"\bprocess::(\{[^}]*)?(Command\b|\*)|\bTcpStream\b|\bset_current_dir\b"
-    rb"|\b(assert_cmd|escargot|trybuild|trycmd|snapbox|duct|xshell|subprocess|libloading)::"
-)
-_GOES_UP = re.compile(rb'\b(join|push|from|new|concat!)\([^)"]*("\w+"\),\s*)?"/?(\.\./?)+"')
-_STARTS_FROM_HERE = re.compile(rb"CARGO_MANIFEST_DIR|\bcurrent_(dir|exe)\(\)")
-_TAKES_A_PARENT = re.compile(rb"\.(parent|ancestors)\(\)")
+from ways_out import may_leave_its_folder, may_start_a_program
+
 _NOT_INPUTS = ("target", ".git")
 _NOT_FOR_DEPENDENTS = ("tests", "benches", "examples")
 
@@ -19,6 +13,7 @@ def trace_targets(shim, packages):
     """`packages` are as `cargo metadata --no-deps` gives them."""
     by_folder = {Path(package["manifest_path"]).parent: package for package in packages}
     libraries = {folder: _library_marks(shim, folder, by_folder) for folder in by_folder}
+    groups = []
     for folder, package in by_folder.items():
         files = list(_files_in(folder))
         own_tests = {Path(t["src_path"]) for t in package["targets"] if t["kind"] == ["test"]}
@@ -27,12 +22,15 @@ def trace_targets(shim, packages):
         for needed in _with_dependencies(folder, by_folder):
             marks |= libraries.get(needed, {"unwatched"})
         # A doctest's unit is the file that holds it, which may be any in the package.
-        shim.trace_as_one([file for file in files if file.suffix == ".rs"], sorted(marks))
+        units = [f"unit {shim.unit(file)}" for file in files if file.suffix == ".rs"]
+        groups.append((units, marks))
         prose = [file for file in shared if file.suffix == ".md"]
         for test in own_tests:
             text = test.read_bytes()
             included = [each for each in own_tests if f"mod {each.stem}".encode() in text]
-            shim.trace(shim.unit(test), _marks(shim, folder, [test, *included, *prose], by_folder))
+            own_marks = _marks(shim, folder, [test, *included, *prose], by_folder)
+            groups.append(([f"unit {shim.unit(test)}"], own_marks))
+    shim.trace(groups)
 
 
 def _files_in(folder):
@@ -78,9 +76,9 @@ def _marks(shim, folder, files, packages):
     for file, source in sources.items():
         # `include!` starts from the file, and a test runs in its package's folder.
         marks.update(shim.paths_named(source, [file.parent, folder], ways_out))
+        text = source.decode(errors="replace")
         # Cargo itself runs a build script again only for the package's files, or those it names.
-        starts_a_program = file.name != "build.rs" and _STARTS_A_PROGRAM.search(source)
-        climbs = _STARTS_FROM_HERE.search(source) and _TAKES_A_PARENT.search(source)
-        if starts_a_program or climbs or _GOES_UP.search(source):
+        starts_a_program = file.name != "build.rs" and may_start_a_program(text)
+        if starts_a_program or may_leave_its_folder(text, is_rust=True):
             marks.add("unwatched")
     return marks

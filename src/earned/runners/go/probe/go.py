@@ -7,6 +7,7 @@ import re
 import sys
 
 from go_trace import trace_packages
+from go_uses import options_for_logging, trace_logged_uses
 from shim import Shim, ask
 
 _PROGRESS = ("=== ", "--- PASS", "--- SKIP")
@@ -88,8 +89,11 @@ def main():
     if shim.units is not None:
         words = [*_chosen_tests(shim, words), *_narrowed(shim, words)]
     # These also override what GOFLAGS or `go env` may hold.
-    argv = ["go", "test", "-json", "-count=1", "-failfast=false", *words]
+    ours = ["-json", "-count=1", "-failfast=false"]
+    argv = ["go", "test", *ours, *(options_for_logging(shim) if shim.record else ()), *words]
     code = shim.run(argv) if "-json" in words else shim.run(argv, _as_text)
+    if shim.record:
+        trace_logged_uses(shim)
     shim.note(ended=True)
     return shim.exit_code(code)
 

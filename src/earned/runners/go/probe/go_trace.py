@@ -1,12 +1,12 @@
 # mypy: ignore-errors
 """Records, for each package, the files that go into it and into its test binary."""
 
-import re
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from shim import ask
+from ways_out import may_leave_its_folder
 
 _LISTS = ("Deps", "Imports", "EmbedFiles")
 _FORMAT = "{{.ImportPath}}\t{{.Name}}\t{{.Dir}}" + "".join(
@@ -21,11 +21,6 @@ _REACHES_OUTSIDE = {
     "plugin",
 }
 _OPENS_FILES = {"os", "io/ioutil", "go/parser"}
-# A string of nothing but `..`, unless it is only compared with something.
-_GOES_UP = re.compile(rb'(?<![=!]= )(?<!case )["`]/?(\.\./)*\.\./?["`]')
-_ONLY_LOOKS_AT_TEXT = re.compile(rb"\bstrings\.(Has|Contains|Index|Trim|Count|Cut)\w*\(.*")
-_STARTS_FROM_HERE = re.compile(rb'\bruntime\.Caller\(|\bos\.Getwd\(|\bAbs\("\.?"\)')
-_TAKES_A_PARENT = re.compile(rb"path\.(Dir|Split)\(")
 
 
 class _Package(NamedTuple):
@@ -46,6 +41,7 @@ def trace_packages(shim, tags, modules):
         if folder and not shim.unit(folder).startswith(".."):
             packages[path] = _Package(name, Path(folder), *(text.split("|") for text in lists))
     steps = _steps_that_run_programs(shim)
+    groups = []
     for path, package in packages.items():
         home = package.folder
         used = [packages[each] for each in package.dependencies if each in packages]
@@ -58,9 +54,10 @@ def trace_packages(shim, tags, modules):
             # One without tests is built too, which may fail.
             marks = _built_from(shim, [package, *used])
             if package.name == "main" and any(home.name in step for step in steps):
-                shim.trace_outside_tests(marks)
+                groups.append((["session"], marks))
         unit = shim.unit(home)
-        shim.trace(unit, [*marks, f"takes {unit}/*test*.go"])
+        groups.append(([f"unit {unit}"], {*marks, f"takes {unit}/*test*.go"}))
+    shim.trace(groups)
 
 
 def _steps_that_run_programs(shim):
@@ -91,7 +88,7 @@ def _source_marks(shim, folder):
 
 
 def _used_by_tests(shim, home, packages):
-    """What a test binary may open. It runs in its package's folder."""
+    """What a test binary may open, also as it starts, unseen. It runs in its package's folder."""
     tests = _sources(home, tests=True)
     sources = [*tests.values()]
     for folder in {package.folder for package in packages}:
@@ -118,10 +115,7 @@ def _sources(folder, tests):
 
 @cache
 def _leaves_its_folder(source):
-    """Whether code goes to another folder by a path that it computes."""
-    climbs = _STARTS_FROM_HERE.search(source) and _TAKES_A_PARENT.search(source)
-    goes_up = _GOES_UP.search(_ONLY_LOOKS_AT_TEXT.sub(b"", source))
-    return bool(climbs or goes_up or b"Chdir(" in source)
+    return may_leave_its_folder(source.decode(errors="replace"))
 
 
 def _is_data(file, home, reads_code):

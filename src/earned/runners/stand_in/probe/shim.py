@@ -8,6 +8,9 @@ import subprocess
 import sys
 import time
 from functools import cache
+from pathlib import Path
+
+from trace_files import write_trace
 
 # As `go test -json`, `cargo test`, nextest, CTest, Bun and `dotnet test` word it.
 _RED_TEST = re.compile(
@@ -53,24 +56,9 @@ class Shim:
         with open(self.log, "a") as log:
             log.write(f"\n{json.dumps({'Earned': fields})}\n")
 
-    def trace(self, unit, marks):
-        """Add to the record, in the form that `earned.reach.traces` reads."""
-        self._write_marks(f"unit {unit}", marks)
-
-    def trace_outside_tests(self, marks):
-        """A change to any of these runs everything."""
-        self._write_marks("session", marks)
-
-    def _write_marks(self, owner, marks):
-        with open(f"{self.log}.trace", "a", encoding="utf-8", errors="replace") as log:
-            log.writelines(f"!\t{owner}\t{mark}\n" for mark in marks)
-
-    def trace_as_one(self, files, marks):
-        """Give the same marks to the unit of each file, writing them once."""
-        with open(f"{self.log}.{time.time_ns()}.trace", "w", encoding="utf-8") as log:
-            log.writelines(f"+\t{mark}\n" for mark in marks)
-            log.write(f"=\t{' '.join(map(str, range(len(marks))))}\n")
-            log.writelines(f">\tunit {self.unit(file)}\t0\n" for file in files)
+    def trace(self, groups):
+        """Add to the record. Each group is some owners, and the marks that they share."""
+        write_trace(Path(self.log).parent, groups)
 
     def paths_named(self, source, folders, names=()):
         """Yield marks for the paths in a source's strings that start with `..` or one of `names`.
@@ -81,8 +69,6 @@ class Shim:
             named = [part for part in parts if part != ".."]
             if not named or not (parts[0] == ".." or parts[0] in names):
                 continue
-            if parts[0] == ".." and re.match(r"[{%*]", named[0]):
-                yield "unwatched"
             for folder in folders:
                 ends = range(len(parts), parts.index(named[0]), -1)
                 places = (os.path.normpath(folder.joinpath(*parts[:end])) for end in ends)
