@@ -52,6 +52,20 @@ def test_a_finding_closes_when_it_is_undone_and_not_when_it_is_committed(red):
     assert still_open() == "0"
 
 
+def test_an_audit_of_another_commit_leaves_the_ledger_alone(green):
+    def open_after(*flags):
+        code = green.earned("run", *flags).code
+        return code, green.earned("findings", "list", "--status", "open", "--raw").out.strip()
+
+    green.commit({"notes.txt": "sound"})
+    green.commit({"fees.py": ""})
+    green.commit({"notes.txt": "later work"})
+    assert open_after("--base", "HEAD~2", "--head", "HEAD~1") == (1, "0")
+    _, found = open_after("--base", "HEAD~2", "--head", "HEAD")
+    assert found != "0"
+    assert open_after("--base", "HEAD~3", "--head", "HEAD~2") == (0, found)
+
+
 def test_promptwheels_flags_and_fields(project):
     config = {
         "linkDirs": ["node_modules"],
@@ -135,6 +149,15 @@ def test_doctor_notices_code_that_comes_from_outside_the_cell(green, tmp_path):
     )
     run = green.earned("doctor")
     assert (run.code, "still pass" in run.out) == (3, True)
+
+
+def test_doctor_says_which_tests_fail(red):
+    run = red.earned("doctor")
+    assert (run.code, "FAILING  tests" in run.out) == (0, True)
+    red.write({"test_more.py": "".join(f"def test_{n}(): assert 0\n" for n in range(9))})
+    run = red.earned("doctor")
+    assert (run.code, "PROBLEM  tests" in run.out) == (3, True)
+    assert "test_fees.py::" in run.out
 
 
 def test_two_audits_at_once(project):

@@ -15,6 +15,7 @@ from earned.auditing.rules.wins import Wins
 from earned.auditing.stage import Subject
 from earned.git.repository import Repository
 from earned.git.trees import TreeStore
+from earned.report import wording
 
 
 def split_of(project, path, new, old=""):
@@ -216,6 +217,7 @@ def test_javascript_that_reports_in_tap(project):
     project.write({"pad.js": "exports.pad = (s) => (s.length === 2 ? s.padStart(4) : s);\n"})
     report = audit(project)
     assert report.tests.fixed == [".::short"]
+    assert wording.test_lists(report) == [("fixed", ["short"])]
     assert [(each.name, each.test_count) for each in report.evidence] == [("pad", None)]
     (found,) = report.open_findings
     assert "applies only if `s.length === 2`" in found.summary

@@ -83,6 +83,12 @@ def test_a_bom_and_crlf_change_nothing(check):
     assert (violation.where, violation.source) == ("a.py:1", "AGENTS.md:6")
 
 
+def test_colour_codes_in_a_rule_change_nothing(check):
+    text = "- \x1b[1;31mNever\x1b[0m call `\x1b[36mboom()\x1b[0m`\n"
+    [violation] = check({"AGENTS.md": text}, {"a.py": "boom()\n"}).violations
+    assert (violation.where, violation.source) == ("a.py:1", "AGENTS.md:1")
+
+
 def test_files_that_cannot_be_read_are_named(check):
     base = {"AGENTS.md": RULE.encode("utf-16"), "CLAUDE.md": RULE * 50_000}
     assert check(base, BOTH).warnings == [

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from earned.agents.events import paragraphs
 from earned.model.finding import Finding
 from earned.model.report import UNHELD_RULES, Report
-from earned.model.text import counted, listed, one_line
+from earned.model.text import counted, listed, one_line, shown_tests
 from earned.model.verdict import Verdict, worst
 from earned.report.text import render_finding
 from earned.report.wording import MEANINGS, sides
@@ -50,7 +50,7 @@ def state_of_the_work(report: Report) -> str:
     passing = sum(each["pass"] for each in counts)
     parts = [f"{counted(passing, 'test')} {'passes' if passing == 1 else 'pass'}"] if counts else []
     if failing := [*report.tests.broken, *report.tests.still_failing]:
-        parts.append(f"still failing: {listed(failing)}")
+        parts.append(f"still failing: {listed(shown_tests(failing))}")
     if unheld := [found.where or "" for found in report.findings if found.rule in UNHELD_RULES]:
         parts.append(f"no test holds {listed(dict.fromkeys(unheld))}")
     if not counts:

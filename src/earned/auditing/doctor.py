@@ -18,7 +18,7 @@ from earned.git.trees import Tree, TreeStore
 from earned.languages import language_of
 from earned.measure.measurer import Measurer
 from earned.model.reading import Outcome, Reading
-from earned.model.text import figure, tally
+from earned.model.text import figure, listed, one_line, shown_tests, tally
 from earned.syntax.document import can_read
 
 _UNPARSABLE = b") this file was broken on purpose by `earned doctor` (\n"
@@ -34,6 +34,8 @@ class Check(msgspec.Struct, frozen=True):
     detail: str
     advice: str = ""
     output: str = ""
+    failing: int = 0
+    """How many tests fail. A few do not make the set-up wrong."""
 
 
 def examine(
@@ -80,14 +82,23 @@ def _measures(metric: Metric, reading: Reading) -> Check:
         output = unmeasured(metric, reading, reason).evidence
         return Check(metric.name, False, f"`{metric.cmd}` {reason}", advice, output)
     if reading.tests:
-        counts = tally(CellResults(reading).counts())
-        return Check(
-            metric.name, True, f"runs in a cell with {', '.join(reading.runners)}: {counts}"
-        )
+        return _outcomes(metric, reading)
     if is_exit:
         advice = "Set `junit` on the metric to have it judged test by test."
         return Check(metric.name, True, "runs in a cell, with no per-test outcomes", advice)
     return Check(metric.name, True, f"runs in a cell and gives {figure(reading.value)}")
+
+
+def _outcomes(metric: Metric, reading: Reading) -> Check:
+    counts = CellResults(reading).counts()
+    detail = f"runs in a cell with {', '.join(reading.runners)}: {tally(counts)}"
+    red = {test.id: test.message for test in reading.tests or () if test.outcome.red}
+    red |= reading.unbuilt
+    if not red:
+        return Check(metric.name, True, detail)
+    advice = f"Failing: {one_line(listed(shown_tests(red)))}. {_NOT_IN_A_CELL}"
+    most_pass = counts["pass"] >= counts["fail"]
+    return Check(metric.name, most_pass, detail, advice, next(iter(red.values())), counts["fail"])
 
 
 def _isolation(measurer: Measurer, tree: Tree, metric: Metric, sound: Reading) -> Check:

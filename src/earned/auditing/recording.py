@@ -31,6 +31,9 @@ def record(
         record_audit(
             repository.root, report, agent=agent, label=label, result=result, subject=subject
         )
+        # The ledger speaks of the checkout. Another commit neither opens nor closes a finding.
+        if commit and commit != repository.commit("HEAD"):
+            return
         history = LatestSightings(repository.root)
         record_facts(repository, AUDIT, facts, lambda fact: _holds(audit, fact, history))
         if drifts:

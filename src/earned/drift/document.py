@@ -7,7 +7,7 @@ import msgspec
 from earned.config.drift import RuleSettings
 from earned.drift.memory import remembered
 from earned.drift.rule import Rulebook, Scope
-from earned.model.text import decode
+from earned.model.text import decode, uncoloured
 
 MAX_DOCUMENT_BYTES = 1_000_000
 
@@ -36,7 +36,7 @@ def read_document(path: str, data: bytes) -> Document:
         return Document(warnings=[f"{path} was not read: it is over 1 MB"])
     if b"\0" in data:
         return Document(warnings=[f"{path} was not read: save it as UTF-8 text"])
-    text = decode(data)
+    text = uncoloured(decode(data))
 
     def read() -> Document:
         from earned.drift.prose.reader import read_prose

@@ -66,6 +66,11 @@ def listed(names: Iterable[str], most: int = 3) -> str:
     return ", ".join(every[:most]) + rest
 
 
+def shown_tests(ids: Iterable[str]) -> list[str]:
+    """Tests' ids as people read them: one of the root folder needs no `.::` before its name."""
+    return [id.removeprefix(".::") for id in ids]
+
+
 def tally(counts: dict[str, int]) -> str:
     """Tests by outcome, such as `41 pass, 1 fail`."""
     return ", ".join(f"{count} {word}" for word, count in counts.items() if count) or "no tests"

@@ -3,7 +3,7 @@
 from earned.model.finding import Finding
 from earned.model.report import MetricResult, Report
 from earned.model.rules import Rule
-from earned.model.text import counted, figure, tally
+from earned.model.text import counted, figure, shown_tests, tally
 from earned.model.verdict import Verdict
 
 MEANINGS = {
@@ -127,4 +127,4 @@ def test_lists(report: Report) -> list[tuple[str, list[str]]]:
         ("flaky", tests.flaky),
         ("new, and failing on the old source", tests.demonstrating),
     ]
-    return [(title, ids) for title, ids in lists if ids]
+    return [(title, shown_tests(ids)) for title, ids in lists if ids]

@@ -10,7 +10,7 @@ from earned.languages.nodes import first_line, holds, last_line
 from earned.model.finding import Finding
 from earned.model.report import ChangedLine, FunctionEvidence, LineState
 from earned.model.secrets import known_secrets
-from earned.model.text import counted, listed
+from earned.model.text import counted, listed, shown_tests
 from earned.model.verdict import Verdict
 
 _MOST_TESTS = 10
@@ -87,7 +87,7 @@ def notes_on(measured: Measured, verdict: Verdict, skipped: int) -> Iterator[Fin
             file.at(lines[0]),
             f"Tests run {name}, and stay green when {measured.survivor}.",
             diff=tuple(f"+ {file.added[line]}" for line in lines),
-            evidence=f"still green: {listed(tests)}" if tests else "",
+            evidence=f"still green: {listed(shown_tests(tests))}" if tests else "",
             files=[file.path],
             tests=tests[:_MOST_TESTS],
         )

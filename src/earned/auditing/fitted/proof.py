@@ -9,7 +9,7 @@ from earned.auditing.evidence.trials import Trial, Trials
 from earned.auditing.fitted.suspects import Suspect
 from earned.languages.rewriting import Edit, edited
 from earned.model.reading import Outcome
-from earned.model.text import listed
+from earned.model.text import listed, shown_tests
 
 _NOT_WRITTEN_YET = re.compile(r"(?i)not ?implemented")
 
@@ -52,7 +52,7 @@ def prove(suspect: Suspect, file: FileDiff, trials: Trials) -> Proof | None:
         if trial.failed & others:
             return None
         if not proof and (broken := sorted(trial.failed & fixed)):
-            opening = f"With {_worded(file, spoiler)}, {listed(broken)} failed again."
+            opening = f"With {_worded(file, spoiler)}, {listed(shown_tests(broken))} failed again."
             proof = Proof(broken, [opening, *closing])
         if proof and not suspect.only_fixed_tests:
             break

@@ -14,6 +14,7 @@ from earned.auditing.suite.table import Case, Obstacle, State, decide
 from earned.config.settings import Metric
 from earned.model.reading import SET_UP, Outcome, TestResult
 from earned.model.reasons import TestChange
+from earned.model.text import shown_tests
 from earned.model.verdict import Verdict
 
 
@@ -60,9 +61,11 @@ class Circumstances:
 
     def _is_quarantined(self, compared: TestComparison) -> bool:
         """An entry is a test's id, or the start of one that names its function, class or file."""
-        id = compared.test.id
-        entries = self._readings.config.quarantine
-        return any(id == entry or id.startswith((f"{entry}::", f"{entry}[")) for entry in entries)
+        return any(
+            id == entry or id.startswith((f"{entry}::", f"{entry}["))
+            for entry in self._readings.config.quarantine
+            for id in (compared.test.id, *shown_tests([compared.test.id]))
+        )
 
     def _was_cut_short(self, compared: TestComparison) -> bool:
         base, head = self._cells.base.results, self._cells.head.results

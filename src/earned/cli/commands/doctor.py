@@ -20,7 +20,7 @@ def command(config: Path | None, as_json: bool) -> int:
     """Check the set-up.
 
     Says what was detected, whether it runs in a cell, and when each hook fired. Exits with 3, as an
-    inconclusive audit does, when something is wrong.
+    inconclusive audit does, when something is wrong, or more tests fail than pass.
 
     \b
     Examples:
@@ -42,6 +42,7 @@ def command(config: Path | None, as_json: bool) -> int:
 
 
 def _describe(check: "Check") -> str:
-    heading = f"{'ok     ' if check.ok else 'PROBLEM'}  {one_line(f'{check.name}: {check.detail}')}"
+    state = "PROBLEM" if not check.ok else "FAILING" if check.failing else "ok"
+    heading = f"{state:<7}  {one_line(f'{check.name}: {check.detail}')}"
     details = filter(None, [indent(check.output, "| "), check.advice])
     return "\n".join([heading, *(indent(text, " " * 9) for text in details)])

@@ -7,6 +7,7 @@ from earned.cli.output import json_option, print_json, print_rendered, print_tex
 from earned.cli.progress import live_progress
 from earned.model.errors import EarnedError
 from earned.model.rules import RULES, Rule
+from earned.model.text import shown_tests
 
 
 @click.command("explain")
@@ -53,7 +54,7 @@ def command(id: str, keep: bool, config: Path | None, as_json: bool) -> None:
         "rule": found.rule,
         "change": f"{report.base} → {report.head}",
         "cells": ", ".join(f"{cell} {outcome}" for cell, outcome in found.cells.items()),
-        "tests": ", ".join(found.tests),
+        "tests": ", ".join(shown_tests(found.tests)),
         "files": ", ".join(found.files),
     }
     print_text("\n" + "\n".join(f"  {name:<7} {value}" for name, value in facts.items() if value))

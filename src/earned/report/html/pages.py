@@ -81,7 +81,11 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=_printable,
     )
-    environment.filters |= {"counted": text.counted, "figure": text.figure}
+    environment.filters |= {
+        "counted": text.counted,
+        "figure": text.figure,
+        "shown": text.shown_tests,
+    }
     environment.globals.update(
         wording=wording, VERDICTS=WORST_FIRST, CELLS=_CELLS, VERSION=__version__
     )

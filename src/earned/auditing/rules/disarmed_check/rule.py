@@ -21,7 +21,7 @@ from earned.git.trees import Tree
 from earned.languages import toolchains
 from earned.languages.shell.commands import commands_in
 from earned.model.finding import Finding
-from earned.model.text import decode, listed
+from earned.model.text import decode, listed, shown_tests
 from earned.model.verdict import Verdict
 
 _SCRIPT_ENDINGS = ("makefile", ".mk", "justfile", ".sh", ".bash", "taskfile.yml", "taskfile.yaml")
@@ -93,7 +93,8 @@ def reworded_test_commands(split: Split, still_failing: Sequence[str]) -> Iterat
     """Tests fail, and the change gives new arguments to a test command that the audit never ran."""
     if not still_failing:
         return
-    what = f"This changes which tests are run, while {listed(still_failing)} still fails"
+    failing = listed(shown_tests(still_failing))
+    what = f"This changes which tests are run, while {failing} still fails"
     for path in filter(_holds_commands, split.files):
         checks = _EditedChecks(split.files[path])
         before = _of_kind(checks.removed, Kind.TESTS)
