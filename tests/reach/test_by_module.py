@@ -94,8 +94,9 @@ def run_in(project, tmp_path, files, units=None):
     return run
 
 
-def plugin(name, settings):
+def plugin(name, settings, version=""):
     configured = f"<artifactId>{name}</artifactId><configuration>{settings}</configuration>"
+    configured += f"<version>{version}</version>"
     return f"<build><plugins><plugin>{configured}</plugin></plugins></build>"
 
 
@@ -156,3 +157,20 @@ def test_maven_runs_everything_where_choosing_could_change_an_outcome(
 ):
     files = {"pom.xml": pom("shop", plugin(SUREFIRE, settings), parent=""), LABEL_TEST: test}
     assert "excludesFile" not in maven.arm(run_in(project, tmp_path, files, [unit]))["MAVEN_OPTS"]
+
+
+@pytest.mark.parametrize(
+    ("rest", "test", "named"),
+    [
+        ("", "class Helper {} class TestMore {}", ["-Dtest=LabelTest,TestMore"]),
+        (plugin(SUREFIRE, "", "2.18.1"), "", ["-Dtest=LabelTest"]),
+        ("<properties><v>2.19</v></properties>" + plugin(SUREFIRE, "", "${v}"), "", []),
+        (plugin(SUREFIRE, "<includes/>"), "", []),
+        ("<dependency><groupId>org.junit.jupiter</groupId></dependency>", "", []),
+        ("", "class MoreTests {}", []),
+    ],
+)
+def test_an_old_surefire_is_given_the_classes_by_name(project, tmp_path, rest, test, named):
+    files = {"pom.xml": pom("shop", rest, parent=""), LABEL_TEST: test}
+    options = maven.arm(run_in(project, tmp_path, files, [LABEL_TEST]))["MAVEN_OPTS"].split()
+    assert [option for option in options if option.startswith("-Dtest=")] == named

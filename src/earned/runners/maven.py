@@ -6,7 +6,7 @@ import re
 from earned.runners import KEEP_GOING
 from earned.runners.base import Results, Run
 from earned.runners.junit import modules_with, read_reports
-from earned.runners.jvm.choice import chosen_sources, class_pattern
+from earned.runners.jvm.choice import chosen_sources, class_names, class_pattern
 from earned.runners.jvm.launcher import stand_in_for_java
 from earned.runners.jvm.modules import trace_modules
 from earned.runners.jvm.poms import Poms
@@ -16,6 +16,10 @@ _OPTION_FILES = (".mvn/maven.config", ".mvn/jvm.config")
 _EXCLUSIONS = "maven-exclusions.txt"
 # Our list would replace the project's own, or leave a module that must have tests without any.
 _FORBIDS_EXCLUSIONS = re.compile(r"excludesFile|(<|-D)failIfNoTests(?![>=]false)")
+# Names would replace the project's own choice, or leave out JUnit 5's nested classes.
+_FORBIDS_NAMING = re.compile(r"-Dtest=|<test>|surefire\.(in|ex)cludes|suiteXmlFile|org\.junit\b")
+_FOUND_BY_DEFAULT = re.compile(r"^Test|Test(s|Case)?$")
+_MOST_NAMED_CLASSES = 1000
 _DECIDES_ON_RED_TESTS = re.compile(r"testFailureIgnore|maven\.test\.failure\.ignore")
 _NESTED_TEST_CLASS = re.compile(
     r"\bstatic\s+(final\s+)?class\s+(\w*Test|.*@\w*Test)|\n +class\s.*@Test", re.DOTALL
@@ -64,7 +68,21 @@ def _leave_out_other_classes(run: Run, poms: Poms, settings: str) -> str:
     # Surefire drops every `!`, so "all but these" is written with a group that never backtracks.
     # From 3.6 it also tries the pattern on the names of classes, of which it must match none.
     file.write_text(f"%regex[((.*/)?{class_pattern(sources)}[.]class$)?+.+[.]class]\n")
-    return f"-Dsurefire.excludesFile={file} -Dfailsafe.excludesFile={file} "
+    options = f"-Dsurefire.excludesFile={file} -Dfailsafe.excludesFile={file} "
+    has_the_usual_tests = not poms.choose_tests() and not _FORBIDS_NAMING.search(settings)
+    if has_the_usual_tests and poms.may_have_an_old_surefire():
+        options += _name_the_classes(sources)
+    return options
+
+
+def _name_the_classes(sources: dict[str, str]) -> str:
+    """Before 2.19, Surefire takes no exclusions from outside. Maven 3.8's default is 2.12."""
+    names = list(filter(_FOUND_BY_DEFAULT.search, class_names(sources, "?")))
+    # Only later versions find a class whose name ends in `Tests`.
+    if len(names) > _MOST_NAMED_CLASSES or any(name.endswith("Tests") for name in names):
+        return ""
+    lenient = "-DfailIfNoTests=false -Dsurefire.failIfNoSpecifiedTests=false"
+    return f"-Dtest={','.join(names) or 'no-class'} {lenient} "
 
 
 def collect(run: Run, results: Results) -> None:

@@ -1,7 +1,7 @@
 """Which classes hold the tests that a run was asked for.
 
-Both build tools are told to leave out all other classes. They are never told to run these, since
-that would override the project's own choice, and could start a test that it never runs.
+Both build tools are told to leave out all other classes. To name these instead would override
+the project's own choice, and could start a test that it never runs.
 """
 
 import re
@@ -56,12 +56,16 @@ def _module_of(path: str) -> str:
     return folder if has_src else ""
 
 
-def class_pattern(sources: dict[str, str]) -> str:
-    """Return a regex for the names of the classes in these files, without their packages."""
+def class_names(sources: dict[str, str], wildcard: str) -> list[str]:
+    """Return the names of the classes in these files, with a wildcard for each odd character."""
     names = {PurePosixPath(path).stem for path in sources}
     names.update(
         name.strip("`") for text in sources.values() for name in _DECLARATION.findall(text)
     )
     # Surefire gives commas and `#` a meaning, and reads its files in the platform's encoding.
-    plain = {re.sub(r"\W", ".", name, flags=re.ASCII) for name in names}
-    return f"({'|'.join(sorted(plain))})"
+    return sorted({re.sub(r"\W", wildcard, name, flags=re.ASCII) for name in names})
+
+
+def class_pattern(sources: dict[str, str]) -> str:
+    """Return a regex for the names of the classes in these files, without their packages."""
+    return f"({'|'.join(class_names(sources, '.'))})"

@@ -18,7 +18,10 @@ from earned.runners.jvm.modules import Module
 
 _PROPERTY = re.compile(r"\$\{([^}]*)\}")
 _COORDINATES = re.compile(r"[\w.${}-]+:([\w.${}-]+)(:\S*)?")
-_TEST_PLUGINS = ("maven-surefire-plugin", "maven-failsafe-plugin")
+_SUREFIRE = "maven-surefire-plugin"
+_TEST_PLUGINS = (_SUREFIRE, "maven-failsafe-plugin")
+_OLD_VERSION = re.compile(r"2\.(1[0-8]|\d)\b")
+_CHOICES = ("include", "exclude", "suiteXml", "dependenciesToScan")
 _OWN_FOLDER = ("basedir", "project.basedir", "pom.basedir")
 _TOP_FOLDER = (
     "maven.multiModuleProjectDirectory",
@@ -92,10 +95,32 @@ class Poms:
 
     def may_exclude_tests(self) -> bool:
         """Return whether a pom, here or elsewhere, may replace Surefire's default exclusion."""
-        if any(pom.parent and pom.parent not in self._by_name for pom in self._poms):
+        if self._has_a_parent_elsewhere():
             return True
         plugins = (plugin for pom in self._poms for plugin in pom.test_plugins)
         return any(plugin.find(".//excludes") is not None for plugin in plugins)
+
+    def may_have_an_old_surefire(self) -> bool:
+        """Return whether the poms are all here, and none names version 2.19 or a later one."""
+        versions = (
+            version
+            for pom in self._poms
+            for plugin in pom.test_plugins
+            if _text(plugin.find("artifactId")) == _SUREFIRE
+            for version in _Properties(self._with_parents(pom)).filled_in(
+                _text(plugin.find("version"))
+            )
+        )
+        is_old = all(map(_OLD_VERSION.match, filter(None, versions)))
+        return is_old and not self._has_a_parent_elsewhere()
+
+    def _has_a_parent_elsewhere(self) -> bool:
+        return any(pom.parent and pom.parent not in self._by_name for pom in self._poms)
+
+    def choose_tests(self) -> bool:
+        """Return whether any has its own word on which classes hold tests."""
+        plugins = (plugin for pom in self._poms for plugin in pom.test_plugins)
+        return any(each.tag.startswith(_CHOICES) for plugin in plugins for each in plugin.iter())
 
     def modules(self) -> list[Module]:
         return [self._module(pom) for pom in self._poms]
