@@ -19,6 +19,7 @@ from jvm import (
 from measuring import reached, read, store_of, turn
 
 from earned.model.reading import Selection
+from earned.reach.plain_files import sets_how_tests_run
 from earned.reach.traces import Traces
 from earned.runners import KEEP_GOING, maven
 from earned.runners.base import Request, Run
@@ -134,6 +135,11 @@ def test_other_ways_of_using_a_module(project, tmp_path, kind):
     traces = Traces(run.reports, run.cell, (), {})
     marks = {traces.marks[number] for number in unpacked(traces.owners[f"unit {LABEL_TEST}"])}
     assert bool(marks & {f"reads {RATE}", "unwatched"}) is (kind in USES_RATE)
+
+
+@pytest.mark.parametrize("path", ["rate/rate.gradle", "gradle/testing.gradle.kts"])
+def test_a_gradle_script_of_any_name_sets_how_tests_run(path):
+    assert sets_how_tests_run(path)
 
 
 def test_a_module_with_a_suite_runs_whole(project, tmp_path):

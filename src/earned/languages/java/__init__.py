@@ -22,7 +22,7 @@ class Java(Language):
     name = "java"
     suffixes = {".java": "java"}
 
-    config_names = ("pom.xml", *GRADLE_FILES, "gradle.properties", "junit-platform.properties")
+    config_names = ("pom.xml", "gradle.properties", "junit-platform.properties")
     config_paths = (".mvn/",)
     build_settings = ("pom.xml", "gradle")
     manifests = ("pom.xml", *GRADLE_FILES)
@@ -53,6 +53,10 @@ class Java(Language):
         from earned.languages.java.toolchain import TOOLCHAIN
 
         return TOOLCHAIN
+
+    def is_config_name(self, name: str) -> bool:
+        # A project may give its build files any name, and apply further scripts from them.
+        return name.endswith((".gradle", ".gradle.kts")) or name in self.config_names
 
     def names_used_without_import(self, root: SgNode) -> list[str]:
         # A base class in the same package needs no import.
