@@ -4,10 +4,11 @@ Each kind has a folder, with one test that `value` is 1. A runner is started twi
 all, and to show that every change does break its test.
 """
 
+import subprocess
 from typing import NamedTuple
 
 import pytest
-from measuring import link_node_modules, store_of, turn
+from measuring import link_node_modules, reached, read, store_of, turn
 from support import require
 
 from earned.config.settings import Config, Metric
@@ -293,6 +294,89 @@ def test_a_module_that_no_test_loads_can_miss_a_coverage_threshold(project):
     assert turn(project, cmd)[2].exit_code == 0
     project.write({"src/b.js": "exports.other = 1;"})
     assert turn(project, cmd)[2].exit_code == 1
+
+
+ONE_OF_TWO = "exports.f = () => 1;\nexports.g = () => 1;"
+THRESHOLDS = {
+    "c8": ("c8 %s", {".c8rc.json": '{"check-coverage": true, "functions": 100, "lines": 0}'}),
+    "nyc": ("nyc --silent %s && nyc check-coverage --functions 100 --lines 0", {}),
+}
+
+
+def under_a_threshold(project, program):
+    """Write a project whose two tests are in `a` and `b`, and return its command."""
+    require(program)
+    cmd, settings = THRESHOLDS[program]
+    project.write({"package.json": "{}", **settings})
+    for name in "ab":
+        project.write({f"{name}.js": "exports.f = () => 1;"})
+        project.write(checking("node", name, f"const value = require('../{name}.js').f();"))
+    return cmd % "node --test a/it.test.js b/it.test.js"
+
+
+def test_a_threshold_of_c8_runs_every_test_and_a_mere_report_does_not(project):
+    cmd = under_a_threshold(project, "c8")
+    assert turn(project, cmd)[2].exit_code == 0
+    project.replace("a.js", "1", "+1")
+    assert "threshold" in turn(project, cmd)[2].everything_because
+    project.write({".c8rc.json": "{}"})
+    turn(project, cmd)
+    project.replace("a.js", "+1", "1")
+    assert turn(project, cmd)[0] == {"a"}
+
+
+def test_a_threshold_counts_though_a_red_test_kept_its_step_from_being_recorded(project):
+    cmd = under_a_threshold(project, "nyc")
+    project.write({"a.js": "exports.f = () => 2;", "b.js": ONE_OF_TWO})
+    assert turn(project, cmd)[1] == {"a"}
+    project.replace("a.js", "2", "1")
+    _, red, reading = turn(project, cmd)
+    assert (red, reading.exit_code) == (set(), 1)
+
+
+def test_under_mocha_imports_are_followed_as_far_as_they_lead(project):
+    prepare(project, "mocha")
+    cmd = "node_modules/.bin/mocha --require ./prepare.mjs '*/*.test.mjs'"
+    modules = ("deep", "late", "early")
+    project.write({f"{name}.mjs": "export const value = 1;" for name in modules})
+    project.write({"package.json": '{"imports": {"#index": "./index.mjs"}}'})
+    project.write({"index.mjs": "export * from './deep.mjs';"})
+    project.write({"prepare.mjs": "import './early.mjs';"})
+    tests = {
+        "a": "import { value } from '../deep.mjs';",
+        "b": "import { value } from '#index';",
+        "c": "const { value } = await import('../' + 'late.mjs');",
+    }
+    for name, code in tests.items():
+        project.write({f"{name}/it.test.mjs": f"{code} it('{name}', () => value);"})
+    turn(project, cmd)
+    found = [reached(project, cmd, {f"{name}.mjs": "throw 0"}) for name in modules]
+    assert found == [{"a", "b"}, {"c"}, "everything"]
+
+
+def test_source_that_vitest_has_bundled_is_bundled_again_for_the_next_tree(project):
+    prepare(project, "vitest")
+    optimizer = "{ssr: {enabled: true, include: ['shop']}}"
+    settings = "export default {resolve: {alias: {shop: '%s'}}, test: {deps: {optimizer: %s}}}"
+    project.write({"vitest.config.mjs": settings % ("./shop.mjs", optimizer)})
+    project.write({"shop.mjs": "export const value = 1;"})
+    project.write(checking("vitest", "a", "import { value } from 'shop';"))
+    assert turn(project, RUNNERS["vitest"][0])[1] == set()
+    project.replace("shop.mjs", "1", "2")
+    assert turn(project, RUNNERS["vitest"][0])[1] == {"a"}
+
+
+def test_the_users_own_run_of_vitest_leaves_readings_as_good_as_they_were(project):
+    prepare(project, "vitest")
+    cmd = f"{RUNNERS['vitest'][0]} --reporter junit --outputFile results/all.xml"
+    project.write({".gitignore": "node_modules\n.vc\nresults", "results/rates.csv": "1"})
+    project.write({"vitest.config.mjs": "export default {cacheDir: '.vc'}"})
+    writes = "import fs from 'fs'; fs.writeFileSync('results/rates.csv', '1'); const value = 1;"
+    project.write(checking("vitest", "a", writes))
+    assert read(project, cmd).value == 1
+    subprocess.run(cmd, shell=True, cwd=project.path, check=True, capture_output=True)
+    assert (project.path / ".vc").is_dir()
+    assert read(project, cmd).cached
 
 
 def test_under_mocha_what_one_file_leaves_is_found_by_the_next(project):

@@ -40,6 +40,28 @@ def test_ignored_settings_and_data_are_lent_but_not_output_or_checks(project):
     assert printed(project, listing, wrap="cd {cell} && sh -c {cmd}") == "shop/_version.py"
 
 
+def test_of_an_ignored_folder_the_inputs_count_and_what_runners_write_does_not(project):
+    project.write({".gitignore": "kept/\nout.json\nnode_modules/", "package.json": "{}"})
+    project.write({"kept/rates.xml": "<rates/>", "node_modules/a/index.js": ""})
+    cmd = "find kept node_modules -type f"
+    assert read(project, cmd).output.split() == ["kept/rates.xml", "node_modules/a/index.js"]
+    project.write(
+        {
+            "kept/rates.xml": "<rates/>",
+            "kept/all.xml": '<?xml version="1.0"?>\n<testsuites tests="1"/>',
+            "kept/lcov.info": "TN:",
+            f"kept/haste-map-{'0' * 32}": "",
+            "kept/pages/block-navigation.js": "",
+            "kept/pages/index.html": "",
+            "out.json": '{"numTotalTestSuites": 1}',
+            "node_modules/.own/vitest/results.json": "{}",
+        }
+    )
+    assert read(project, cmd).cached
+    project.write({"kept/rates.xml": "<taxes/>"})
+    assert not read(project, cmd).cached
+
+
 def test_vendored_packages_and_folders_to_write_in_are_there(project):
     project.commit({".gitignore": "vendor/\nlogs/\n.bundle/"})
     project.write({"vendor/a/AutoloadTest.php": "1", ".bundle/config": "2", "logs/old.txt": "3"})

@@ -30,6 +30,7 @@ MOST_TURNS = 20
 """After this many partial runs in a row, every test is run again."""
 
 _RECORDS_TRIED = 2
+_THRESHOLD = "the command has a threshold for coverage, which every test adds to"
 _log = logging.getLogger(__name__)
 
 
@@ -106,13 +107,16 @@ class Reachable:
         ):
             record = recording.unchanged(recorded)
         elif recorded.saw(NEEDS_EVERY_TEST):
-            raise Everything("the command has a threshold for coverage, which every test adds to")
+            raise Everything(_THRESHOLD)
         else:
             affected = replace(affected, tests=affected.tests.union(flaky))
             request = recording.request_for(recorded, affected)
             reading, traces, keepable = run(request, recorded.record.marks)
             if not keepable or not traces:
                 raise Everything("a run of some of the tests did not end as it should")
+            # While a test was red, the step that checks it may not have been reached.
+            if NEEDS_EVERY_TEST in traces.marks:
+                raise Everything(_THRESHOLD)
             record = recording.carried_forward(
                 recorded, tree, request, reading, traces, self._analyses
             )

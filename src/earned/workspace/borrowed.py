@@ -4,6 +4,7 @@ They are copied, so that nothing that runs in the cell can write to the original
 """
 
 import filecmp
+import hashlib
 import os
 import re
 import shutil
@@ -15,6 +16,7 @@ from pathlib import Path
 
 from earned.files import deep_stamp, entries, remove, stamp
 from earned.languages import BYTECODE_FOLDERS
+from earned.model.finding import digest
 from earned.model.text import decode, listed
 from earned.workspace.location import ASIDE
 from earned.workspace.mirror import Mirror
@@ -22,6 +24,7 @@ from earned.workspace.spellings import CheckoutPaths
 
 LARGEST_COPY = 2 * 2**30
 _LARGEST_PRIVATE_TEXT = 2**16
+_LARGEST_KNOWN_BY_CONTENT = 4 * 2**20
 _LONG_AGO = 946_684_800
 _PRIVATE_NAME = re.compile(
     r"^\.(env|dev\.vars|netrc|pgpass)|\.(env|pem|key|p12|pfx|jks|keystore|tfvars)$|^id_(rsa|ed25519)"
@@ -34,6 +37,15 @@ def is_private(path: str) -> bool:
     """Whether an ignored file's name, or its folder's, suggests that it holds secrets."""
     *folders, name = path.lower().split("/")
     return bool(_PRIVATE_NAME.search(name)) or any(map(_PRIVATE_FOLDER.fullmatch, folders))
+
+
+def _content_of(file: Path) -> str:
+    """Text that stays the same when a small file is written again as it was, as tests often do."""
+    with suppress(OSError):
+        found = file.stat()
+        if found.st_size <= _LARGEST_KNOWN_BY_CONTENT:
+            return f"{found.st_mode} {hashlib.sha256(file.read_bytes()).hexdigest()}"
+    return stamp(file)
 
 
 class BorrowedPath(ABC):
@@ -88,7 +100,7 @@ class CopiedFile(BorrowedPath):
 
     @cached_property
     def version(self) -> str:
-        return stamp(self.original)
+        return _content_of(self.original)
 
     def place(self, cell: Path) -> None:
         copy = self.location(cell)
@@ -146,6 +158,25 @@ class CopiedFolder(BorrowedPath):
         return (
             [f"cells can write through links out of the checkout: {listed(links)}"] if links else []
         )
+
+
+class CopiedData(CopiedFolder):
+    """An ignored folder of the project's own, which its tests may write to."""
+
+    @cached_property
+    def version(self) -> str:
+        listing = self._mirror.listing
+        if listing.size > _LARGEST_KNOWN_BY_CONTENT:
+            return listing.digest
+        parts = []
+        for path, state in listing.states.items():
+            original = self._mirror.original / path
+            if original.is_file():
+                parts += [path, _content_of(original)]
+            # A folder that holds anything counts through those of its files that are lent.
+            elif original.is_symlink() or not entries(original):
+                parts += [path, state]
+        return digest(*parts)
 
 
 class EmptyFolder(BorrowedPath):

@@ -13,8 +13,8 @@ from earned.model.text import listed
 from earned.workspace.borrowed import (
     LARGEST_COPY,
     BorrowedPath,
+    CopiedData,
     CopiedFile,
-    CopiedFolder,
     EmptyFolder,
     borrow,
     is_private,
@@ -25,6 +25,7 @@ from earned.workspace.ignored_kinds import (
     TOOLS_FOLDERS,
     is_scratch_file,
     may_hold_inputs,
+    written_by_test_runs,
 )
 from earned.workspace.new_needs import named_only_by
 from earned.workspace.spellings import CheckoutPaths
@@ -103,14 +104,19 @@ class IgnoredFiles:
         if not all(may_hold_inputs(folder, self._is_named) for folder in folders):
             return []
         if not is_folder:
-            return [path] if self._is_wanted(path) and self._fits(path) else []
+            return self._inputs_among([path]) if self._is_wanted(path) and self._fits(path) else []
         if self._checkout.holds_a_worktree(full):
             return []
         generated = self._is_generated(full.name)
         if not (generated or self._personal) or not self._fits(path):
             return []
-        files = self._files_in(path)
+        files = self._inputs_among(self._files_in(path))
         return files if generated else list(filter(self._is_wanted, files))
+
+    def _inputs_among(self, files: list[str]) -> list[str]:
+        """Were a run's output lent, the user's own test run would make every reading stale."""
+        output = written_by_test_runs(self._root, files)
+        return [file for file in files if file not in output]
 
     def _is_named(self, name: str) -> bool:
         """Whether the audited tree mentions a file or folder. True if that tree is not known."""
@@ -168,7 +174,7 @@ class IgnoredFiles:
             return [CopiedFile(self._root, path, looks_old=language_of(path) is None)]
         if shared:
             inside = {file.removeprefix(f"{path}/") for file in shared}
-            copies.insert(0, CopiedFolder(self._checkout, path, wanted=inside.__contains__))
+            copies.insert(0, CopiedData(self._checkout, path, wanted=inside.__contains__))
         elif not files and self._is_a_place_to_write(path):
             copies.append(EmptyFolder(path))
         return copies

@@ -2,13 +2,15 @@
 
 import os
 from functools import cached_property
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from earned.files import entries, write_file
+from earned.files import entries, remove, walk, write_file
 from earned.git.trees import Tree
 from earned.runners.environments.typescript import TYPESCRIPT, reusable_builds
 from earned.workspace.borrowed import BorrowedPath, CopiedFolder
 from earned.workspace.ecosystem import Ecosystem
+from earned.workspace.ignored_kinds import written_by_test_runs
 from earned.workspace.location import LEVELS_ABOVE
 from earned.workspace.spellings import CheckoutPaths
 
@@ -18,13 +20,25 @@ _CACHES = frozenset(
     """.cache .tmp .vite .vite-temp .vitest .vue-global-types
     .pnpm-workspace-state.json .pnpm-workspace-state-v1.json""".split()
 )
+_FIRST_ENTRIES = 20
 _COMPILED = (".js", ".mjs", ".cjs", ".d.ts", ".d.mts", ".d.cts", ".css")
 _COMPILED_FROM = (*TYPESCRIPT, ".jsx", ".coffee", ".scss", ".less")
 
 
+def _caches_in(modules: Path) -> frozenset[str]:
+    """The usual ones, and hidden folders in which a runner has been told to keep its own."""
+    found = set(_CACHES)
+    for folder in (entry for entry in entries(modules) if entry.name.startswith(".")):
+        first = islice(walk(folder.path, skip=[_FOLDER]), _FIRST_ENTRIES)
+        if written_by_test_runs(modules, [Path(entry).as_posix() for entry in first]):
+            found.add(folder.name)
+    return frozenset(found)
+
+
 class NodeModules(CopiedFolder):
     def __init__(self, checkout: CheckoutPaths, path: str, original: Path) -> None:
-        super().__init__(checkout, path, original=original, caches=_CACHES)
+        self._caches = _caches_in(original)
+        super().__init__(checkout, path, original=original, caches=self._caches)
         self._checkout = checkout
         self.packages_of = "." if path.startswith("../") else str(PurePosixPath(path).parent)
 
@@ -35,6 +49,15 @@ class NodeModules(CopiedFolder):
         for entry in [] if launchers.is_symlink() else entries(launchers):
             if entry.is_file(follow_symlinks=False):
                 self._redirect(Path(entry), cell)
+
+    def drop_bundles(self, cell: Path) -> None:
+        """Vite's optimizer may bundle the project's source, and never looks at that again."""
+        modules = self.location(cell.resolve())
+        for name in self._caches:
+            for record in list((modules / name).glob("**/deps*/_metadata.json")):
+                # A link may lead to the user's own files.
+                if record.resolve() == record:
+                    remove(record.parent)
 
     def _redirect(self, launcher: Path, cell: Path) -> None:
         script = launcher.read_bytes()
@@ -59,7 +82,7 @@ class Node(Ecosystem):
         return [each for each in self._copies if is_a_package or not each.path.startswith("../")]
 
     @cached_property
-    def _copies(self) -> list[BorrowedPath]:
+    def _copies(self) -> list[NodeModules]:
         """Shared by all trees, since listing one takes long."""
         root, checkout = self.repository.root, CheckoutPaths(self.repository)
         originals = {path: root / path for path in self.package_folders()}
@@ -89,4 +112,6 @@ class Node(Ecosystem):
         return in_ignored_folder or has_source
 
     def build_caches(self, cell: Path, untracked: list[str], changed: list[str]) -> set[str]:
+        for modules in self._copies if changed else ():
+            modules.drop_bundles(cell)
         return reusable_builds(cell, untracked, changed)

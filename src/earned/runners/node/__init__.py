@@ -11,7 +11,7 @@ from earned.process.capture import capture
 from earned.runners.base import Results, Run
 from earned.runners.protocol import Runner, Support
 
-# As Jest, Vitest and node:test word it.
+# As Jest, Vitest, c8, nyc and node:test word it.
 _UNMET_THRESHOLD = re.compile(
     r"^(Jest: .*[cC]overage .*(not met|does not meet)|ERROR: (Coverage for|Uncovered) "
     r"|\S* ?Error: .* coverage does not meet threshold).*",

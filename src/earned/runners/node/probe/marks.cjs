@@ -2,6 +2,7 @@
 "use strict";
 // Tests may replace any of these, so they are bound now.
 const { closeSync, existsSync, openSync, readFileSync, realpathSync, statSync, writeSync } = require("fs");
+const Module = require("module");
 const { relative, resolve, join, sep } = require("path");
 const { fileURLToPath } = require("url");
 const { threadId } = require("worker_threads");
@@ -78,6 +79,16 @@ function before(holder, name, listener) {
   });
 }
 
+/** Call `listener` with the exports of a package's file, once that has been loaded. */
+function afterLoading(name, listener) {
+  const ending = join(PACKAGES, name);
+  const { load } = Module.prototype;
+  Module.prototype.load = function (file) {
+    load.call(this, file);
+    if (file.endsWith(ending)) listener(this.exports);
+  };
+}
+
 /** The files of the nearest functions on the stack, without the probes' own. */
 function callers() {
   const { prepareStackTrace, stackTraceLimit } = Error;
@@ -96,4 +107,4 @@ function callers() {
 
 const unitAt = (file) => file && `unit ${inside(file)}`;
 
-module.exports = { Instead, before, callers, cell, inside, isOn, note, unitAt, wasMade, write };
+module.exports = { Instead, afterLoading, before, callers, cell, inside, isOn, note, unitAt, wasMade, write };

@@ -40,7 +40,6 @@ function begin(report) {
   if (report.file !== undefined) return;
   report.hide().start("mocha");
   tracing = report.trace?.mocha();
-  tracing?.shareLoadedFiles();
 }
 
 function testsOf(suite) {

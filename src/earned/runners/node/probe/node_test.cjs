@@ -18,6 +18,7 @@ class Recorder {
 
   see({ type, data }) {
     if (type === "test:start") this.names.splice(data.nesting, Infinity, data.name);
+    if (type === "test:coverage") this.report.trace?.noteThresholds(data.summary.thresholds);
     if (!data || !data.file) return;
     const unit = this.report.unit(data.file);
     if (type === "test:stderr") {

@@ -8,6 +8,7 @@ const RUNNERS = [
   [/\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli(\/cli\.js)?)$/, "./mocha.cjs"],
   [/\/ava\/(entrypoints\/)?cli\.m?js$/, "./ava.cjs"],
   [/\/(playwright|@playwright\/test)\/cli\.js$/, "./playwright.cjs"],
+  [/\/(c8|nyc)\/bin\/(c8|nyc)\.js$/, "./coverage.cjs"],
   [/\/turbo\/bin\/turbo$/, "./turbo.cjs"],
   [/\/(bin\/pnpm\.[cm]js|corepack\/dist\/pnpm\.js)$/, "./pnpm.cjs"],
 ];

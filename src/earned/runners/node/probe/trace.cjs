@@ -2,28 +2,31 @@
 // It is also preloaded into the workers of Jest and Vitest, from which our variables are hidden.
 "use strict";
 // Tests may replace any of these, so they are bound now.
-const { existsSync, readFileSync } = require("fs");
-const Module = require("module");
+const { existsSync } = require("fs");
+const { createRequire, register } = require("module");
 const path = require("path");
 const vm = require("vm");
 const functions = require("./functions.cjs");
-const { Instead, before, cell, inside, isOn, note, unitAt, wasMade, write } = require("./marks.cjs");
+const { Instead, afterLoading, before, cell, inside, isOn, note, unitAt, wasMade, write } = require("./marks.cjs");
 const { isByALoader, marksOfTest, watch } = require("./watch.cjs");
 
 const PRELOAD = `--require ${JSON.stringify(__filename)}`;
 // What Vite makes of an import such as `./a.js?raw`.
 const EXPORTS_TEXT = /__vite_ssr_export(s__\.default|_default__) = "/;
 // Vitest's optimizer bundles files, perhaps the project's, without a trace of which.
-const OPTIMIZED = /[\\/]node_modules[\\/]\.vite(st)?[\\/].*deps/;
+const OPTIMIZED = /(\.vite|vitest)[\\/](\w+[\\/])?deps\w*[\\/]/;
 
-function sourceOf(file) {
-  return existsSync(file) ? readFileSync(file, "utf8") : "";
+/** It fails a file for an error in its types, which may come from a file that is never loaded. */
+function noteTsJest(owner) {
+  const folder = path.join("node_modules", "ts-jest", path.sep);
+  if (Object.keys(require.cache).some((file) => file.includes(folder))) write(owner, "checks types");
 }
 
-/** These fail a file for an error in its types, which may come from a file that is never loaded. */
-function noteTypeChecker(owner, name) {
-  const folder = path.join("node_modules", name, path.sep);
-  if (Object.keys(require.cache).some((file) => file.includes(folder))) write(owner, "checks types");
+/** So does this. As a loader it works unseen in another thread, so being installed is enough. */
+function noteTsNode(owner, modules) {
+  const typed = [...modules].find((name) => /\.[cm]?tsx?$/.test(name));
+  const folders = typed ? createRequire(path.join(cell, typed)).resolve.paths("ts-node") : [];
+  if (folders.some((folder) => existsSync(path.join(folder, "ts-node")))) write(owner, "checks types");
 }
 
 /** Keep the text that is run for a file of the project. */
@@ -42,7 +45,7 @@ function nodeTest(file) {
   process.on("exit", () => {
     const sources = functions.sourcesOfThisThread();
     functions.finish(owner, sources);
-    noteTypeChecker(owner, "ts-node");
+    noteTsNode(owner, sources.keys());
     for (const [name, texts] of sources) {
       if (wasMade(name)) write(owner, "unwatched");
       // An imported JSON file is no script, and Node reads it by means of its own.
@@ -53,18 +56,10 @@ function nodeTest(file) {
   });
 }
 
-function noteThresholds(thresholds) {
-  if (Object.values(thresholds ?? {}).some(Boolean)) write("session", "threshold");
-}
+const needsEveryTest = () => write("session", "threshold");
 
-/** Call `listener` with the exports of one of Jest's packages, once Jest has loaded it. */
-function afterLoading(name, listener) {
-  const entry = path.join("node_modules", name, "build", "index.js");
-  const { load } = Module.prototype;
-  Module.prototype.load = function (file) {
-    load.call(this, file);
-    if (file.endsWith(entry)) listener(this.exports);
-  };
+function noteThresholds(thresholds) {
+  if (Object.values(thresholds ?? {}).some(Boolean)) needsEveryTest();
 }
 
 /** Jest makes a runtime for each test file, which reads every module anew. */
@@ -81,7 +76,7 @@ function jest() {
   }
   function end() {
     functions.finish(owner, sources);
-    noteTypeChecker(owner, "ts-jest");
+    noteTsJest(owner);
     sources.clear();
     owner = undefined;
   }
@@ -96,7 +91,7 @@ function jest() {
   before(vm, "SourceTextModule", (text, options) => compiling(text, options.identifier));
   watch(() => owner);
   functions.giveWayToTheProject({ listen: false });
-  afterLoading("jest-runtime", ({ default: { prototype } }) => {
+  afterLoading("jest-runtime/build/index.js", ({ default: { prototype } }) => {
     for (const loading of ["requireInternalModule", "requireModule", "unstable_importModule"]) {
       before(prototype, loading, function () {
         if (!this.isTornDown) begin.call(this);
@@ -104,7 +99,7 @@ function jest() {
     }
     before(prototype, "teardown", end);
   });
-  afterLoading("@jest/reporters", ({ CoverageReporter }) => {
+  afterLoading("@jest/reporters/build/index.js", ({ CoverageReporter }) => {
     before(CoverageReporter.prototype, "onRunComplete", function () {
       noteThresholds(this._globalConfig.coverageThreshold);
     });
@@ -161,11 +156,16 @@ function vitest() {
   process.env.NODE_OPTIONS = `${PRELOAD} ${process.env.NODE_OPTIONS || ""}`.trim();
 }
 
-/** Mocha's files share one process, so each counts as using all that it requires, however deep. */
+/** Mocha's files share one process, so each counts as using all that it loads, however deep. */
 function mocha() {
+  const imports = require("./imports.cjs");
+  // What `--require` and the settings have loaded is there for every test.
+  for (const file of Object.keys(require.cache)) note("session", "reads", file);
+  for (const name of functions.sourcesOfThisThread().keys()) write("session", `reads ${name}`);
   const shared = new Set();
   const loaded = new Set();
   const state = { running: undefined };
+  imports.start();
   watch(
     () => unitAt(state.running),
     (verb, name) => {
@@ -174,26 +174,29 @@ function mocha() {
     },
   );
   functions.noticeShownText(globalThis);
-  function noteRequired(owner, file) {
-    const modules = new Set([require.cache[file]].filter(Boolean));
-    for (const { filename, children } of modules) {
-      const name = inside(filename);
-      loaded.delete(name);
-      write(owner, `reads ${name}`);
-      if (!functions.hasShownText()) write(owner, `imports - ${name}`);
-      if (/\bimport\(/.test(sourceOf(filename)) || wasMade(name)) write(owner, "unwatched");
-      for (const child of children) if (inside(child.filename)) modules.add(child);
-    }
-    if (modules.size) noteTypeChecker(owner, "ts-node");
-  }
   state.finish = (testFiles, sharedFiles) => {
-    for (const file of testFiles) noteRequired(unitAt(file), file);
-    for (const file of sharedFiles) noteRequired("session", file);
+    const graph = imports.graph();
+    const claimed = new Set();
+    function noteLoaded(owner, roots) {
+      const names = new Set(roots);
+      for (const name of names) graph.get(name)?.forEach((child) => names.add(child));
+      for (const name of names) {
+        claimed.add(name);
+        write(owner, `reads ${name}`);
+        if (!functions.hasShownText()) write(owner, `imports - ${name}`);
+        if (wasMade(name)) write(owner, "unwatched");
+      }
+      noteTsNode(owner, names);
+    }
+    const units = new Set(testFiles.map(inside).filter(Boolean));
+    for (const unit of units) noteLoaded(`unit ${unit}`, [unit]);
+    const byOthers = [...graph]
+      .flatMap(([parent, children]) => (claimed.has(parent) ? [] : [...children]))
+      .filter((name) => !units.has(name));
+    noteLoaded("session", [...sharedFiles.map(inside).filter(Boolean), ...byOthers]);
     // Whatever else was used may have been kept for any test.
-    write("session", ...shared, ...[...loaded].map((name) => `reads ${name}`));
-  };
-  state.shareLoadedFiles = () => {
-    for (const file of Object.keys(require.cache)) note("session", "reads", file);
+    for (const name of loaded) if (!claimed.has(name)) shared.add(`reads ${name}`);
+    write("session", ...shared);
   };
   return state;
 }
@@ -225,8 +228,10 @@ asWorker();
 module.exports = isOn && {
   nodeTest,
   vitest,
-  mocha,
+  // Before Node 18.19 imports cannot be watched.
+  mocha: () => register && mocha(),
   step,
+  needsEveryTest,
   noteThresholds,
   jest() {
     jest();
