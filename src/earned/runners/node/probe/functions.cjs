@@ -13,7 +13,6 @@ const FILES_BETWEEN_RESTARTS = 40;
 
 /** The session in which we are measuring, if we are. */
 let session;
-let filesMeasured = 0;
 /** V8 has one coverage setting for the whole thread, so the project's own use of it comes first. */
 let projectMeasures = Boolean(process.env.NODE_V8_COVERAGE);
 let projectResults = [];
@@ -100,26 +99,85 @@ function scriptsIn(answer) {
     !functionName && !startOffset && count;
   return (answer?.result ?? [])
     .filter(({ url, functions }) => wasLoaded(functions[0]) && /^(file:|\/)/.test(url) && inside(url))
-    .map(({ url, functions }) => [inside(url), idleNames(functions)]);
+    .map(({ url, functions }) => ({
+      name: inside(url),
+      length: functions[0].ranges[0].endOffset,
+      idle: idleNames(functions),
+    }));
 }
 
-/** Write an `imports` mark for each module. `sources` maps its path to the texts that were run. */
-function finish(owner, sources) {
+function takeScripts() {
   // Each answer holds only what ran since the one before.
   const overheard = projectResults.length === 1 ? projectResults[0] : [];
-  const scripts = session ? scriptsIn(ask(session, "Profiler.takePreciseCoverage")) : overheard;
-  if ((filesMeasured += 1) % FILES_BETWEEN_RESTARTS === 0) stop();
-  const measured = new Set(scripts.map(([name]) => name));
-  const unmeasured = [...sources.keys()].filter((name) => !measured.has(name));
+  projectResults = [];
+  return session ? scriptsIn(ask(session, "Profiler.takePreciseCoverage")) : overheard;
+}
+
+/** `sources` maps each module's path to the texts that were run, where those are known. */
+function noteModules(owner, names, sources) {
   const marks = [];
-  for (const [name, idle] of [...scripts, ...unmeasured.map((each) => [each, []])]) {
+  for (const name of names) {
     const wasShown = (text) => sources.get(name)?.some((source) => source.includes(text)) ?? true;
-    marks.push(`reads ${name}`, `imports ${idle.join(",") || "-"} ${name}`);
+    marks.push(`reads ${name}`);
     if ([...shownTexts].some(wasShown)) marks.push(`quotes ${name}`);
   }
   write(owner, ...marks);
   shownTexts.clear();
-  projectResults = [];
+}
+
+function noteIdleFunctions(owner, names, scripts) {
+  const measured = new Set(scripts.map(({ name }) => name));
+  const unmeasured = [...names].filter((name) => !measured.has(name)).map((name) => ({ name, idle: [] }));
+  write(owner, ...[...scripts, ...unmeasured].map(({ name, idle }) => `imports ${idle.join(",") || "-"} ${name}`));
+}
+
+/** Write the marks of the one test file that this thread has run. */
+function finish(owner, sources) {
+  const scripts = takeScripts();
+  const names = new Set([...sources.keys(), ...scripts.map(({ name }) => name)]);
+  noteModules(owner, names, sources);
+  noteIdleFunctions(owner, names, scripts);
+}
+
+/**
+ * For a thread that runs one test file after another, each with its own copy of every module.
+ * V8 goes through all its functions for each answer, so it is asked once for many files.
+ */
+class Series {
+  constructor() {
+    this.compiled = 0;
+    /** The paths of each finished file's modules. */
+    this.finished = [];
+    /** V8 gives only the path and the length of a script, so those must tell whose it is. */
+    this.owners = new Map();
+    // If a worker is killed first, its files count as having entered every function.
+    process.on("exit", () => this.flush());
+  }
+
+  /** The text to compile in place of a module's. */
+  copyFor(owner, name, text) {
+    // For the same text V8 would use the functions that it has already reported.
+    let copy = `${text}\n// ${(this.compiled += 1)}`;
+    while (this.owners.has(`${copy.length} ${name}`)) copy += " ";
+    this.owners.set(`${copy.length} ${name}`, owner);
+    return copy;
+  }
+
+  finish(owner, sources) {
+    noteModules(owner, sources.keys(), sources);
+    if (this.finished.push([owner, [...sources.keys()]]) < FILES_BETWEEN_RESTARTS) return;
+    this.flush();
+    stop();
+  }
+
+  flush() {
+    const scripts = takeScripts();
+    const owners = scripts.map(({ length, name }) => this.owners.get(`${length} ${name}`));
+    for (const [owner, names] of this.finished.splice(0)) {
+      noteIdleFunctions(owner, names, scripts.filter((_, index) => owners[index] === owner));
+    }
+    this.owners.clear();
+  }
 }
 
 /** The project's scripts in this thread, however they were loaded, as `finish` takes them. */
@@ -139,6 +197,7 @@ function sourcesOfThisThread() {
 }
 
 module.exports = {
+  Series,
   finish,
   giveWayToTheProject,
   hasShownText: () => shownTexts.size > 0,

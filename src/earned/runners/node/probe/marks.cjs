@@ -3,7 +3,7 @@
 // Tests may replace any of these, so they are bound now.
 const { closeSync, existsSync, openSync, readFileSync, realpathSync, statSync, writeSync } = require("fs");
 const Module = require("module");
-const { relative, resolve, join, sep } = require("path");
+const { isAbsolute, relative, resolve, join, sep } = require("path");
 const { fileURLToPath } = require("url");
 const { threadId } = require("worker_threads");
 const { Error } = globalThis;
@@ -19,6 +19,8 @@ const cell = isOn && realpathSync(resolve(REPORTS, readFileSync(SWITCH, "utf8"))
 const commandStarted = isOn && statSync(SWITCH).mtimeMs;
 const written = new Set();
 const began = new Map();
+/** What `inside` has made of each absolute path. */
+const names = new Map();
 
 /** The path relative to the cell, or undefined if it is not among the project's files. */
 function inside(file) {
@@ -26,11 +28,14 @@ function inside(file) {
   const given = String(file);
   // Most files are in packages, and this is the quickest way to tell.
   if (given.includes(PACKAGES, cell.length)) return undefined;
-  const name = given.replace(/\?.*/, "");
-  const local = name.startsWith("file:") ? fileURLToPath(name) : name;
+  if (names.has(given)) return names.get(given);
+  const plain = given.replace(/\?.*/, "");
+  const local = plain.startsWith("file:") ? fileURLToPath(plain) : plain;
   const parts = relative(cell, resolve(local)).split(sep);
   const isOutside = parts[0] === ".." || parts[0] === ".git" || parts.includes("node_modules");
-  return isOutside ? undefined : parts.join("/");
+  const name = isOutside ? undefined : parts.join("/");
+  if (isAbsolute(local)) names.set(given, name);
+  return name;
 }
 
 /** Each mark is written at once, since a worker may be ended at any time. */

@@ -65,8 +65,8 @@ function noteThresholds(thresholds) {
 /** Jest makes a runtime for each test file, which reads every module anew. */
 function jest() {
   const sources = new Map();
+  const series = new functions.Series();
   let owner;
-  let compiled = 0;
   function begin() {
     if (owner === unitAt(this._testPath)) return;
     owner = unitAt(this._testPath);
@@ -75,7 +75,7 @@ function jest() {
     functions.start();
   }
   function end() {
-    functions.finish(owner, sources);
+    series.finish(owner, sources);
     noteTsJest(owner);
     sources.clear();
     owner = undefined;
@@ -83,8 +83,7 @@ function jest() {
   function compiling(text, file) {
     if (!owner || !inside(file)) return undefined;
     keep(sources, file, text);
-    // For the same text V8 would use the functions that it has already reported.
-    return new Instead(`${text}\n// ${(compiled += 1)}`);
+    return new Instead(series.copyFor(owner, inside(file), text));
   }
   before(vm, "Script", (text, options) => compiling(text, options.filename));
   before(vm, "compileFunction", (text, _, options) => compiling(text, options.filename));
