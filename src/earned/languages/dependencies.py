@@ -70,10 +70,10 @@ def _included_files(tree: Tree) -> dict[str, Toolchain]:
     """The files that declaring files name, and those that they name in turn."""
     pending = {
         path: toolchain
-        for path in tree.paths
-        if not vendored_folder(path)
         for toolchain in toolchains()
-        if toolchain.declares_dependencies(path)
+        if toolchain.includes_files
+        for path in filter(toolchain.declares_dependencies, tree.paths)
+        if not vendored_folder(path)
     }
     included: dict[str, Toolchain] = {}
     while pending:

@@ -45,6 +45,8 @@ class Toolchain:
     fetches_dependencies: ClassVar[bool] = True
     """Whether the test command gets the dependencies that its own tree declares. If not, it uses
     whatever is installed, so base and head run with the same ones."""
+    includes_files: ClassVar[bool] = False
+    """Whether `included_files` ever names any. It saves searching a large tree."""
     mixed_manifests: ClassVar[tuple[str, ...]] = ()
     """Manifests that also hold settings for tests and linters. See `with_checks_of`."""
     script_files: ClassVar[tuple[str, ...]] = ()

@@ -41,6 +41,7 @@ class NodeToolchain(Toolchain):
     name = "node"
     project_files = ("package.json", *DENO_FILES)
     fetches_dependencies = False
+    includes_files = True
     mixed_manifests = ("package.json", "deno.json")
     script_files = ("package.json", "deno.json")
     script_suffix = ".mjs"

@@ -41,6 +41,7 @@ class PythonToolchain(Toolchain):
     )
     needs_project_file = False
     fetches_dependencies = False
+    includes_files = True
     mixed_manifests = ("pyproject.toml", "setup.cfg")
     script_files = ("tox.ini",)
     script_suffix = ".py"
