@@ -334,6 +334,14 @@ def test_a_threshold_counts_though_a_red_test_kept_its_step_from_being_recorded(
     assert (red, reading.exit_code) == (set(), 1)
 
 
+def test_the_probes_are_no_part_of_the_coverage_that_node_measures(project):
+    prepare(project, "node")
+    project.write(checking("node", "a", "const { value } = require('../shop.js');"))
+    project.write({"shop.js": "exports.value = 1;"})
+    output = read(project, "node --test --experimental-test-coverage a/it.test.js").output
+    assert "shop.js" in output and ".cjs" not in output
+
+
 def test_under_mocha_imports_are_followed_as_far_as_they_lead(project):
     prepare(project, "mocha")
     cmd = "node_modules/.bin/mocha --require ./prepare.mjs '*/*.test.mjs'"

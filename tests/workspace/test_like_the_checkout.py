@@ -54,6 +54,7 @@ def test_of_an_ignored_folder_the_inputs_count_and_what_runners_write_does_not(p
             "kept/pages/block-navigation.js": "",
             "kept/pages/index.html": "",
             "out.json": '{"numTotalTestSuites": 1}',
+            "node_modules/a/tsconfig.tmp.tsbuildinfo": "{}",
             "node_modules/.own/vitest/results.json": "{}",
         }
     )

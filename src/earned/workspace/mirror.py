@@ -20,6 +20,8 @@ from earned.workspace.spellings import CheckoutPaths
 _FOLDER = "folder"
 _LOCKED_FOLDER = "locked folder"
 _LINK = "link to "
+# Runs leave these among packages: bytecode, and the record of Vitest's type check.
+_CHECK_THEIR_OWN_SOURCE = BYTECODE_FOLDERS | {"tsconfig.tmp.tsbuildinfo"}
 # Where the file system can share blocks between two files, these copy no data.
 _QUICK_COPY = {"linux": ("cp", "-RPp", "--reflink=auto"), "darwin": ("cp", "-RPpc")}
 
@@ -35,7 +37,7 @@ class Listing(NamedTuple):
 
 
 def list_folder(folder: Path, caches: Collection[str] = ()) -> Listing:
-    """Leaves out bytecode, which checks its own source, and the `caches` at the top."""
+    """Leaves out what checks its own source, such as bytecode, and the `caches` at the top."""
     states: dict[str, str] = {}
     size = 0
     pending = [""]
@@ -43,7 +45,7 @@ def list_folder(folder: Path, caches: Collection[str] = ()) -> Listing:
         parent = pending.pop()
         for entry in entries(f"{folder}/{parent}"):
             path = parent + entry.name
-            if path in caches or entry.name in BYTECODE_FOLDERS:
+            if path in caches or entry.name in _CHECK_THEIR_OWN_SOURCE:
                 continue
             try:
                 found = entry.stat(follow_symlinks=False)

@@ -17,6 +17,8 @@ _UNMET_THRESHOLD = re.compile(
     r"|\S* ?Error: .* coverage does not meet threshold).*",
     re.MULTILINE,
 )
+# In a folder of any other name, `node --test` would count the probes in the project's coverage.
+_PROBES = "node_modules"
 _OLDEST_WITH_REPORTERS = (18, 19)
 _DESTINATION = "--test-reporter-destination"
 
@@ -27,7 +29,7 @@ def _version(node: str, cell: Path) -> tuple[int, ...]:
 
 
 def arm(run: Run) -> dict[str, str]:
-    probes = run.kit / "node"
+    probes = run.kit / _PROBES
     options = f"--require {_quoted(probes / 'preload.cjs')} "
     node = shutil.which("node", path=run.env.get("PATH"))
     if not node or _version(node, run.cell) >= _OLDEST_WITH_REPORTERS:
@@ -63,7 +65,7 @@ RUNNER = Runner(
         Support("playwright test", "a preload in `NODE_OPTIONS`", "unit"),
     ),
     recognised_by=("package.json", ".js", ".mjs", ".cjs", ".ts", ".mts"),
-    probes={"node": Path(__file__).with_name("probe")},
+    probes={_PROBES: Path(__file__).with_name("probe")},
     arm=arm,
     collect=collect,
     wants_another_try=wants_another_try,

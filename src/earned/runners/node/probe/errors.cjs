@@ -19,6 +19,7 @@ function textOf(error) {
 }
 
 function owner(file, report, unit) {
+  if (file.includes(__dirname)) return "node";
   if (file.includes("node_modules")) return "library";
   const inside = /^(file:|\/|\w:)/.test(file) ? report.unit(file) : "..";
   if (inside.startsWith("..")) return "node";
