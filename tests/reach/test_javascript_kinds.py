@@ -362,6 +362,19 @@ def test_under_mocha_imports_are_followed_as_far_as_they_lead(project):
     assert found == [{"a", "b"}, {"c"}, "everything"]
 
 
+def test_under_mocha_a_comment_reaches_only_a_function_whose_text_is_used(project):
+    prepare(project, "mocha")
+    cmd = "node_modules/.bin/mocha '*/*.test.js'"
+    module = "exports.f = () => { /* old */ };"
+    project.write({"shown.js": module, "hidden.js": module.replace("()", "(a)")})
+    for name in "ab":
+        code = "require('../hidden'); const value = +`${require('../shown').f}`.includes('old');"
+        project.write(checking("mocha", name, code))
+    turn(project, cmd)
+    assert reached(project, cmd, {"shown.js": module.replace("old", "new")}) == {"a", "b"}
+    assert len(reached(project, cmd, {"hidden.js": "exports.f = (a) => { /* new */ };"})) == 1
+
+
 def test_source_that_vitest_has_bundled_is_bundled_again_for_the_next_tree(project):
     prepare(project, "vitest")
     optimizer = "{ssr: {enabled: true, include: ['shop']}}"

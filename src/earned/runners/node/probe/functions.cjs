@@ -10,6 +10,8 @@ const READS_EVERY_TEST = /\/node_modules\/(@vitest\/runner|vitest|mocha)\//;
 const UNNAMED_EXPORT = /^(?![gs]et_)\w*_default(__|\d*)$|^default_\d+$/;
 // V8 holds on to every function that ran until it is stopped, but a restart walks the whole heap.
 const FILES_BETWEEN_RESTARTS = 40;
+// Each is sought in every module.
+const MOST_TEXTS_SOUGHT = 500;
 
 /** The session in which we are measuring, if we are. */
 let session;
@@ -114,14 +116,21 @@ function takeScripts() {
 }
 
 /** `sources` maps each module's path to the texts that were run, where those are known. */
+function wasShown(name, sources) {
+  if (shownTexts.size > MOST_TEXTS_SOUGHT) return true;
+  const isInIt = (text) => sources.get(name)?.some((source) => source.includes(text)) ?? true;
+  return [...shownTexts].some(isInIt);
+}
+
+/** A test of whether the text of a function in one of this thread's modules was used. */
+function shownModules() {
+  const sources = shownTexts.size ? sourcesOfThisThread() : new Map();
+  return (name) => wasShown(name, sources);
+}
+
 function noteModules(owner, names, sources) {
-  const marks = [];
-  for (const name of names) {
-    const wasShown = (text) => sources.get(name)?.some((source) => source.includes(text)) ?? true;
-    marks.push(`reads ${name}`);
-    if ([...shownTexts].some(wasShown)) marks.push(`quotes ${name}`);
-  }
-  write(owner, ...marks);
+  const shown = [...names].filter((name) => wasShown(name, sources));
+  write(owner, ...[...names].map((name) => `reads ${name}`), ...shown.map((name) => `quotes ${name}`));
   shownTexts.clear();
 }
 
@@ -164,7 +173,7 @@ class Series {
   }
 
   finish(owner, sources) {
-    noteModules(owner, sources.keys(), sources);
+    noteModules(owner, [...sources.keys()], sources);
     if (this.finished.push([owner, [...sources.keys()]]) < FILES_BETWEEN_RESTARTS) return;
     this.flush();
     stop();
@@ -200,8 +209,8 @@ module.exports = {
   Series,
   finish,
   giveWayToTheProject,
-  hasShownText: () => shownTexts.size > 0,
   noticeShownText,
+  shownModules,
   sourcesOfThisThread,
   start,
 };

@@ -19,6 +19,8 @@ const cell = isOn && realpathSync(resolve(REPORTS, readFileSync(SWITCH, "utf8"))
 const commandStarted = isOn && statSync(SWITCH).mtimeMs;
 const written = new Set();
 const began = new Map();
+const numbers = new Map();
+let sets = 0;
 /** What `inside` has made of each absolute path. */
 const names = new Map();
 
@@ -38,16 +40,31 @@ function inside(file) {
   return name;
 }
 
-/** Each mark is written at once, since a worker may be ended at any time. */
+const asField = (mark) => mark.replace(/[\t\n]/g, " ");
+
+/** Marks are written at once, since a worker may be ended at any time. */
+function append(lines) {
+  const log = openSync(LOG, "a");
+  writeSync(log, lines.join(""));
+  closeSync(log);
+}
+
 function write(owner, ...marks) {
-  const lines = marks.map((mark) => `!\t${owner}\t${mark.replace(/[\t\n]/g, " ")}\n`);
+  const lines = marks.map((mark) => `!\t${owner}\t${asField(mark)}\n`);
   const fresh = lines.filter((line) => !written.has(line));
   if (!owner || !fresh.length) return;
   if (!began.has(owner)) began.set(owner, now());
   for (const line of fresh) written.add(line);
-  const log = openSync(LOG, "a");
-  writeSync(log, fresh.join(""));
-  closeSync(log);
+  append(fresh);
+}
+
+/** For many marks that other owners have too. Each is spelt out only once. */
+function writeSet(owner, marks) {
+  const fresh = [...new Set(marks)].filter((mark) => !numbers.has(mark));
+  for (const mark of fresh) numbers.set(mark, numbers.size);
+  const members = marks.map((mark) => numbers.get(mark)).join(" ");
+  append([...fresh.map((mark) => `+\t${asField(mark)}\n`), `=\t${members}\n>\t${owner}\t${sets}\n`]);
+  sets += 1;
 }
 
 function note(owner, verb, file) {
@@ -112,4 +129,17 @@ function callers() {
 
 const unitAt = (file) => file && `unit ${inside(file)}`;
 
-module.exports = { Instead, afterLoading, before, callers, cell, inside, isOn, note, unitAt, wasMade, write };
+module.exports = {
+  Instead,
+  afterLoading,
+  before,
+  callers,
+  cell,
+  inside,
+  isOn,
+  note,
+  unitAt,
+  wasMade,
+  write,
+  writeSet,
+};

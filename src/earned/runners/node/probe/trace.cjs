@@ -7,7 +7,8 @@ const { createRequire, register } = require("module");
 const path = require("path");
 const vm = require("vm");
 const functions = require("./functions.cjs");
-const { Instead, afterLoading, before, cell, inside, isOn, note, unitAt, wasMade, write } = require("./marks.cjs");
+const { Instead, afterLoading, before, cell, inside, isOn } = require("./marks.cjs");
+const { note, unitAt, wasMade, write, writeSet } = require("./marks.cjs");
 const { isByALoader, marksOfTest, watch } = require("./watch.cjs");
 
 const PRELOAD = `--require ${JSON.stringify(__filename)}`;
@@ -175,16 +176,20 @@ function mocha() {
   functions.noticeShownText(globalThis);
   state.finish = (testFiles, sharedFiles) => {
     const graph = imports.graph();
-    const claimed = new Set();
+    const wasShown = functions.shownModules();
+    /** The marks of each module that has an owner by now. */
+    const claimed = new Map();
+    function marksOf(name) {
+      if (!claimed.has(name)) {
+        const marks = [`reads ${name}`, !wasShown(name) && `imports - ${name}`, wasMade(name) && "unwatched"];
+        claimed.set(name, marks.filter(Boolean));
+      }
+      return claimed.get(name);
+    }
     function noteLoaded(owner, roots) {
       const names = new Set(roots);
       for (const name of names) graph.get(name)?.forEach((child) => names.add(child));
-      for (const name of names) {
-        claimed.add(name);
-        write(owner, `reads ${name}`);
-        if (!functions.hasShownText()) write(owner, `imports - ${name}`);
-        if (wasMade(name)) write(owner, "unwatched");
-      }
+      writeSet(owner, [...names].flatMap(marksOf));
       noteTsNode(owner, names);
     }
     const units = new Set(testFiles.map(inside).filter(Boolean));
