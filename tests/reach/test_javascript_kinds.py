@@ -362,6 +362,16 @@ def test_under_mocha_imports_are_followed_as_far_as_they_lead(project):
     assert found == [{"a", "b"}, {"c"}, "everything"]
 
 
+def test_under_mocha_an_import_counts_in_a_module_that_was_required(project):
+    prepare(project, "mocha")
+    cmd = "node_modules/.bin/mocha '*/*.test.*js'"
+    project.write({"deep.mjs": "export const n = 1;", "index.mjs": "export * from './deep.mjs';"})
+    project.write(checking("mocha", "a", "const value = require('../index.mjs').n;"))
+    project.write(checking("mocha", "b", "import { n as value } from '../deep.mjs';"))
+    turn(project, cmd)
+    assert reached(project, cmd, {"deep.mjs": "export const n = 2;"}) in ({"a", "b"}, "everything")
+
+
 def test_under_mocha_a_comment_reaches_only_a_function_whose_text_is_used(project):
     prepare(project, "mocha")
     cmd = "node_modules/.bin/mocha '*/*.test.js'"

@@ -19,7 +19,7 @@ _SIGN_OF_A_TOOLS_FOLDER = re.compile(
     r"""(?x)
       (.*/vitest/)(?:\w+/)?results\.json
     | (.*/deps\w*/)_metadata\.json
-    | (.*/)(?:CACHEDIR\.TAG|block-navigation\.js|coverage_html\w*\.js|processinfo/index\.json
+    | (.*/)(?:v/cache/nodeids|block-navigation\.js|coverage_html\w*\.js|processinfo/index\.json
            |\.last-run\.json|html\.meta\.json\.gz)
     """
 )

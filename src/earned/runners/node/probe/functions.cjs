@@ -137,7 +137,8 @@ function noteModules(owner, names, sources) {
 function noteIdleFunctions(owner, names, scripts) {
   const measured = new Set(scripts.map(({ name }) => name));
   const unmeasured = [...names].filter((name) => !measured.has(name)).map((name) => ({ name, idle: [] }));
-  write(owner, ...[...scripts, ...unmeasured].map(({ name, idle }) => `imports ${idle.join(",") || "-"} ${name}`));
+  const markOf = ({ name, idle }) => `imports ${idle.join(",") || "-"} ${name}`;
+  write(owner, ...[...scripts, ...unmeasured].map(markOf));
 }
 
 /** Write the marks of the one test file that this thread has run. */

@@ -5,6 +5,7 @@ const { openSync, readFileSync, writeSync } = require("fs");
 const Module = require("module");
 const { join } = require("path");
 const { pathToFileURL } = require("url");
+const { isModuleNamespaceObject } = require("util").types;
 const { inside } = require("./marks.cjs");
 
 // A file, because before Node 22.15 the hook runs in a thread of its own.
@@ -47,3 +48,8 @@ exports.graph = () => {
   }
   return graph;
 };
+
+/** The older hook is not told what an ES module imports, if that module is itself required. */
+exports.hasGaps = () =>
+  !Module.registerHooks &&
+  Object.entries(require.cache).some(([file, it]) => inside(file) && isModuleNamespaceObject(it?.exports));

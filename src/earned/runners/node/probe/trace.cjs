@@ -193,14 +193,17 @@ function mocha() {
       noteTsNode(owner, names);
     }
     const units = new Set(testFiles.map(inside).filter(Boolean));
-    for (const unit of units) noteLoaded(`unit ${unit}`, [unit]);
+    // A file that was loaded in some unknown way gets no trace, and so always runs.
+    const isKnown = (unit) => graph.has(unit) || path.join(cell, unit) in require.cache;
+    for (const unit of [...units].filter(isKnown)) noteLoaded(`unit ${unit}`, [unit]);
     const byOthers = [...graph]
       .flatMap(([parent, children]) => (claimed.has(parent) ? [] : [...children]))
       .filter((name) => !units.has(name));
     noteLoaded("session", [...sharedFiles.map(inside).filter(Boolean), ...byOthers]);
     // Whatever else was used may have been kept for any test.
-    for (const name of loaded) if (!claimed.has(name)) shared.add(`reads ${name}`);
-    write("session", ...shared);
+    const explained = imports.hasGaps() ? units : claimed;
+    const others = [...loaded].filter((name) => !explained.has(name));
+    write("session", ...shared, ...others.map((name) => `reads ${name}`));
   };
   return state;
 }
