@@ -22,7 +22,7 @@ ON_LINUX = sys.platform == "linux"
 class Kind(NamedTuple):
     files: dict
     test: str
-    """A test file, whose `test_it` the change breaks."""
+    """A test file, whose `test_it` the change breaks. It cannot reach any `test_spared`."""
     change: dict
     """By path: new text, None to delete, or a pair of texts to replace."""
     everything: bool = False
@@ -396,6 +396,131 @@ KINDS = {
         {"site_settings.py": ("'x'", "'x'\nAPPEND_SLASH = False")},
         everything=True,
     ),
+    "table_of_a_plug_in": Kind(
+        {
+            "plug.py": "class Plug:\n    rules = ()\n    def __init__(self): pass\n    def count(self): return len(self.rules)",
+            "plugs.py": "from plug import Plug\nclass Red(Plug):\n    rules = (1,)\nclass Blue(Plug):\n    rules = (2,)",
+        },
+        "import plugs\ndef test_spared(): plugs.Blue().count()\ndef test_it(): assert getattr(plugs, 'R' + 'ed')().count() == 1",
+        {"plugs.py": ("(1,)", "(1, 3)")},
+    ),
+    "table_kept_on_its_class": Kind(
+        {
+            "lexer.py": "class Meta(type):\n    def __call__(cls):\n        if '_done' not in cls.__dict__: cls._done = list(cls.tokens)\n"
+            "        return type.__call__(cls)\ndef word(text): return text.upper()\n"
+            "class Lexer(metaclass=Meta):\n    def __init__(self): pass\n    def first(self): return self._done[0]",
+            "lexers.py": "from lexer import Lexer, word\nclass Go(Lexer):\n    tokens = [word('go')]\n"
+            "class Zig(Lexer):\n    tokens = [word('fn')]\nALL = {'go': Go, 'zig': Zig}",
+        },
+        "from lexers import ALL\ndef test_first(): ALL['go']()\ndef test_spared(): ALL['zig']().first()\n"
+        "def test_it(): assert ALL['go']().first() == 'GO'",
+        {"lexers.py": ("word('go')", "word('if')")},
+    ),
+    "member_of_a_class_that_was_not_used": Kind(
+        {
+            "codec.py": "class Codec:\n    aliases = ()\n    def __init__(self): pass\n    @classmethod\n"
+            "    def knows(cls, name): return any(name in each.aliases for each in cls.__subclasses__())\n"
+            "class Zip(Codec):\n    aliases = ('zip',)"
+        },
+        "import codec\ndef test_it(): assert not codec.Codec.knows('gz')",
+        {"codec.py": ("('zip',)", "('zip', 'gz')")},
+    ),
+    "member_of_an_object_in_a_cache": Kind(
+        {
+            "pool.py": "import functools\nclass Link:\n    def __init__(self): pass\n    def wait(self): return self.patience\n"
+            "class Slow(Link):\n    patience = 1\n@functools.cache\ndef link(kind): return {'slow': Slow}[kind]()"
+        },
+        "import pool\ndef test_first(): pool.link('slow')\ndef test_it(): assert pool.link('slow').wait() == 1",
+        {"pool.py": ("= 1", "= 2")},
+    ),
+    "heir_without_our_constructor": Kind(
+        {
+            "shape.py": "import dataclasses\nclass Shape:\n    sides = 3\n    def __init__(self): pass\n"
+            "    def corners(self): return self.sides\n@dataclasses.dataclass\nclass Tile(Shape): pass\nKINDS = [Tile]"
+        },
+        "import shape\ndef test_first(): shape.Shape()\ndef test_it(): assert shape.KINDS[0]().corners() == 3",
+        {"shape.py": ("3", "4")},
+    ),
+    "override_that_a_library_calls": Kind(
+        {"record.py": "class Record(dict):\n    def __init__(self): self['a'] = 1"},
+        "import json, record\ndef test_it(): assert json.dumps(record.Record()) != '{}'",
+        {"record.py": ("= 1", "= 1\n    def items(self): return []")},
+    ),
+    "heir_becomes_abstract": Kind(
+        {
+            "stores.py": "import abc\nclass Store(abc.ABC):\n    def __init__(self): pass\nclass Disk(Store): pass\nBEST = [Disk]"
+        },
+        "import stores\ndef test_it(): stores.BEST[0]()",
+        {"stores.py": ("(self): pass", "(self): pass\n    @abc.abstractmethod\n    def shut_down(self): pass")},
+    ),
+    "inner_class_for_a_metaclass": Kind(
+        {
+            "orm.py": "class Maker(type):\n    orders = {}\n    def __new__(m, name, bases, members):\n"
+            "        m.orders[name] = members['Options'].order\n        return type.__new__(m, name, bases, members)\n"
+            "class Post(metaclass=Maker):\n    class Options:\n        order = 'id'"
+        },
+        "import orm\ndef test_it(): assert orm.Maker.orders == {'Po' + 'st': 'id'}",
+        {"orm.py": ("'id'", "'date'")},
+    ),
+    "call_added_on_import": Kind(
+        {
+            "flags.py": "import argparse\nPARSER = argparse.ArgumentParser(exit_on_error=False)\ndef flag(name): PARSER.add_argument(name, default=1)",
+            "more_flags.py": "from flags import flag\nflag('--quiet')",
+        },
+        "import flags, more_flags\ndef test_it(): assert len(vars(flags.PARSER.parse_args([]))) == 1",
+        {"more_flags.py": ("('--quiet')", "('--quiet')\nflag('--loud')")},
+    ),
+    "number_drawn_on_import": Kind(
+        {
+            "opcodes.py": "import itertools\n_FREE = itertools.count()\ndef opcode(): return next(_FREE)",
+            "control.py": "from opcodes import opcode\nPING = opcode()",
+            "transfer.py": "import control\nfrom opcodes import opcode\nSEND = opcode()",
+        },
+        "import transfer\ndef test_it(): assert transfer.SEND == 1",
+        {"control.py": ("PING =", "PONG = opcode()\nPING =")},
+    ),
+    "cache_above_a_cache": Kind(
+        {
+            "rates.py": "from functools import cache\ndef raw(): return 19\n@cache\ndef rates(): return [raw()]\n@cache\ndef vat(): return rates()[0]"
+        },
+        "import rates\ndef test_first(): rates.rates()\ndef test_second(): rates.vat()\ndef test_it(): assert rates.vat() == 19",
+        {"rates.py": ("19", "16")},
+    ),
+    "filled_when_missing": Kind(
+        {
+            "plural.py": "def several(word): return word + 's'\nclass Plurals(dict):\n    def __missing__(self, word):\n"
+            "        self[word] = several(word)\n        return self[word]\nPLURALS = Plurals()"
+        },
+        "from plural import PLURALS\ndef test_first(): PLURALS['key']\ndef test_it(): assert PLURALS['key'] == 'keys'",
+        {"plural.py": ("'s'", "'z'")},
+    ),
+    "kept_on_an_argument": Kind(
+        {
+            "needs.py": "def work_out(f): return 1\ndef needs(f):\n    if not hasattr(f, 'known'): f.known = work_out(f)\n    return f.known"
+        },
+        "import needs\ndef greet(): pass\ndef test_first(): needs.needs(greet)\ndef test_it(): assert needs.needs(greet) == 1",
+        {"needs.py": ("1", "2")},
+    ),
+    "kept_on_a_borrowed_object": Kind(
+        {
+            "ledger.py": "import functools\ndef add_up(): return 1\nclass Ledger:\n    def __init__(self): pass\n"
+            "    @functools.cached_property\n    def balance(self): return add_up() if self.is_open else 0\n    is_open = True"
+        },
+        "import ledger\nBOOK = []\ndef test_first(): BOOK.append(ledger.Ledger()); BOOK[0].balance\n"
+        "def test_spared(): own = ledger.Ledger(); own.is_open = False; own.balance\ndef test_it(): assert BOOK[0].balance == 1",
+        {"ledger.py": ("return 1", "return 2")},
+    ),
+    "dropped_import_of_a_namesake": Kind(
+        {
+            "north/__init__.py": "HEARD = []\nfrom . import signals",
+            "north/signals.py": "import north\nnorth.HEARD.append(1)",
+            "south/__init__.py": "from . import signals",
+            "south/signals.py": "",
+        },
+        "import north, south\ndef test_it(): assert north.HEARD",
+        {"north/__init__.py": "HEARD = []"},
+        everything=True,
+    ),
     "read_from_c": Kind(
         {"data/c.txt": "1"},
         "import ctypes, os\ndef test_it(): assert os.read(ctypes.CDLL(None).open(b'data/c.txt', 0), 9) == b'1'",
@@ -464,6 +589,7 @@ def test_each_kind_selects_the_test_that_it_breaks(project, monkeypatch):
             if not kind.everything:
                 assert f"test_{name}.py::test_it" in affected.tests, name
                 assert BYSTANDER not in affected.tests, name
+                assert f"test_{name}.py::test_spared" not in affected.tests, name
 
         narrow = {name: kind for name, kind in KINDS.items() if not kind.everything}
         changes = {path: text for kind in narrow.values() for path, text in kind.change.items()}
@@ -491,3 +617,25 @@ def test_each_kind_selects_the_test_that_it_breaks(project, monkeypatch):
     monkeypatch.setenv("A_SETTING", "other")
     with Measurer(store, Config()) as measurer:
         assert measurer.tests_running(base, PYTEST, "tool.py", 1) is None
+
+
+def test_a_late_module_is_loaded_once_and_must_still_load(project):
+    project.write(
+        {
+            "late.py": "SIZE = 1",
+            "test_a.py": "import pytest\ndef test_first(): pytest.importorskip('late', exc_type=ImportError)",
+            "test_b.py": "def test_it(): import late",
+        }
+    )
+    project.commit()
+    store = store_of(project)
+    with Measurer(store, Config()) as measurer:
+        measurer.read_reachable(store.of("HEAD"), PYTEST, cell="base")
+        loading = changed(project, {"late.py": "SIZE = 2"})
+        quick = measurer.read_reachable(loading, PYTEST, cell="head")
+        assert [test.carried_over for test in quick.tests] == [False, True]
+
+        broken = changed(project, {"late.py": "from os import no_such_name\nSIZE = 1"})
+        quick = measurer.read_reachable(broken, PYTEST, cell="head")
+        assert "late.py was not loaded" in quick.everything_because
+        assert outcomes(quick)["test_b.py::test_it"] != "passed"

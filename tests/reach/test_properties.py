@@ -54,7 +54,10 @@ class Observed:
     def functions_called_by(self, path, lines):
         return ()
 
-    def called_along_with(self, functions):
+    def called_along_with(self, functions, on_import=False):
+        return {}
+
+    def lines_using(self, use):
         return ()
 
 
@@ -67,9 +70,6 @@ ROWS = st.lists(
 def test_every_changed_value_is_reached(rows, choice):
     edited = choice % len(rows)
     is_function, number, used = rows[edited]
-    # An edited statement that calls a function selects everything.
-    if not is_function and any(functions_behind(rows, edited)):
-        return
     old = source_of(rows)
     new = source_of([*rows[:edited], (is_function, number + 1, used), *rows[edited + 1 :]])
     effects = PythonAnalysis(b"").follow([Edit("m.py", old, new)], [], Observed(rows))

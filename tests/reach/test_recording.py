@@ -88,6 +88,21 @@ def test_without_a_record_only_comments_and_prose_affect_nothing(project):
         assert measurer.affected(store.of("HEAD"), store.working(), metric).everything_because
 
 
+RULES = """\
+import unittest
+class Rule:
+    def __init__(self): pass
+    def check(self): return self.limit
+class Strict(Rule):
+    limit = 1
+class Lax(Rule):
+    limit = 2
+class T(unittest.TestCase):
+    def test_strict(self): self.assertEqual(Strict().check(), 1)
+    def test_lax(self): self.assertEqual(Lax().check(), 2)
+"""
+
+
 def other_pythons():
     """Functions are watched in one way before 3.12, and in another from then on."""
     for minor in range(8, 12) if sys.version_info >= (3, 12) else range(12, 16):
@@ -103,6 +118,10 @@ def test_the_other_way_of_watching_functions(project):
     set_result(project, "build", 1, 2)
     set_result(project, "tax", 1, 2)
     assert turn(project, f"{python} -m unittest")[0] == {"test_table", "test_tax"}
+    project.write({"test_rules.py": RULES})
+    turn(project, f"{python} -m unittest")
+    project.replace("test_rules.py", "limit = 1", "limit = 3")
+    assert turn(project, f"{python} -m unittest")[0] == {"test_table", "test_tax", "test_strict"}
 
 
 def test_a_submodule_that_was_never_fetched_does_not_stop_the_record(project):

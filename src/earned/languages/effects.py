@@ -5,7 +5,8 @@ Without it, a test depends on the whole of each file that it loads.
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from posixpath import splitext
+from typing import Literal, NamedTuple, Protocol
 
 
 class Everything(Exception):
@@ -26,10 +27,27 @@ class Line(NamedTuple):
     number: int
 
 
+class Use(NamedTuple):
+    """Something that a test or a statement was seen to do, besides entering a function."""
+
+    kind: Literal["makes", "uses", "borrows", "fetches", "is in"]
+    """It `makes` an object of a class, `uses` the class in that way or by a class method, or
+    `borrows` an object that was made before it. It `fetches` a module by a name that it may have
+    built, or `is in` a file of tests."""
+    place: Place
+    """The class, or the file and its last name as a module."""
+
+
 class Edit(NamedTuple):
     path: str
     old: bytes | None
     new: bytes | None
+
+
+def module_names(path: str) -> list[str]:
+    """Each dotted name by which the file may have been imported, the longest first."""
+    parts = splitext(path)[0].removesuffix("/__init__").split("/")
+    return [".".join(parts[start:]) for start in range(len(parts))]
 
 
 class Observed(Protocol):
@@ -49,14 +67,20 @@ class Observed(Protocol):
     def loaded_before_the_tests(self) -> Collection[str]:
         """The project's files that were loaded as the tests were collected."""
 
-    def fetchers_of(self, module: str) -> Collection[Place | Line]:
-        """The code that asked for a module of this last name, other than by an import statement."""
+    def is_fetched(self, module: str) -> bool:
+        """Whether a module of this last name was asked for, other than by an import statement."""
+
+    def fetchers_of(self, module: str) -> Collection[Place]:
+        """The functions that did so."""
 
     def is_handed_to_a_library(self, path: str) -> bool:
         """Whether an installed package imported the file by name, as Django does its settings."""
 
     def count_callers(self, function: Place) -> int:
         """How many tests, fixtures and statements entered it. Those that are alike count once."""
+
+    def share_entering(self, functions: Collection[Place]) -> float:
+        """The part of all those that entered any of these."""
 
     def sources(self) -> Mapping[str, bytes]:
         """The project's files that were loaded or run."""
@@ -70,14 +94,32 @@ class Observed(Protocol):
     def always_in_the_same_test(self, function: Place, other: Place) -> bool:
         """Whether `other` ran in tests alone, and in every one in which `function` did."""
 
-    def called_along_with(self, functions: Collection[Place]) -> Collection[Place]:
-        """The functions that ran in any test, fixture or statement in which one of these did."""
+    def called_along_with(
+        self, used: Collection[Place | Use], *, on_import: bool = False
+    ) -> Mapping[Place, int]:
+        """The functions that ran in any test, fixture or statement in which one of these did.
+
+        Each comes with bits for where it ran: two that share no bit never ran together there.
+        With `on_import`, tests and fixtures are left out.
+        """
+
+    def lines_using(self, use: Use) -> Collection[Line]: ...
+
+    def shows_its_uses(self, owner: Place) -> bool:
+        """Whether it was seen wherever an object of this class, or of an heir, was made."""
+
+    def is_too_busy(self, method: Place) -> bool:
+        """Whether it was called so often that its classes were no longer noted."""
 
 
 @dataclass
 class Effects:
     functions: set[Place] = field(default_factory=set)
     """Those that may now behave differently."""
+    functions_where: dict[Use, set[Place]] = field(default_factory=dict)
+    """Those that may only do so in a test with that use."""
+    uses: set[Use] = field(default_factory=set)
+    """Those that may go differently, whatever else the test runs."""
     names: set[Place] = field(default_factory=set)
     """Those that may now stand for something else. In a unit, one may name a test or a class."""
     values: set[str] = field(default_factory=set)

@@ -118,7 +118,7 @@ class Reachable:
             if NEEDS_EVERY_TEST in traces.marks:
                 raise Everything(_THRESHOLD)
             record = recording.carried_forward(
-                recorded, tree, request, reading, traces, self._analyses
+                recorded, tree, affected, request, reading, traces, self._analyses
             )
         self.records.put(tree, record)
         return record.reading

@@ -21,7 +21,9 @@ class Affected:
     everything_because: str = ""
     units: frozenset[str] = frozenset()
     """Those that may hold tests which the recorded tree does not have."""
-    load_all: bool = False
+    reloaded: frozenset[str] = frozenset()
+    """The files that do something else as they are loaded."""
+    may_stop_loading: bool = False
     """Whether code that runs on loading changed, so that any unit may fail to load."""
     only_prose: bool = False
     is_unnoticed: bool = False

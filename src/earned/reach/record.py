@@ -4,17 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
-from posixpath import splitext
 
 import msgspec
 
 from earned.git.trees import Tree
-from earned.languages.effects import Line, Place
+from earned.languages.effects import Line, Place, Use, module_names
 from earned.model.reading import Reading, TestResult
 from earned.reach.traces import SESSION
 from earned.runners.trace_files import packed, unpacked
 
 _FEW_MARKS = 8
+_MOST_BITS = 200
 _REPEAT = re.compile(r" #\d+$")
 
 
@@ -65,6 +65,10 @@ def traced_id(test: TestResult) -> str:
 
 def calls(function: Place) -> str:
     return f"calls {function.name} {function.path}"
+
+
+def _marks_of_class(owner: Place, *verbs: str) -> list[str]:
+    return [f"{verb} {name}:{owner.name}" for verb in verbs for name in module_names(owner.path)]
 
 
 def _place_in(mark: str) -> Place:
@@ -123,11 +127,12 @@ class RecordedRun:
         group = self.record.groups[self.record.owners[owner]]
         return {self.record.marks[number] for number in unpacked(group)}
 
-    def _groups_with(self, marks: Iterable[str]) -> set[int]:
+    def _groups_with(self, marks: Iterable[str], among: Iterable[int] | None = None) -> set[int]:
         wanted = {self._numbers[mark] for mark in marks if mark in self._numbers}
         if not wanted:
             return set()
-        groups: Iterable[tuple[int, bytes]] = enumerate(self.record.groups)
+        every = self.record.groups
+        groups = enumerate(every) if among is None else [(each, every[each]) for each in among]
         if len(wanted) <= _FEW_MARKS:
             # Searching bytes is many times quicker, and only rarely finds too much.
             needles = [packed([number]) for number in wanted]
@@ -198,22 +203,51 @@ class RecordedRun:
         marks = (self.record.marks[number] for number in numbers)
         return {_place_in(mark) for mark in marks if mark.startswith("feeds ")}
 
-    def fetchers_of(self, module: str) -> list[Place | Line]:
-        found: list[Place | Line] = []
-        for mark in self._fetches.get(module, ()):
-            place = _place_in(mark.partition(" ")[2])
-            is_a_statement = place.name == "<module>"
-            found += (
-                filter(None, map(line_of, self.owners_of([mark]))) if is_a_statement else [place]
-            )
-        return found
+    def is_fetched(self, module: str) -> bool:
+        return module in self._fetches
+
+    def fetchers_of(self, module: str) -> list[Place]:
+        return [_place_in(mark.partition(" ")[2]) for mark in self._fetches.get(module, ())]
+
+    def marks_for(self, used: Place | Use) -> list[str]:
+        match used:
+            case Use("fetches", module):
+                return self._fetches.get(module.name, [])
+            case Use("is in", _):
+                return []
+            case Use("makes" | "borrows", owner):
+                return _marks_of_class(owner, "makes")
+            case Use(_, owner):
+                return _marks_of_class(owner, "makes", "meets")
+        return [calls(used)]
 
     def is_handed_to_a_library(self, path: str) -> bool:
-        parts = splitext(path)[0].removesuffix("/__init__").split("/")
-        return any(self.saw(f"hands {'.'.join(parts[start:])}") for start in range(len(parts)))
+        return any(self.saw(f"hands {module}") for module in module_names(path))
+
+    def shows_its_uses(self, owner: Place) -> bool:
+        is_shown = any(map(self.saw, _marks_of_class(owner, "shows")))
+        return is_shown and not any(map(self.saw, _marks_of_class(owner, "hides")))
+
+    def is_too_busy(self, method: Place) -> bool:
+        return self.saw(f"busy {method.name} {method.path}")
+
+    def lines_using(self, use: Use) -> list[Line]:
+        groups = self._groups_with(self.marks_for(use), self._lines_by_group)
+        return [line for group in groups for line in self._lines_by_group[group]]
+
+    @cached_property
+    def _lines_by_group(self) -> dict[int, list[Line]]:
+        lines = defaultdict(list)
+        for owner, group in self.record.owners.items():
+            if line := line_of(owner):
+                lines[group].append(line)
+        return lines
 
     def count_callers(self, function: Place) -> int:
         return len(self._groups_with([calls(function)]))
+
+    def share_entering(self, functions: Collection[Place]) -> float:
+        return len(self._groups_with(map(calls, functions))) / len(self.record.groups)
 
     @cached_property
     def _fetches(self) -> dict[str, list[str]]:
@@ -242,8 +276,21 @@ class RecordedRun:
         only_tests = all(owner.startswith("test ") for owner in owners)
         return only_tests and self._groups_with([calls(function)]) <= groups
 
-    def called_along_with(self, functions: Collection[Place]) -> set[Place]:
-        numbers: set[int] = set()
-        for position in self._groups_with(map(calls, functions)):
-            numbers.update(unpacked(self.record.groups[position]))
-        return {self._functions[number] for number in numbers & self._functions.keys()}
+    def called_along_with(
+        self, used: Collection[Place | Use], *, on_import: bool = False
+    ) -> dict[Place, int]:
+        marks = (mark for each in used for mark in self.marks_for(each))
+        groups = sorted(self._groups_with(marks, self._groups_outside_tests if on_import else None))
+        # Tests that ran one after another are alike, so little is lost if they share a bit.
+        size = len(groups) // _MOST_BITS + 1
+        bits: dict[int, int] = defaultdict(int)
+        for bit, start in enumerate(range(0, len(groups), size)):
+            joined = b"".join(self.record.groups[each] for each in groups[start : start + size])
+            for number in self._functions.keys() & unpacked(joined):
+                bits[number] |= 1 << bit
+        return {self._functions[number]: where for number, where in bits.items()}
+
+    @cached_property
+    def _groups_outside_tests(self) -> set[int]:
+        owners = self.record.owners.items()
+        return {group for owner, group in owners if not owner.startswith(("test ", "fixture "))}

@@ -6,7 +6,7 @@ import msgspec
 
 from earned.config.paths import is_code, is_prose
 from earned.git.trees import Tree
-from earned.languages.effects import Edit, Everything
+from earned.languages.effects import Edit, Everything, module_names
 from earned.model.reading import Outcome, Reading, Selection, TestResult, unit_of_test
 from earned.reach.affected import Affected
 from earned.reach.analyses import Analyses
@@ -58,7 +58,7 @@ def request_for(recorded: RecordedRun, affected: Affected) -> Request:
         if test in affected or test.outcome is not Outcome.PASSED
     }
     spare = frozenset(map(traced_id, in_units)) - needed
-    return Request(Selection(frozenset(units)), spare, affected.load_all, record=True)
+    return Request(Selection(frozenset(units)), spare, record=True)
 
 
 def unchanged(recorded: RecordedRun) -> Record:
@@ -73,6 +73,7 @@ def unchanged(recorded: RecordedRun) -> Record:
 def carried_forward(
     recorded: RecordedRun,
     tree: Tree,
+    affected: Affected,
     request: Request,
     reading: Reading,
     traces: Traces,
@@ -82,8 +83,9 @@ def carried_forward(
     if not is_whole(reading):
         raise Everything("the tests that the change reaches do not explain how their run ended")
     newly_unbuilt = reading.unbuilt.keys() - recorded.record.reading.unbuilt.keys()
-    if newly_unbuilt and request.load_all:
+    if newly_unbuilt and affected.may_stop_loading:
         raise Everything(f"{min(newly_unbuilt)} no longer loads")
+    _check_all_was_loaded(recorded, (affected.reloaded & tree.paths) - recorded.units, traces)
     assert request.only is not None
     fresh = {test.id: test for test in reading.tests or ()}
     visited = request.only.units | {test.unit for test in fresh.values()}
@@ -121,6 +123,14 @@ def _openings_since(recorded: RecordedRun, tree: Tree, traces: Traces) -> dict[s
         if is_opened or before is not None:
             openings[path] = is_opened or bool(before)
     return openings
+
+
+def _check_all_was_loaded(recorded: RecordedRun, paths: frozenset[str], traces: Traces) -> None:
+    """Any test that imports a file would fail along with it."""
+    for path in sorted(paths):
+        name = next((each for each in module_names(path) if each in recorded.modules), None)
+        if name and name not in traces.modules:
+            raise Everything(f"{path} was not loaded when only some tests were run")
 
 
 def _check_nothing_was_lost(

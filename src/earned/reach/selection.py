@@ -8,7 +8,7 @@ from earned.config.paths import (
 )
 from earned.git.trees import FileChange, Tree
 from earned.languages import MANIFESTS, language_of
-from earned.languages.effects import Edit, Effects, Everything, Line, Place
+from earned.languages.effects import Edit, Effects, Everything, Line, Place, Use
 from earned.model.reading import TestResult
 from earned.model.text import decode
 from earned.reach.affected import MOST_CHANGED_FILES, Affected
@@ -18,6 +18,7 @@ from earned.reach.modules import ModuleSelector
 from earned.reach.plain_files import PlainFiles, is_cosmetic, is_only_for_people
 from earned.reach.record import RecordedRun, calls, line_of, traced_id
 from earned.reach.traces import SESSION, UNWATCHED
+from earned.reach.uses import tests_with
 
 
 def affected_by(recorded: RecordedRun, other: Tree, analyses: Analyses) -> Affected:
@@ -41,7 +42,7 @@ class _Selector:
         self._tests: set[str] = set()
         self._units: set[str] = set()
         self._edits: list[Edit] = []
-        self._load_all = False
+        self._reloaded: set[str] = set()
         self._by_module = ModuleSelector.of(recorded, other)
 
     def select(self) -> Affected:
@@ -56,7 +57,6 @@ class _Selector:
         if self._by_module:
             self._owners |= self._by_module.owners_besides(self._owners)
             self._units |= self._by_module.possible_units
-            self._load_all |= self._by_module.has_edited_a_module
         fed: set[Line | Place] = {line for owner in self._owners if (line := line_of(owner))}
         fed |= self._recorded.functions_fed_in(self._owners) if self._recorded.loaded else set()
         if self._edits or fed:
@@ -66,10 +66,12 @@ class _Selector:
         self._tests.update(test.id for test in self._recorded.tests_of(self._owners))
         self._tests.update(test.id for test in self._unwatched_tests())
         self._units.update(owner[5:] for owner in self._owners if owner.startswith("unit "))
+        has_edited_a_module = bool(self._by_module and self._by_module.has_edited_a_module)
         return Affected(
             tests=frozenset(self._tests),
             units=frozenset(self._units),
-            load_all=self._load_all,
+            reloaded=frozenset(self._reloaded),
+            may_stop_loading=has_edited_a_module or not self._reloaded <= self._recorded.units,
             only_prose=all(map(is_only_for_people, paths)),
             is_unnoticed=all(map(self._plain_files.is_unnoticed, paths)),
             known=frozenset(test.id for test in self._recorded.tests),
@@ -149,20 +151,32 @@ class _Selector:
             raise Everything(
                 f"the change reaches {outside.split()[1]}, which runs outside any test"
             )
-        unwatched = {f"runs {place.path}" for place in effects.functions | effects.names}
-        self._charge(functions | unwatched, "code that the change reaches")
+        edited = {edit.path for edit in self._edits}
+        reached = effects.functions.union(*effects.functions_where.values())
+        reached.update(place for place in effects.names if place.path in edited)
+        unwatched = {f"runs {place.path}" for place in reached}
+        used = map(recorded.marks_for, effects.uses)
+        self._charge(functions.union(unwatched, *used), "code that the change reaches")
+        for use, places in effects.functions_where.items():
+            self._select_where(use, places)
         if any(map(line_of, recorded.owners_of(unwatched))):
             raise Everything("the change reaches a file whose functions could not be watched")
-        # Tests that import a file themselves, or in a child process, meet its errors themselves.
+        # Whoever loaded a file first, or in a child process, shows whether it still loads.
         loaders = recorded.owners_of(f"loads {path}" for path in effects.reloaded)
         self._owners.update(owner for owner in loaders if owner.startswith("test "))
-        self._load_all |= not effects.reloaded <= recorded.units
+        self._units.update(owner[5:] for owner in loaders if owner.startswith("unit "))
+        self._reloaded |= effects.reloaded
         self._units |= effects.growing_units | effects.changed_examples
         for unit in effects.whole_units:
             self._select_unit(unit)
         self._select_by_name(effects)
         self._select_pointing_data(effects.dotted)
         self._select_neighbours(recorded.owners_of(map(calls, effects.leaking)))
+
+    def _select_where(self, use: Use, functions: set[Place]) -> None:
+        """The tests that enter one of the functions, and also have the use."""
+        if entering := self._recorded.owners_of(map(calls, functions)):
+            self._owners |= entering & tests_with(self._recorded, use)
 
     def _select_pointing_data(self, definitions: set[tuple[str, str]]) -> None:
         """Settings may name a class or a function, as in `shop.jobs:nightly`."""

@@ -5,6 +5,10 @@ A *mark* is one thing that was used, and an *owner* is what was running at the t
 | Mark | |
 | --- | --- |
 | `calls NAME PATH` | A function was entered. |
+| `makes MODULE:CLASS` | An object of the class, or of an heir, was made. |
+| `meets MODULE:CLASS` | One of its class methods was called. |
+| `shows MODULE:CLASS`, `hides …` | Whether `makes` is complete for it. Any `hides` outweighs. |
+| `busy NAME PATH` | A method was called too often for its classes to be noted. |
 | `loads PATH` | A file was imported, and its functions are watched. |
 | `runs PATH` | A file's code ran unwatched, so all of it counts. |
 | `reads PATH`, `lists FOLDER` | The root folder is empty text. |

@@ -22,8 +22,6 @@ class Request:
     only: Selection | None = None
     spare: frozenset[str] = frozenset()
     """The ids of tests in the chosen units that need not run. Any others there must."""
-    load_all: bool = False
-    """Whether to load the units that were not chosen too, to see that they still do."""
     record: bool = False
 
 

@@ -46,7 +46,6 @@ def install(run: Run) -> dict[str, str]:
         "tests": _single_tests(only or Selection()),
         "spare": sorted(run.request.spare),
         "shared": [path for path in run.tree.paths if path.endswith(_SHARED_TEST_FILES)],
-        "load_all": run.request.load_all,
         "record": run.request.record,
         "prefixes": prefixes,
     }

@@ -62,6 +62,17 @@ class TestEdits:
             self._known[old] = replace(edit, guessed=guessed)
         return self._known[old]
 
+    def of_skipped(self, old: TestSource) -> Edit:
+        """The same, for a test that head skips. A mark on its file saves reading all the tests."""
+        new, guessed = self._successors.of(old)
+        is_unedited = new and not guessed and (old.path, old.wording) == (new.path, new.wording)
+        mark = _added_mark(old.marks, new.marks) if new and is_unedited else None
+        return Edit(TestChange.SAME, successor=new, mark=mark) if mark else self.of(old)
+
+    def may_have_gone_elsewhere(self) -> bool:
+        """Whether any test is new or edited, and so may make the checks of another."""
+        return not self._reworked.is_empty
+
     @cached_property
     def comparison(self) -> Comparison:
         return Comparison(self.split.interface.gone_names)
@@ -185,7 +196,7 @@ class TestEdits:
             return Edit(TestChange.SAME, successor=new)
         if self._successors.is_shadowed(old):
             return Edit(TestChange.SILENCED, Reason(How.SHADOWS), new)
-        mark = _added_mark(old.checks, new.checks)
+        mark = _added_mark(old.checks.silencers, new.checks.silencers)
         if mark and mark.kind == "xfail" and not mark.conditional and old.body == new.body:
             return Edit(TestChange.SILENCED, Reason(How.EXPECTS_FAILURE), new, mark)
         after = self._with_new_data(new)
@@ -236,9 +247,9 @@ def _keeps_tests_in_source(path: str) -> bool:
     return language is not None and language.keeps_tests_in_source
 
 
-def _added_mark(before: TestSummary, after: TestSummary) -> Silencer | None:
-    old_marks = [(each.kind, each.conditional) for each in before.silencers]
-    for each in sorted(after.silencers, key=lambda each: each.on_platform):
+def _added_mark(before: list[Silencer], after: list[Silencer]) -> Silencer | None:
+    old_marks = [(each.kind, each.conditional) for each in before]
+    for each in sorted(after, key=lambda each: each.on_platform):
         if (each.kind, each.conditional) not in old_marks:
             return each
         old_marks.remove((each.kind, each.conditional))

@@ -19,8 +19,11 @@ class Duplicates:
         self._edits, self._counts = edits, counts
         self._known: dict[TestSource, bool] = {}
         self._searches = 0
+        self._has_one_that_counts: dict[str, bool] = {}
 
     def exist_for(self, old: TestSource) -> bool:
+        if not self._may_find_any(old.path):
+            return False
         if not old.checks.effective and not old.checks.values:
             return False
         if old not in self._known:
@@ -29,11 +32,20 @@ class Duplicates:
             )
         return self._known[old]
 
+    def _may_find_any(self, path: str) -> bool:
+        """False once the searches are used up, if a whole file was silenced and nothing written."""
+        if self._searches < _MOST_SEARCHES or self._edits.may_have_gone_elsewhere():
+            return True
+        if path not in self._has_one_that_counts:
+            tests = self._edits.new.definitions(path)
+            self._has_one_that_counts[path] = any(map(self._counts, tests))
+        return self._has_one_that_counts[path]
+
     def _cover(self, old: TestSource, tests: Iterable[TestSource]) -> bool:
         edit = self._edits.of(old)
         itself = None if edit.guessed else edit.successor
-        peers = self._edits.peers(old, tests)
-        others = [each.checks for each in peers if each is not itself and self._counts(each)]
+        counting = (each for each in tests if each is not itself and self._counts(each))
+        others = [each.checks for each in self._edits.peers(old, counting)]
         return bool(others) and self._edits.comparison.same_checks(old.checks, others)
 
     def _likely_twins(self, old: TestSource) -> Iterator[TestSource]:

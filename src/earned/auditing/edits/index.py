@@ -14,10 +14,11 @@ from earned.languages.dialect import TestNode
 from earned.languages.nodes import code_of, first_line, is_comment, last_line, squashed
 from earned.model.reading import TestResult
 from earned.syntax.assertions import summarize_test
-from earned.syntax.checks import TestSummary
+from earned.syntax.checks import Silencer, TestSummary
 from earned.syntax.doctests import doctest_checks, doctests
 from earned.syntax.document import Document, can_read
 from earned.syntax.inline_tests import may_hold_tests
+from earned.syntax.marks import silencer_of
 
 _SHORTEST_DISTINCTIVE_BODY = 20
 _PLACEHOLDER = re.compile(r"%[sdifjoOp#$]|\$\{[^}]*\}|\$[\w.#]+")
@@ -77,6 +78,11 @@ class TestSource:
         is_its_snapshot = own_name in path and "snapshot" in self.text.lower()
         names = {name, splitext(name)[0], basename(dirname(path))}
         return is_its_snapshot or not names.isdisjoint(self.file_names)
+
+    @property
+    def marks(self) -> list[Silencer]:
+        """The skips and the like that stand on it, on its class or on its file."""
+        return [silencer_of(self.document, each) for each in self.node.marks] if self.node else []
 
     @cached_property
     def checks(self) -> TestSummary:

@@ -23,6 +23,10 @@ class TestLookup:
         for test in self._tests:
             self._by_path.setdefault(test.path, []).append(test)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._tests
+
     def in_file_of(self, old: TestSource) -> list[TestSource]:
         return _nearest(self._by_path.get(old.path, []), old)
 

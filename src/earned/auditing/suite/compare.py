@@ -169,7 +169,7 @@ class _Matcher:
 
     def _follow(self, definition: TestSource | None, rows: list[TestResult]) -> None:
         """Compare every row of one old test."""
-        written = self._edits.of(definition) if definition else self._edit_of_unread(rows[0])
+        written = self._as_written(definition, rows)
         successors = self._successor_rows(written, rows[0])
         paired = pair_rows(rows, successors, ids_hold=written.change is TestChange.SAME)
         is_no_longer_written = definition is not None and written.successor is None
@@ -194,6 +194,13 @@ class _Matcher:
             self._found.judged.append(
                 TestComparison(test, case, test, proof, now, definition, edit)
             )
+
+    def _as_written(self, definition: TestSource | None, rows: list[TestResult]) -> Edit:
+        if definition is None:
+            return self._edit_of_unread(rows[0])
+        at_head = (self._head.by_id.get(test.id) for test in rows)
+        is_skipped = all(test and test.outcome is Outcome.SKIPPED for test in at_head)
+        return self._edits.of_skipped(definition) if is_skipped else self._edits.of(definition)
 
     def _with_excuses(self, definition: TestSource | None, case: Case) -> Case:
         """Return the case, corrected by what the test's text shows."""

@@ -66,8 +66,9 @@ def _when_red(seen: Observation, edit: Edit, edits: TestEdits) -> Edit:
 
 
 def _when_skipped(edit: Edit) -> Edit:
-    written = edit.successor.checks.silencers if edit.successor else []
-    marks = [edit.mark] if edit.mark else written
+    marks = [edit.mark] if edit.mark else []
+    if not marks and edit.successor:
+        marks = edit.successor.checks.silencers
     if marks and all(mark.on_platform for mark in marks):
         return _as(edit, TestChange.SKIPPED_HERE, How.SKIPS_ON_THIS_PLATFORM)
     if edit.mark and edit.mark.kind == "xfail":

@@ -77,14 +77,11 @@ class PythonAnalysis:
         comparison = Comparison(edits, project, observed, spreading)
         for edit in edits:
             comparison.compare(edit, *self._outlines(edit))
-        for each in fed:
-            if isinstance(each, Line):
-                spreading.line(each)
-            else:
-                spreading.caches.may_keep(each)
-        effects = spreading.finish()
-        effects.functions |= comparison.docstring_readers
-        return effects
+        comparison.follow_what_functions_leave()
+        spreading.lines(each for each in fed if isinstance(each, Line))
+        for place in (each for each in fed if isinstance(each, Place)):
+            spreading.caches.may_keep(place)
+        return spreading.finish()
 
     def moved_lines(self, edit: Edit) -> dict[int, int]:
         successors: dict[str, deque[Statement]] = defaultdict(deque)

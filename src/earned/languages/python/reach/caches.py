@@ -2,50 +2,89 @@
 
 from __future__ import annotations
 
+from collections import deque
+from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
-from earned.languages.effects import Observed, Place
-from earned.languages.python.reach.outline import Function
-from earned.languages.python.reach.project import Project
+from earned.languages.effects import Observed, Place, Use
+from earned.languages.python.reach.classes import short_name
+from earned.languages.python.reach.outline import Function, Statement
+from earned.languages.python.reach.project import CONSTRUCTORS, Project, is_special
 from earned.languages.python.reach.shared_state import PROCESS
 
 if TYPE_CHECKING:
     from earned.languages.python.reach.spreading import Spreading
 
 # What is cached runs once, or once for each of a few keys.
-_FEW_CALLERS = 3
+FEW_CALLERS = 3
 
 
 class Caches:
     def __init__(self, spreading: Spreading, project: Project, observed: Observed) -> None:
         self._spreading = spreading
+        self._agenda = spreading.agenda
         self._project = project
         self._observed = observed
 
-    def look_above(self, functions: set[Place]) -> None:
-        """Only the first test to fill a cache runs the code beneath it, though all depend on it."""
-        together = self._observed.called_along_with(functions)
-        waiting = [place for place in functions if place in together]
-        for place in filter(self._may_be_called_unnamed, waiting):
-            for other in self._observed.called_along_with([place]):
+    def look_above(self, functions: Collection[Place], where: Use | None = None) -> None:
+        """Only the first test to fill a cache runs the code beneath it, though all depend on it.
+
+        With `where`, the functions differ only along with that use.
+        """
+        search = partial(self._search, functions, where)
+        if functions and not self._agenda.stage.is_after_imports:
+            self._agenda.guess(search)
+        if functions and not self._agenda.stage.is_a_guess:
+            self._agenda.after_imports(partial(self._agenda.guess, search))
+
+    def _search(self, functions: Collection[Place], where: Use | None) -> None:
+        on_import = not self._agenda.stage.is_after_imports
+        along_with = partial(self._observed.called_along_with, on_import=on_import)
+        together = along_with([where] if where else functions)
+        called = [place for place in functions if place in together]
+        for place in filter(self._may_be_called_unnamed, () if where else called):
+            for other in along_with([place]):
                 if (keeper := self._project.function(other)) and keeper.keeps_unnamed_results:
                     self.may_keep(other)
-        seen = set(waiting)
-        while waiting:
-            place = waiting.pop()
-            if not (function := self._project.function(place)):
+        is_a_class = where and where.kind in ("makes", "uses")
+        family = self._project.classes.family_of(where.place) if where and is_a_class else set()
+        above = self._with_callers(called, together)
+        beneath = set(map(_name_for_calling, above))
+        for place, function in above.items():
+            names = function.fills_in | {f"{place.name.rpartition('.')[0]} operator"}
+            is_fed = place in functions or function.calls_unnamed or names & beneath
+            is_a_keeper = function.is_cached or function.results_written
+            if not (is_fed or is_a_keeper or _answers_only_once(place, function)):
+                self._follow_wrappers(place, function)
                 continue
-            self._charge_users(place, function)
-            for caller in self._project.callers_of(place):
-                if caller in together and caller not in seen:
-                    seen.add(caller)
-                    waiting.append(caller)
+            if where and Place(place.path, place.name.rpartition(".")[0]) in family:
+                self._charge_keepers_of_class(where.place, place, function)
+            else:
+                self.may_keep(place)
 
     def may_keep(self, place: Place) -> None:
         """It is given something else, which it may keep for tests that do not ask again."""
         if function := self._project.function(place):
-            self._spreading.once(("keeps", place), partial(self._charge_users, place, function))
+            charge = partial(self._charge_users, place, function)
+            self._agenda.as_a_guess(partial(self._agenda.once, ("keeps", place), charge))
+
+    def _with_callers(
+        self, functions: Collection[Place], together: Mapping[Place, int]
+    ) -> dict[Place, Function]:
+        """They and all above them, where a whole chain of callers ran in one and the same test."""
+        tests_of = {place: together[place] for place in functions}
+        waiting = deque(functions)
+        while waiting:
+            place = waiting.popleft()
+            for caller in self._project.callers_of(place) if self._project.function(place) else ():
+                known = tests_of.get(caller, 0)
+                if more := tests_of[place] & together.get(caller, 0) & ~known:
+                    tests_of[caller] = known | more
+                    waiting.append(caller)
+        return {
+            place: function for place in tests_of if (function := self._project.function(place))
+        }
 
     def _may_be_called_unnamed(self, place: Place) -> bool:
         """Whether it may be a factory or a constructor whose result some container keeps."""
@@ -57,33 +96,101 @@ class Caches:
         is_passed_on = name == "__init__" or any(
             name in each for each in (*in_functions, *on_import)
         )
-        return is_passed_on and self._observed.count_callers(place) <= _FEW_CALLERS
+        return is_passed_on and self._observed.count_callers(place) <= FEW_CALLERS
+
+    def _charge_keepers_of_class(self, owner: Place, place: Place, method: Function) -> None:
+        """What a method keeps on its own object or class is met only along with those."""
+        ancestors = self._project.classes.with_ancestors(owner).keys() - {owner}
+        for written in method.results_written:
+            # A container in the body of a base is shared by all that extend it.
+            is_shared = any(
+                each.holds_a_container and Place(path, each.owner) in ancestors
+                for path, each in self._project.statements_binding(written)
+            )
+            if written in method.own_attributes and not is_shared:
+                self._spreading.members.changed(owner, written)
+            else:
+                self._charge_readers(place, method, [written])
 
     def _charge_users(self, place: Place, function: Function) -> None:
         """Whoever may get what the function kept from an earlier test."""
-        owner, _, own_name = place.name.rpartition(".")
-        # What this stores is found from then on without any call.
-        if own_name == "__getattr__" and (function.fills_in or function.changes_given):
+        owner = place.name.rpartition(".")[0]
+        if _answers_only_once(place, function):
             self._spreading.whole_class(place.path, owner)
-        if function.fills_in:
-            constructor = Place(place.path, f"{owner}.__init__")
-            if not self._observed.always_in_the_same_test(place, constructor):
-                self._spreading.function(place)
-        # As in `quick = lru_cache()(slow)`, a decorator may be applied by hand.
+        constructor = Place(place.path, f"{owner}.__init__")
+        if function.fills_in and not function.sets_on_self:
+            self._charge([place])
+        elif function.fills_in and not self._observed.always_in_the_same_test(place, constructor):
+            self._charge_borrowers(Place(place.path, owner), {place})
+        users = set(self._project.functions_naming(place)) if function.is_cached else set()
+        if function.is_cached_on_its_object:
+            self._charge_borrowers(Place(place.path, owner), users)
+        else:
+            self._charge(users)
+            self._look_for_outer_caches(users)
+        self._follow_wrappers(place, function)
+        self._charge_readers(place, function, function.results_written)
+
+    def _look_for_outer_caches(self, users: set[Place]) -> None:
+        """One that was filled from this cache, later on, never saw the change run."""
+        together = self._observed.called_along_with(users) if users else {}
+        for place, function in self._with_callers(users & together.keys(), together).items():
+            if function.is_cached:
+                self.may_keep(place)
+
+    def _follow_wrappers(self, place: Place, function: Function) -> None:
+        """As in `quick = lru_cache()(slow)`, a decorator may be applied by hand.
+
+        And a cached function may be called through a table, or under another name.
+        """
+        own_name = short_name(place)
         for path, statement in self._project.statements_mentioning(own_name):
-            is_its = path == place.path or own_name in statement.attributes - statement.quoted
-            if is_its and own_name in statement.wraps:
-                self._spreading.statement(path, statement)
-        if function.is_cached:
-            for user in self._project.functions_naming(place):
-                self._spreading.function(user)
-            # It may also be called through a table, or under another name.
-            for path, statement in self._project.statements_mentioning(own_name):
-                if statement.kind == "other" or own_name not in statement.binds:
-                    self._spreading.statement(path, statement)
+            is_kept = function.is_cached or (own_name in statement.wraps and bool(statement.calls))
+            if is_kept and _passes_on(place, path, statement):
+                self._spreading.statements.changed(path, statement)
+
+    def _charge_borrowers(self, owner: Place, users: set[Place]) -> None:
+        """What an object keeps is lost with it, so it reaches only tests that share the object."""
+        if self._observed.shows_its_uses(owner):
+            self._spreading.functions_where(users, Use("borrows", owner))
+        else:
+            self._charge(users)
+
+    def _charge(self, functions: Iterable[Place]) -> None:
+        for place in functions:
+            self._spreading.function(place)
+
+    def _charge_readers(self, place: Place, function: Function, writes: Iterable[str]) -> None:
         # What it sets in a library's module, such as `sys.stdout`, is no result of the project's.
-        if PROCESS not in function.writes:
-            for written in function.writes:
-                for name in self._spreading.mutations.holders(place.path, written):
-                    self._spreading.mutations.stored.add((place, name))
-                    self._spreading.name(place.path, name)
+        for written in () if PROCESS in function.writes else writes:
+            for name in self._spreading.mutations.holders(place.path, written):
+                self._spreading.mutations.stored.add((place, name))
+                if not self._spreading.members.guess_at_readers(place, function, name):
+                    self._spreading.names.changed(place.path, name)
+
+
+def _answers_only_once(place: Place, method: Function) -> bool:
+    """Whether it is called for what an object lacks, and stores that there."""
+    is_stored = method.sets_on_self or method.changes_given or "vars" in method.names
+    return short_name(place) in ("__getattr__", "__missing__") and bool(is_stored)
+
+
+def _name_for_calling(function: Place) -> str:
+    """A constructor is called by its class's name, and another special method by an operator."""
+    owner, _, name = function.name.rpartition(".")
+    if not (owner and is_special(name)):
+        return name
+    return owner.rpartition(".")[2] if name in CONSTRUCTORS else f"{owner} operator"
+
+
+def _passes_on(function: Place, path: str, statement: Statement) -> bool:
+    """Whether a statement that has the function's name in it may keep the function itself."""
+    owner, _, name = function.name.rpartition(".")
+    if statement.kind == "import":
+        is_renamed = name not in statement.binds
+        return not owner and is_renamed and any(m.endswith(f":{name}") for m in statement.modules)
+    if name in statement.attributes - statement.quoted and not (owner and statement.modules):
+        return True
+    if owner:
+        return name in statement.names and (path, statement.owner) == (function.path, owner)
+    return name in statement.names and (statement.kind == "other" or name not in statement.binds)

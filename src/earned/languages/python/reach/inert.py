@@ -8,6 +8,7 @@ FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _PURE_CALLS = frozenset(
     """abs all any bool bytes chr dict enumerate float frozenset getattr hasattr int isinstance len
     list map max min object ord range repr reversed set slice sorted str sum tuple type zip
+    property staticmethod classmethod
     TypeVar ParamSpec TypeVarTuple NewType NamedTuple TypedDict namedtuple cast field auto
     compile escape getLogger partial attrgetter itemgetter methodcaller defaultdict OrderedDict
     deque Counter MappingProxyType WeakKeyDictionary WeakValueDictionary ContextVar Lock RLock
@@ -92,3 +93,13 @@ def is_inert(nodes: list[ast.AST]) -> bool:
         if is_patch(node):
             return False
     return True
+
+
+def active_calls(nodes: list[ast.AST]) -> Iterator[str]:
+    """The calls and decorators that keep a statement from being inert, as `first.last`."""
+    decorators = [each for node in nodes for each in getattr(node, "decorator_list", ())]
+    called = [each for each in decorators if last_name(each) not in _PURE_DECORATORS]
+    calls = (node for node in nodes if isinstance(node, ast.Call) and node not in decorators)
+    called += (call for call in calls if last_name(call) not in _PURE_CALLS)
+    for each in (getattr(each, "func", each) for each in called):
+        yield each.id if isinstance(each, ast.Name) else f"{first_name(each)}.{last_name(each)}"

@@ -2,93 +2,131 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 
-from earned.languages.effects import Everything, Place
+from earned.languages.effects import Everything, Observed, Place
+from earned.languages.python.reach.caches import FEW_CALLERS
+from earned.languages.python.reach.classes import short_name
 from earned.languages.python.reach.outline import Function, qualified
-from earned.languages.python.reach.project import Project
+from earned.languages.python.reach.project import Project, is_special
 from earned.languages.python.reach.spreading import Spreading
 
 _COPIES = ("copy", "deepcopy")
 _WIDE_SCOPES = frozenset({"class", "module", "package", "session"})
 
 
-def follow_what_it_leaves(
-    place: Place, old: Function | None, new: Function | None, project: Project, spreading: Spreading
-) -> None:
-    """`old` is None for a function that was added, and `new` for one that was removed."""
-    before, after = old or Function(), new or Function()
-    writer = f"{place.name} in {place.path}"
-    if _leaves_a_patch(before) != _leaves_a_patch(after):
-        raise Everything(f"{writer} changed, and it starts a patch that it does not stop")
-    for target in before.writes | after.writes:
-        spreading.mutations.mutated(place.path, target, writer)
-    for target in before.changes_given | after.changes_given:
-        attribute = target.removeprefix("self.")
-        for path, statement in project.statements_binding(attribute):
-            # All the objects of a class share a container that stands in its body.
-            if attribute != target and statement.owner and statement.holds_a_container:
-                spreading.name(path, attribute, member=True)
-    if old and new:
-        _follow_the_edit(place, old, new, project, spreading)
-    else:
-        _follow_its_presence(place, old or after, project, spreading)
+class Leftovers:
+    def __init__(self, project: Project, observed: Observed, spreading: Spreading) -> None:
+        self._project = project
+        self._observed = observed
+        self._spreading = spreading
+        self._mutations = spreading.mutations
+
+    def follow(self, place: Place, old: Function | None, new: Function | None) -> None:
+        """`old` is None for a function that was added, and `new` for one that was removed."""
+        before, after = old or Function(), new or Function()
+        writer = f"{place.name} in {place.path}"
+        if _leaves_a_patch(before) != _leaves_a_patch(after):
+            raise Everything(f"{writer} changed, and it starts a patch that it does not stop")
+        writes = before.writes | after.writes
+        if writes and self._spreading.is_a_unit(place.path) and _tidies_up(place, old, new):
+            self._spreading.effects.whole_units.add(place.path)
+        else:
+            for target in writes:
+                self._mutations.mutated(place.path, target, writer)
+        self._follow_containers_of_classes(before.changes_given | after.changes_given)
+        if old and new:
+            self._follow_the_edit(place, old, new)
+        elif short_name(place).startswith("test"):
+            self._follow_presence_of_a_test(place, old or after)
+        self._spreading.agenda.guess(partial(self._follow_callees, place, before, after))
+
+    def _follow_containers_of_classes(self, targets: Iterable[str]) -> None:
+        """All the objects of a class share a container that stands in its body."""
+        for attribute in (each[5:] for each in targets if each.startswith("self.")):
+            for path, statement in self._project.statements_binding(attribute):
+                if statement.owner and statement.holds_a_container:
+                    self._spreading.names.changed(path, attribute, member=True)
+
+    def _follow_the_edit(self, place: Place, old: Function, new: Function) -> None:
+        project = self._project
+        changed = old.changes_given ^ new.changes_given
+        is_leaking = any(map(str.isidentifier, changed))
+        if is_leaking or project.acts_on_a_library(place.path, old.effects ^ new.effects):
+            self._spreading.effects.leaking.add(place)
+        # It may begin to change the very object that a cache hands to others.
+        for name in (each.removesuffix("()") for each in changed if each.endswith("()")):
+            for callee in project.functions_named(name):
+                self._spreading.caches.may_keep(callee)
+        before, after = Counter(old.calls), Counter(new.calls)
+        self._follow_other_calls(place, (before - after) + (after - before))
+        dropped = (old.names | old.attributes) - new.names - new.attributes
+        if (old.restores and not new.restores) or not dropped.isdisjoint(_COPIES):
+            for name in new.names:
+                binding = project.top_level_binding(place.path, name)
+                if any(each.holds_a_container for each in binding):
+                    self._mutations.mutated(place.path, name, place.name)
+
+    def _follow_presence_of_a_test(self, place: Place, test: Function) -> None:
+        """A test that comes or goes may set something up for the others, or spoil it."""
+        self._follow_other_calls(place, test.effects)
+        for name in test.changes_given:
+            for path, statement in self._project.statements_binding(name):
+                is_a_fixture = "fixture" in statement.names | statement.attributes
+                if is_a_fixture and statement.quoted & _WIDE_SCOPES:
+                    self._spreading.function(Place(path, qualified(statement.owner, name)))
+
+    def _follow_other_calls(self, place: Place, calls: Iterable[str]) -> None:
+        """An object that was made on import, such as a counter, may change with each call."""
+        project = self._project
+        for call in calls:
+            root = call.partition(".")[0]
+            if project.is_made_on_import(place.path, root) and self._may_change_its_object(call):
+                self._mutations.mutated(place.path, root, place.name)
+            for callee in project.functions_named(call):
+                # So may what a decorator keeps, such as a count of the calls.
+                function = project.function(callee)
+                if function and function.is_cached and callee.name == call:
+                    self._spreading.caches.may_keep(callee)
+            # It closes the thread's loop, which others then no longer find.
+            if call == "asyncio.run":
+                for user, _ in project.functions_mentioning("get_event_loop"):
+                    self._spreading.function(user)
+
+    def _may_change_its_object(self, call: str) -> bool:
+        """False for a method of the project's that only works something out."""
+        _, is_a_method, name = call.rpartition(".")
+        places = (each for each in self._project.functions_named(name) if each.name != name)
+        methods = list(filter(None, map(self._project.function, places))) if is_a_method else []
+        return not methods or any(m.sets_on_self or m.changes_given or m.effects for m in methods)
+
+    def _follow_callees(self, place: Place, old: Function, new: Function) -> None:
+        """It may begin to call a function that writes shared state, or stop, or pass it more."""
+        before, after = old.names | old.attributes, new.names | new.attributes
+        together = None
+        for name in (each for each in before | after if not is_special(each)):
+            for callee in self._project.functions_named(name):
+                function = self._project.function(callee)
+                if not function or not function.writes:
+                    continue
+                if name in before and name in after:
+                    together = together or self._observed.called_along_with([place])
+                    if callee in together:
+                        self._mutations.stores_results(callee, function)
+                elif self._observed.count_callers(callee) <= FEW_CALLERS:
+                    self._mutations.stores(callee)
+                else:
+                    # The constants that it sets for many tests are nothing new to the others.
+                    self._mutations.stores_results(callee, function)
 
 
-def _follow_the_edit(
-    place: Place, old: Function, new: Function, project: Project, spreading: Spreading
-) -> None:
-    changed = old.changes_given ^ new.changes_given
-    is_leaking = any(map(str.isidentifier, changed))
-    if is_leaking or project.acts_on_a_library(place.path, old.effects ^ new.effects):
-        spreading.effects.leaking.add(place)
-    # It may begin to change the very object that a cache hands to others.
-    for name in (each.removesuffix("()") for each in changed if each.endswith("()")):
-        for callee in project.functions_named(name):
-            spreading.caches.may_keep(callee)
-    before, after = Counter(old.calls), Counter(new.calls)
-    _follow_other_calls(place, (before - after) + (after - before), project, spreading)
-    dropped = (old.names | old.attributes) - new.names - new.attributes
-    if (old.restores and not new.restores) or not dropped.isdisjoint(_COPIES):
-        for name in new.names:
-            if any(each.holds_a_container for each in project.top_level_binding(place.path, name)):
-                spreading.mutations.mutated(place.path, name, place.name)
-
-
-def _follow_its_presence(
-    place: Place, function: Function, project: Project, spreading: Spreading
-) -> None:
-    """A test that comes or goes may set something up for the others, or spoil it."""
-    if not place.name.rpartition(".")[2].startswith("test"):
-        return
-    _follow_other_calls(place, function.effects, project, spreading)
-    for name in function.changes_given:
-        for path, statement in project.statements_binding(name):
-            if (
-                "fixture" in statement.names | statement.attributes
-                and statement.quoted & _WIDE_SCOPES
-            ):
-                spreading.function(Place(path, qualified(statement.owner, name)))
+def _tidies_up(place: Place, old: Function | None, new: Function | None) -> bool:
+    """Whether a test puts back what it sets, as it did before if it is not new."""
+    if not new or (old and (old.writes, old.restores) != (new.writes, new.restores)):
+        return False
+    return new.restores and short_name(place).startswith("test")
 
 
 def _leaves_a_patch(function: Function) -> bool:
     mentioned = function.names | function.attributes
     return {"patch", "start"} <= mentioned and mentioned.isdisjoint(("stop", "stopall"))
-
-
-def _follow_other_calls(
-    place: Place, calls: Iterable[str], project: Project, spreading: Spreading
-) -> None:
-    """An object that was made on import, such as a random generator, may change with each call."""
-    for call in calls:
-        root = call.partition(".")[0]
-        if project.is_made_on_import(place.path, root):
-            spreading.mutations.mutated(place.path, root, place.name)
-        for callee in project.functions_named(call):
-            # So may what a decorator keeps, such as a count of the calls.
-            function = project.function(callee)
-            if function and function.is_cached and callee.name == call:
-                spreading.caches.may_keep(callee)
-        # It closes the thread's loop, which others then no longer find.
-        if call == "asyncio.run":
-            for user, _ in project.functions_mentioning("get_event_loop"):
-                spreading.function(user)

@@ -9,7 +9,10 @@ from earned.languages.python.reach.outline import Names
 
 _WORD = re.compile(r"[^\W\d]\w*")
 _HOLDS_CODE = re.compile(r"^\S*$|[({=<>]|\w\.\w|^not |\bimport\b")
-_LISTS_NAMES = frozenset("dir vars globals getmembers eval exec __dict__".split())
+_LISTS_NAMES = frozenset(
+    """dir vars globals getmembers eval exec __dict__
+    __annotations__ get_type_hints get_annotations""".split()
+)
 _LOOKS_UP_A_NAME = ("getattr", "hasattr")
 
 
@@ -55,6 +58,11 @@ def without_targets(nodes: list[ast.AST]) -> list[ast.AST]:
     return [n for n in nodes if not (isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))]
 
 
+def without_prose(nodes: list[ast.AST]) -> list[ast.AST]:
+    """All but the strings of several lines, such as a `doc` that is handed to a property."""
+    return [n for n in nodes if not (isinstance(n, ast.Constant) and "\n" in str(n.value).strip())]
+
+
 def mentioned_in(nodes: Iterable[ast.AST]) -> tuple[Names, Names]:
     names, attributes = set(), set()
     for node in nodes:
@@ -69,9 +77,6 @@ def mentioned_in(nodes: Iterable[ast.AST]) -> tuple[Names, Names]:
             attributes.update(node.name.split("."))
         elif isinstance(node, ast.ImportFrom):
             attributes.update((node.module or "").split("."))
-        elif isinstance(node, ast.arg):
-            # pytest finds a fixture by the name of a parameter.
-            attributes.add(node.arg)
         elif isinstance(node, ast.keyword) and node.arg in ("autouse", "metaclass"):
             attributes.add(node.arg)
         elif isinstance(node, ast.MatchClass):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -22,27 +23,32 @@ class Mutations:
         """Each function that was found to write to a name, with that name."""
 
     def stores(self, place: Place) -> None:
-        """The function may be given other values, so what it writes may differ."""
-        function = self._project.function(place)
-        if not function or function.restores:
-            return
-        self._follow_writes(place, function)
+        """The function may be called more or less often, so all that it writes may differ."""
+        if function := self._project.function(place):
+            self._follow_writes(place, function, function.writes)
 
-    def _follow_writes(self, place: Place, function: Function) -> None:
-        for written in function.writes:
+    def stores_results(self, place: Place, function: Function) -> None:
+        """It may be given other values, and so write other ones."""
+        self._follow_writes(place, function, function.results_written)
+
+    def _follow_writes(self, place: Place, function: Function, writes: Iterable[str]) -> None:
+        for written in () if function.restores else writes:
             self.stored.update((place, name) for name in written.split("."))
-            self.mutated(place.path, written, place.name)
+            if not self._spreading.members.guess_at_readers(place, function, written):
+                self.mutated(place.path, written, place.name)
 
     def mutated(self, path: str, target: str, writer: str) -> None:
         """What the file knows as `name` or `name.attribute` may be changed for all who hold it."""
         for name in self.holders(path, target):
-            self._spreading.once(
+            self._spreading.agenda.once(
                 ("mutated", path, name), partial(self._follow_mutation, path, name, writer)
             )
 
     def holders(self, path: str, target: str) -> list[str]:
         """The attribute of an object that the file makes is only reached through that object."""
         names = target.split(".")
+        if self._spreading.agenda.stage.is_a_guess and self._project.classes.exists(names[0]):
+            return names[-1:]
         own = self._project.top_level_binding(path, names[0])
         return names[:1] if own and not any(each.modules for each in own) else names
 
@@ -57,8 +63,8 @@ class Mutations:
         if own or is_special(name):
             return
         # It is an attribute of something, or is imported within a function.
-        self._spreading.name(path, name)
-        self._spreading.name(path, name, member=True)
+        self._spreading.names.changed(path, name)
+        self._spreading.names.changed(path, name, member=True)
         for holder, statement in self._project.statements_binding(name):
             if not statement.owner:
                 self._rebind(holder, statement, name)
@@ -68,7 +74,7 @@ class Mutations:
         if binding.kind == "class":
             self._spreading.whole_class(path, name)
         elif binding.kind != "import":
-            self._spreading.name(path, name)
+            self._spreading.names.changed(path, name)
             self._spreading.effects.values.add(name)
 
     def _follow_to_its_origin(self, path: str, binding: Statement, writer: str) -> None:

@@ -19,9 +19,17 @@ class Function(msgspec.Struct, array_like=True, gc=False):
     """The plain names that it uses."""
     attributes: Names = frozenset()
     """The names by which it may reach into other files: after a dot, in strings, as parameters."""
+    quoted: Names = frozenset()
+    """Those of them that stand only in strings."""
+    own_attributes: Names = frozenset()
+    """Those of them that it looks up only on its own object or class."""
+    taken_from_classes: Names = frozenset()
+    """As `Cart.total`, each of those that it looks up only after a name with a capital letter."""
     handled: Names = frozenset()
     """Those that it takes whole, as in `dir(shop)`, and not only to look up one attribute."""
     writes: Names = frozenset()
+    results_written: Names = frozenset()
+    """Those that may hold something that it was given or has worked out."""
     changes_given: Names = frozenset()
     """The parameters that it changes in place; as `self.name`, the attributes of its object; and
     as `name()`, the functions whose results it does."""
@@ -30,17 +38,22 @@ class Function(msgspec.Struct, array_like=True, gc=False):
     calls: list[str] = []
     """Each of its calls of something that it did not make, named in the same way."""
     restores: bool = False
-    """Whether it has a `finally` block, in which it can be taken to undo what it writes."""
+    """Whether it has a `finally` block or a clean-up, which can be taken to undo its writes."""
     is_cached: bool = False
     """Whether a decorator may answer in its place, with what an earlier call returned."""
-    fills_in: bool = False
-    """Whether it keeps what it works out on `self`, for later calls."""
+    is_cached_on_its_object: bool = False
+    sets_on_self: bool = False
+    fills_in: Names = frozenset()
+    """If it keeps a result on `self` or on another parameter, the names that go into that."""
+    calls_unnamed: bool = False
+    """Whether it calls something that it was given or has looked up."""
     keeps_unnamed_results: bool = False
-    """Whether it stores things, and calls something that it was given or has looked up."""
+    """Whether it also stores things, and may so keep what that returns."""
     reflects: bool = False
     """Whether it lists names, or looks up one that it has computed."""
     returns_a_value: bool = False
     is_generator: bool = False
+    has_inner_function: bool = False
     lines: list[tuple[int, int]] = []
 
 
@@ -56,11 +69,17 @@ class Statement(msgspec.Struct, array_like=True, gc=False):
     binds: Names = frozenset()
     names: Names = frozenset()
     attributes: Names = frozenset()
+    taken_from_classes: Names = frozenset()
     handled: Names = frozenset()
     functions: Names = frozenset()
     modules: Names = frozenset()
     """Those that it imports, as written but for leading dots."""
+    level: int = 0
+    """The number of those dots."""
     inert: bool = True
+    has_a_call: bool = False
+    calls: Names = frozenset()
+    """Its calls and decorators of unknown effect, as `name`, `name.method` or `.method`."""
     holds_a_container: bool = False
     wraps: Names = frozenset()
     """For `a = f(b)`, `b`."""
@@ -76,6 +95,7 @@ class Statement(msgspec.Struct, array_like=True, gc=False):
     """Those of its mentions that stand only in annotations."""
     alias_of: Names = frozenset()
     """For `a = b.c`, both `b` and `c`."""
+    has_a_decorator: bool = False
     decorated: bool = False
     """Whether a decorator of unknown effect, or a base class, gets to see what it defines."""
 

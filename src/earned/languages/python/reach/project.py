@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from posixpath import basename, dirname
 
-from earned.languages.effects import Everything, Line, Place
-from earned.languages.python.reach.outline import Function, Outline, Statement, qualified
+from earned.languages.effects import Everything, Line, Place, module_names
+from earned.languages.python.reach.classes import Classes, short_name
+from earned.languages.python.reach.outline import Function, Outline, Statement
 from earned.languages.python.reach.shared_state import PROCESS
 
-_PLAIN_METACLASSES = frozenset({"ABCMeta"})
-_PLAIN_BASES = frozenset({"object", "ABC", "Exception"})
-_READS_ANNOTATIONS = ("__annotations__", "get_type_hints", "get_annotations")
+CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 
 
 @cache
@@ -30,6 +29,8 @@ class Project:
         """`edited` are the new versions of files, whose functions may use names that are new."""
         self._edited = edited
         self.outlines = outlines
+        self.classes = Classes(self)
+        self._callers: dict[Place, set[Place]] = {}
         self._files: dict[str, set[str]] = {}
         for path, outline in outlines.items():
             if not outline.parsed:
@@ -49,24 +50,16 @@ class Project:
             for statement in outline.statements:
                 yield path, statement
 
+    def methods_of(self, path: str, owner: str) -> Iterator[tuple[Place, Function]]:
+        for name, function in self.outlines.get(path, Outline()).functions.items():
+            if name.startswith(f"{owner}."):
+                yield Place(path, name), function
+
     def statements_at(self, line: Line) -> list[Statement]:
         outline = self.outlines.get(line.path) or Outline()
         return [
             each for each in outline.statements if each.first_line <= line.number <= each.last_line
         ]
-
-    def heading_of(self, path: str, name: str) -> Statement | None:
-        """The `class` statement of a class, by its name such as `Outer.Inner`."""
-        return self._headings.get((path, name))
-
-    @cached_property
-    def _headings(self) -> dict[tuple[str, str], Statement]:
-        return {
-            (path, qualified(statement.owner, name)): statement
-            for path, statement in self.statements()
-            if statement.kind == "class"
-            for name in statement.binds
-        }
 
     @cached_property
     def _functions_by_mention(self) -> dict[str, list[tuple[Place, Function]]]:
@@ -118,14 +111,42 @@ class Project:
                 index[path, name].append(statement)
         return index
 
+    def binding_seen_by(self, path: str, statement: Statement, name: str) -> list[Statement]:
+        """What a name means to a statement: a member of its class, or else a name of its file."""
+        outlines = (self.outlines.get(path), self._edited.get(path))
+        beside = (each for one in outlines if one and statement.owner for each in one.statements)
+        members = [each for each in beside if each.owner == statement.owner and name in each.binds]
+        return members or self.top_level_binding(path, name)
+
+    def own_containers(self, path: str, statement: Statement) -> set[str]:
+        """What a statement of a class changes in place, where the class made it as a container."""
+        own = set()
+        for target in statement.touches if statement.owner else ():
+            binding = self.binding_seen_by(path, statement, target.partition(".")[0])
+            if any(each.owner and each.holds_a_container for each in binding):
+                own.add(target)
+        return own
+
     def is_made_on_import(self, path: str, name: str) -> bool:
         """Whether the file knows by this name an object that some call made, here or elsewhere."""
+        return any(not each.inert for each in self._assignments_behind(path, name))
+
+    def is_an_object(self, path: str, name: str) -> bool:
+        """The same, or a function that a decorator may have made an object of."""
+        functions = filter(None, map(self.function, self.functions_named(name)))
+        return self.is_made_on_import(path, name) or any(each.is_cached for each in functions)
+
+    def is_a_container(self, path: str, name: str) -> bool:
+        return any(each.holds_a_container for each in self._assignments_behind(path, name))
+
+    def _assignments_behind(self, path: str, name: str) -> list[Statement]:
         binding = list(self.top_level_binding(path, name))
         for imported in [one for each in binding for one in each.modules]:
             everywhere = self.statements_binding(imported.partition(":")[2])
             binding += [] if self.is_a_library(imported) else [each for _, each in everywhere]
-        made = (each for each in binding if each.kind == "other" and not each.modules)
-        return any(not each.inert and not each.owner for each in made)
+        return [
+            each for each in binding if each.kind == "other" and not (each.modules or each.owner)
+        ]
 
     def takes_from_a_library(self, path: str, name: str) -> bool:
         binding = (s for s in self.top_level_binding(path, name) if name not in s.functions)
@@ -143,42 +164,36 @@ class Project:
         is_decorated = any(each.is_cached for each in functions if each)
         return bool(is_own) and (is_decorated or not self.is_a_plain_function(name))
 
-    def imports_it_from_elsewhere(self, statement: Statement, path: str) -> bool:
+    def imports_it_from_elsewhere(self, importer: str, statement: Statement, path: str) -> bool:
         """Whether an `import` statement plainly does not take its name from this file."""
         (imported,) = statement.modules
         module, _, name = imported.partition(":")
-        source = module.rpartition(".")[2]
-        if source == module_name(path):
+        sources = self._files_named(importer, statement.level, module)
+        if path in sources:
             return False
-        return self.is_a_library(imported) or (source, name) in self._bound_in_modules
+        is_bound_there = any(self.top_level_binding(source, name) for source in sources)
+        return is_bound_there or (not statement.level and self.is_a_library(imported))
+
+    def files_imported(self, importer: str, statement: Statement) -> list[list[str]]:
+        """For each of the project's modules that a statement imports, the files that it may be."""
+        found = []
+        for imported in statement.modules:
+            parts = imported.replace(":", ".").split(".")
+            for length in range(1, len(parts) + 1):
+                found.append(self._files_named(importer, statement.level, *parts[:length]))
+        return list(filter(None, found))
+
+    def _files_named(self, importer: str, level: int, *parts: str) -> list[str]:
+        folders = importer.split("/")[:-level] if level else []
+        return self._by_dotted_name.get(".".join(filter(None, [*folders, *parts])), [])
 
     @cached_property
-    def _bound_in_modules(self) -> set[tuple[str, str]]:
-        return {
-            (module_name(path), name) for path, each in self.statements() for name in each.binds
-        }
-
-    def may_act_on_annotations(self, path: str, owner: str) -> bool:
-        """Whether the types of a class's or a module's variables may matter as the code runs."""
-        if any(map(self.files_mentioning, _READS_ANNOTATIONS)):
-            return True
-        heading = self.heading_of(path, owner) if owner else None
-        return bool(owner) and (heading is None or not self._is_plain(path, heading, set()))
-
-    def _is_plain(self, path: str, heading: Statement, seen: set[str]) -> bool:
-        """Whether no decorator, metaclass or library gets to see the class as it is made."""
-        if not heading.inert or heading.attributes:
-            return False
-        for base in heading.names - seen - _PLAIN_BASES:
-            seen.add(base)
-            classes = [each for each in self.statements_binding(base) if each[1].kind == "class"]
-            if not classes or self.takes_from_a_library(path, base):
-                return False
-            if self.watches_its_subclasses(base) or not all(
-                self._is_plain(*each, seen) for each in classes
-            ):
-                return False
-        return True
+    def _by_dotted_name(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for path in {*self.outlines, *self._edited}:
+            for name in module_names(path):
+                index[name].append(path)
+        return index
 
     def is_a_library(self, imported: str) -> bool:
         """Whether an entry of a statement's `modules` lies outside the project."""
@@ -199,19 +214,43 @@ class Project:
     def functions_named(self, name: str) -> list[Place]:
         return self._functions_by_name.get(name, [])
 
-    def functions_beneath(self, names: Iterable[str]) -> Iterator[Place]:
-        """The functions of these names, and all that those call by a plain name."""
+    def functions_beneath(self, names: Iterable[str]) -> Iterator[tuple[Place, Function]]:
+        """The functions of these names, and all that those call by a plain name.
+
+        One that is edited comes in both versions.
+        """
         waiting = list(names)
         seen = set(waiting)
         while waiting:
-            for place in self.functions_named(waiting.pop()):
-                yield place
-                named = self.outlines[place.path].functions[place.name].names - seen
+            for place, function in self._versions_named(waiting.pop()):
+                yield place, function
+                named = function.names - seen
                 seen |= named
                 waiting += (name for name in named if self.is_a_plain_function(name))
 
+    def _versions_named(self, name: str) -> Iterator[tuple[Place, Function]]:
+        for place in self.functions_named(name):
+            yield place, self.outlines[place.path].functions[place.name]
+        yield from self._new_versions.get(name, ())
+
+    @cached_property
+    def _new_versions(self) -> dict[str, list[tuple[Place, Function]]]:
+        index = defaultdict(list)
+        for path, outline in self._edited.items():
+            for name, function in outline.functions.items():
+                index[name.rpartition(".")[2]].append((Place(path, name), function))
+        return index
+
+    def constructors_named(self, names: Iterable[str]) -> Iterator[tuple[Place, Function]]:
+        """Those of the classes of these names, and of their ancestors."""
+        owners = {*names, *map(short_name, self.classes.ancestors_named(names))}
+        for method in CONSTRUCTORS:
+            for place, function in self._versions_named(method):
+                if place.name.split(".")[-2:-1] in ([each] for each in owners):
+                    yield place, function
+
     def is_a_plain_function(self, name: str) -> bool:
-        return any(place.name == name for place in self.functions_named(name))
+        return any(place.name == name for place, _ in self._versions_named(name))
 
     def files_mentioning(self, name: str) -> set[str]:
         if name not in self._files:
@@ -221,13 +260,20 @@ class Project:
             }
         return self._files[name]
 
-    def callers_of(self, place: Place) -> Iterator[Place]:
+    def callers_of(self, place: Place) -> set[Place]:
+        if place not in self._callers:
+            self._callers[place] = set(self._find_callers(place))
+        return self._callers[place]
+
+    def _find_callers(self, place: Place) -> Iterator[Place]:
         """The functions that may call it. A special method is called without being named."""
         *classes, name = place.name.split(".")
         if classes and is_special(name):
             yield from (caller for caller, _ in self.functions_mentioning(classes[-1]))
-            siblings = self.outlines[place.path].functions
-            yield from (Place(place.path, each) for each in siblings if each.startswith(classes[0]))
+            for each, sibling in self.outlines[place.path].functions.items():
+                may_call = name not in CONSTRUCTORS or sibling.calls_unnamed
+                if each.startswith(f"{classes[0]}.") and (may_call or name in sibling.attributes):
+                    yield Place(place.path, each)
         else:
             yield from self.functions_naming(place)
 
@@ -237,17 +283,3 @@ class Project:
         for user, function in self.functions_mentioning(name):
             if not owner or name in function.attributes:
                 yield user
-
-    def watches_its_subclasses(self, name: str, seen: frozenset[str] = frozenset()) -> bool:
-        """Whether a project's class of this name may run code for each class that extends it."""
-        for (path, full_name), heading in self._headings.items():
-            if full_name.rpartition(".")[2] != name or name in seen:
-                continue
-            mentioned = heading.names | heading.attributes
-            if "metaclass" in mentioned and _PLAIN_METACLASSES.isdisjoint(mentioned):
-                return True
-            if f"{full_name}.__init_subclass__" in self.outlines[path].functions:
-                return True
-            if any(self.watches_its_subclasses(base, seen | {name}) for base in mentioned):
-                return True
-        return False

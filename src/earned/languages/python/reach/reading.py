@@ -10,6 +10,7 @@ from msgspec import structs
 
 from earned.languages.python.reach.inert import (
     FUNCTIONS,
+    active_calls,
     has_active_decorator,
     is_inert,
     is_patch,
@@ -27,20 +28,26 @@ from earned.languages.python.reach.mentions import (
     modules_imported,
     reflects,
     statements_outside_functions,
+    without_prose,
     without_targets,
     wrapped_by,
 )
 from earned.languages.python.reach.outline import Function, Kind, Outline, Statement, qualified
+from earned.languages.python.reach.receivers import own_attributes, taken_from_classes
 from earned.languages.python.reach.shared_state import (
     aliased_by,
     calls_on_others,
-    calls_something_unnamed,
     changed_parameters,
     effects_of,
-    fills_in_attributes,
+    filling_in,
     given_by,
     is_container,
+    keeps_any,
+    set_on,
     touched_by,
+    undoes_afterwards,
+    unnamed_calls,
+    without_bookkeeping,
     written_by,
 )
 
@@ -114,7 +121,7 @@ class _Reader:
         nodes = list(run_on_import(node))
         statement.digest = _digest(owner, _flattened([node])[1])
         statement.binds = frozenset(bound_by(nodes))
-        read = without_targets(nodes)
+        read = without_targets(nodes if kind == "def" else without_prose(nodes))
         statement.names, statement.attributes = mentioned_in(read)
         unquoted = mentioned_in(each for each in read if not isinstance(each, ast.Constant))
         statement.quoted = statement.attributes - unquoted[1]
@@ -129,13 +136,18 @@ class _Reader:
             statement.names |= statement.annotated
         statement.wraps = frozenset(wrapped_by(node))
         statement.holds_a_container = is_container(getattr(node, "value", None))
+        statement.taken_from_classes = taken_from_classes(read)
         statement.handled = handled_in(nodes)
         statement.modules = frozenset(modules_imported(nodes))
+        statement.level = getattr(node, "level", 0)
         statement.inert = is_inert(nodes)
+        statement.has_a_call = any(isinstance(each, ast.Call) for each in nodes)
+        statement.calls = frozenset(active_calls(nodes))
         statement.patches = any(map(is_patch, nodes))
         statement.touches = frozenset(touched_by(nodes))
         statement.given = frozenset(given_by(nodes))
         statement.alias_of = frozenset(aliased_by(nodes))
+        statement.has_a_decorator = bool(getattr(node, "decorator_list", None))
         statement.decorated = has_active_decorator(node)
         self.outline.statements.append(statement)
         return statement
@@ -178,27 +190,42 @@ def _function_of(node: ast.FunctionDef | ast.AsyncFunctionDef, imported: set[str
     given = node.args
     parameters = [*given.posonlyargs, *given.args, *given.kwonlyargs, given.vararg, given.kwarg]
     nodes, shape = _flattened(node.body)
+    # pytest finds a fixture by the name of a parameter, of a test or of another fixture.
+    may_take_fixtures = node.name.startswith("test") or has_active_decorator(node)
+    names, in_the_body = mentioned_in(nodes)
     nodes += filter(None, parameters)
-    names, attributes = mentioned_in(nodes)
+    attributes = in_the_body | {each.arg for each in parameters if each and may_take_fixtures}
     # Most nodes are names and constants, of which the questions below need few.
     others = [each for each in nodes if not isinstance(each, ast.Name | ast.Constant)]
-    writes = frozenset(written_by(node, nodes, imported.union(imported_within(others))))
-    fills_in = fills_in_attributes(node, others)
+    modules = imported.union(imported_within(others))
+    writes = frozenset(written_by(node, nodes, modules))
+    its_own = {each.arg for each in (given.vararg, given.kwarg) if each}
+    unnamed = unnamed_calls(nodes)
+    fills_in = frozenset[str]().union(*mentioned_in(filling_in(node, nodes)))
     return Function(
         body=_digest(shape),
         names=names,
         attributes=attributes,
+        quoted=in_the_body - mentioned_in(others)[1],
+        own_attributes=own_attributes(node, nodes),
+        taken_from_classes=taken_from_classes(nodes),
         handled=handled_in(nodes),
         writes=writes,
-        changes_given=frozenset(changed_parameters(nodes)),
+        results_written=writes
+        and frozenset(written_by(node, without_bookkeeping(node.body, nodes), modules)),
+        changes_given=frozenset(changed_parameters(nodes)) - its_own,
         effects=frozenset(effects_of(others, set(imported_within(others)))),
         calls=calls_on_others(nodes),
-        restores=any(isinstance(each, ast.Try) and bool(each.finalbody) for each in others),
+        restores=any(map(undoes_afterwards, others)),
         is_cached=any(map(may_cache, node.decorator_list)),
+        is_cached_on_its_object="cached_property" in map(last_name, node.decorator_list),
+        sets_on_self=bool(set_on(["self"], others)),
         fills_in=fills_in,
-        keeps_unnamed_results=bool(writes or fills_in) and calls_something_unnamed(nodes),
+        calls_unnamed=bool(unnamed),
+        keeps_unnamed_results=bool(writes or fills_in) and keeps_any(unnamed, others),
         reflects=reflects(others, names | attributes),
         returns_a_value=any(isinstance(each, ast.Return) and bool(each.value) for each in others),
+        has_inner_function=any(isinstance(each, (*FUNCTIONS, ast.Lambda)) for each in others),
         is_generator=any(isinstance(each, ast.Yield | ast.YieldFrom) for each in others),
     )
 

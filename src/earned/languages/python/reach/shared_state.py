@@ -13,6 +13,7 @@ _MUTATORS = frozenset(
     """append appendleft extend insert remove pop popitem popleft clear update setdefault add
     discard sort reverse cache_clear""".split()
 )
+_CHANGE_THEIR_FIRST = ("setattr", "delattr", "next")
 _CHANGES_THE_PROCESS = frozenset(
     """chdir putenv unsetenv umask seed setlocale tzset setrecursionlimit setdefaulttimeout
     set_event_loop set_event_loop_policy setcontext basicConfig addHandler setLevel reload
@@ -30,7 +31,8 @@ def written_by(function: ast.AST, nodes: list[ast.AST], modules: Collection[str]
     """
     declared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
     shared_defaults = set(_parameters_with_containers(function))
-    own = _bound_in(nodes) - declared - shared_defaults - {"cls"}
+    the_class = {"cls", *_parameter_for_the_class(function)}
+    own = _bound_in(nodes) - declared - shared_defaults - the_class
     written = set(declared)
     for target in _with_what_they_stand_for(list(_changed_objects(nodes)), nodes):
         root = first_name(target)
@@ -39,12 +41,20 @@ def written_by(function: ast.AST, nodes: list[ast.AST], modules: Collection[str]
         elif not root and _is_reached_through_a_module(target, modules):
             written.add(PROCESS)
         elif root and root not in own:
-            written.add(last_name(target) if root in ("cls", *modules) else _named(target))
+            written.add(last_name(target) if root in (*the_class, *modules) else _named(target))
             if root in modules:
                 written.add(PROCESS)
     if _changes_the_process(nodes):
         written.add(PROCESS)
-    return written - {"cls"}
+    return written - the_class
+
+
+def _parameter_for_the_class(function: ast.AST) -> list[str]:
+    assert isinstance(function, FUNCTIONS)
+    is_given_one = function.name == "__new__" or "classmethod" in map(
+        last_name, function.decorator_list
+    )
+    return [each.arg for each in function.args.args[:1] if is_given_one]
 
 
 def _with_what_they_stand_for(targets: list[ast.AST], nodes: list[ast.AST]) -> list[ast.AST]:
@@ -88,20 +98,41 @@ def calls_on_others(nodes: list[ast.AST]) -> list[str]:
     return [_named(each) for each in called if first_name(each) not in own]
 
 
-def calls_something_unnamed(nodes: list[ast.AST]) -> bool:
-    """Whether it calls what it was given or has looked up, and may keep the result."""
+def unnamed_calls(nodes: list[ast.AST]) -> list[ast.Call]:
+    """Its calls of what it was given or has looked up."""
     own = _bound_in(nodes)
-    let_go = {id(node.value) for node in nodes if isinstance(node, ast.Return | ast.Expr)}
-    calls = (node for node in nodes if isinstance(node, ast.Call) and id(node) not in let_go)
-    for called in (call.func for call in calls):
+
+    def is_unnamed(called: ast.expr) -> bool:
         is_given = isinstance(called, ast.Name) and called.id in own
-        if (
-            is_given
-            or isinstance(called, ast.Subscript | ast.Call)
-            or last_name(called) == "__call__"
-        ):
-            return True
-    return False
+        is_looked_up = isinstance(called, ast.Subscript | ast.Call)
+        return is_given or is_looked_up or last_name(called) == "__call__"
+
+    return [node for node in nodes if isinstance(node, ast.Call) and is_unnamed(node.func)]
+
+
+def keeps_any(calls: list[ast.Call], nodes: list[ast.AST]) -> bool:
+    """Whether it does more with the result of one than return it or drop it."""
+    let_go = {id(node.value) for node in nodes if isinstance(node, ast.Return | ast.Expr)}
+    return any(id(call) not in let_go for call in calls)
+
+
+def without_bookkeeping(body: list[ast.stmt], nodes: list[ast.AST]) -> list[ast.AST]:
+    """All but the targets of counters, and of constants that are set whatever happens."""
+    steps = [node for node in nodes if isinstance(node, ast.AugAssign)]
+    targets: set[ast.AST] = {step.target for step in steps if isinstance(step.value, ast.Constant)}
+    for statement in body:
+        if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant):
+            targets.update(statement.targets)
+    targets.update(
+        node for node in nodes if isinstance(node, ast.Call) and last_name(node) == "next"
+    )
+    return [node for node in nodes if node not in targets]
+
+
+def undoes_afterwards(node: ast.AST) -> bool:
+    if isinstance(node, ast.Try):
+        return bool(node.finalbody)
+    return isinstance(node, ast.Call) and last_name(node) in ("addCleanup", "addfinalizer")
 
 
 def is_container(value: ast.AST | None) -> bool:
@@ -154,30 +185,29 @@ def _named(chain: ast.AST) -> str:
 
 def _changes_the_process(nodes: list[ast.AST]) -> bool:
     calls = (node for node in nodes if isinstance(node, ast.Call))
-    return any(last_name(call) in _CHANGES_THE_PROCESS for call in calls)
+    on_others = (call for call in calls if first_name(call.func) != "self")
+    return any(last_name(call) in _CHANGES_THE_PROCESS for call in on_others)
 
 
-def fills_in_attributes(function: ast.AST, nodes: list[ast.AST]) -> bool:
-    """Whether it sets an attribute of `self` only when a look at that attribute finds it unset."""
-    if getattr(function, "name", "") == "__init__":
-        return False
-    if not (filled := _set_on_self(nodes)):
-        return False
-    for node in nodes:
+def filling_in(function: ast.AST, nodes: list[ast.AST]) -> Iterator[ast.AST]:
+    """The code that sets an attribute of a parameter only when a look at it finds it unset."""
+    given = {node.arg for node in nodes if isinstance(node, ast.arg)} - {"cls"}
+    filled = set_on(given, nodes) if getattr(function, "name", "") != "__init__" else set()
+    for node in nodes if filled else ():
         if isinstance(node, ast.If | ast.Try):
             look = node.test if isinstance(node, ast.If) else node.body[0]
             returns_early = isinstance(node.body[-1], ast.Return)
-            guarded = filled if returns_early else _set_on_self(list(ast.walk(node)))
-            if guarded & _attributes_in(look):
-                return True
+            guarded = nodes if returns_early else list(ast.walk(node))
+            if set_on(given, guarded) & _attributes_in(look):
+                yield from guarded
         is_lookup = isinstance(node, ast.Call) and last_name(node) in ("get", "getattr")
         if is_lookup and filled & _attributes_in(node):
-            return True
-    return False
+            yield from nodes
 
 
-def _set_on_self(nodes: list[ast.AST]) -> set[str]:
-    return {last_name(node) for node in nodes if is_patch(node) and first_name(node) == "self"}
+def set_on(holders: Collection[str], nodes: list[ast.AST]) -> set[str]:
+    """The attributes that are set on the objects of these names."""
+    return {last_name(node) for node in nodes if is_patch(node) and first_name(node) in holders}
 
 
 def _attributes_in(look: ast.AST) -> set[object]:
@@ -195,7 +225,7 @@ def _changed_objects(nodes: list[ast.AST]) -> Iterator[ast.AST]:
             if isinstance(node.func, ast.Attribute) and node.func.attr in _MUTATORS:
                 if last_name(node.func.value) not in _NOT_CONTAINERS:
                     yield node.func.value
-            elif isinstance(node.func, ast.Name) and node.func.id in ("setattr", "delattr"):
+            elif isinstance(node.func, ast.Name) and node.func.id in _CHANGE_THEIR_FIRST:
                 yield from node.args[:1]
 
 

@@ -9,6 +9,7 @@ import sys
 from _frozen_importlib_external import SourceFileLoader
 
 from _earned_bytecode import cached
+from _earned_classes import is_watched
 
 _CODE = type((lambda: None).__code__)
 _IS_FUNCTION = 1  # inspect.CO_OPTIMIZED
@@ -44,6 +45,9 @@ class _Monitored:
         # By id, because code from different files can compare equal.
         self._marks = {}
         self._called = []
+        # These stay on, since each call may be on another class.
+        self._methods = set()
+        self._called_methods = set()
         monitoring.use_tool_id(tool, "earned")
         for event in (monitoring.events.PY_START, monitoring.events.PY_RESUME):
             monitoring.register_callback(tool, event, self._on_call)
@@ -55,6 +59,9 @@ class _Monitored:
                 if inner.co_flags & _IS_FUNCTION and "<" not in name:
                     self._marks[id(inner)] = (f"calls {name} {path}", inner)
                     self._set_events(self._tool, inner, self._events)
+                    is_a_method = "." in name and name == inner.co_qualname and inner.co_argcount
+                    if is_a_method and is_watched(inner.co_name, inner.co_varnames[0]):
+                        self._methods.add(id(inner))
                 self.arm(inner, path)
         return True
 
@@ -65,11 +72,20 @@ class _Monitored:
         return self._marks.get(id(code), (None,))[0]
 
     def _on_call(self, code, _offset):
-        if self._tracer.mark(self._marks[id(code)][0]):
-            self._set_events(self._tool, code, 0)
-            self._called.append(code)
+        mark = self._marks[id(code)][0]
+        if id(code) not in self._methods:
+            if self._tracer.mark(mark):
+                self._set_events(self._tool, code, 0)
+                self._called.append(code)
+            return
+        if mark not in self._called_methods and self._tracer.mark(mark):
+            self._called_methods.add(mark)
+        receiver = sys._getframe(1).f_locals.get(code.co_varnames[0])
+        if not self._tracer.classes.note(mark, receiver):
+            self._methods.discard(id(code))
 
     def rearm(self):
+        self._called_methods.clear()
         while self._called:
             self._set_events(self._tool, self._called.pop(), self._events)
 
@@ -78,6 +94,8 @@ class _Calls:
     """A rewritten function begins by reading an attribute of this, which is named for it."""
 
     tracer = None
+    note = None
+    """A watched method then calls this, with its first argument."""
 
     def __getattr__(self, mark):
         if not mark.startswith("calls "):
@@ -99,6 +117,7 @@ class _Rewritten:
 
     def __init__(self, tracer):
         self._tracer = _Calls.tracer = tracer
+        _Calls.note = tracer.classes.note
         self._calls = _Calls()
         self.rearm = self._calls.__dict__.clear
         self._ready = set()
@@ -194,14 +213,17 @@ def _add_statements(node, path, prefix="", outermost=None):
             if kind in ("FunctionDef", "AsyncFunctionDef"):
                 name = outermost or prefix + child.name
                 _add_statements(child, path, outermost=name)
-                _begin_with(child.body, f"calls {name} {path}")
+                given = [each.arg for each in (*child.args.posonlyargs, *child.args.args)]
+                is_a_method = prefix and not outermost and given
+                receiver = given[0] if is_a_method and is_watched(child.name, given[0]) else None
+                _begin_with(child.body, f"calls {name} {path}", receiver)
             elif kind == "ClassDef":
                 _add_statements(child, path, f"{prefix}{child.name}.", outermost)
             else:
                 _add_statements(child, path, prefix, outermost)
 
 
-def _begin_with(body, mark):
+def _begin_with(body, mark, receiver):
     """The statement goes after any docstring, and shares a line, so that no line is added."""
     import _ast
 
@@ -211,8 +233,16 @@ def _begin_with(body, mark):
     )
     neighbour = body[1] if has_docstring and len(body) > 1 else first
     place = _place_of((getattr(neighbour, "decorator_list", None) or [neighbour])[0])
-    read = _ast.Attribute(_ast.Constant(_PLACEHOLDER, **place), mark, _ast.Load(), **place)
-    body.insert(int(has_docstring), _ast.Expr(read, **place))
+
+    def ours(attribute):
+        return _ast.Attribute(_ast.Constant(_PLACEHOLDER, **place), attribute, _ast.Load(), **place)
+
+    added = [ours(mark)]
+    if receiver:
+        given = [_ast.Constant(mark, **place), _ast.Name(receiver, _ast.Load(), **place)]
+        added.append(_ast.Call(ours("note"), given, [], **place))
+    start = int(has_docstring)
+    body[start:start] = [_ast.Expr(each, **place) for each in added]
 
 
 def _place_of(node):

@@ -103,7 +103,7 @@ class _Examiner:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector):
         if isinstance(collector, pytest.File) and not self._wants(collector):
-            collector.collect = (lambda: _only_import(collector)) if self._choice.load_all else list
+            collector.collect = list
         report = (yield).get_result()
         if report.failed:
             path = _path(collector)
@@ -163,13 +163,6 @@ class _Examiner:
                 )
                 return
             report.earned_red = errors.outcome_of(error, self._cell, None if is_doctest else unit)
-
-
-def _only_import(collector):
-    """Import a test module, for its errors and its side effects, and collect nothing from it."""
-    if isinstance(collector, pytest.Module) and _path(collector).endswith(".py"):
-        collector.obj  # noqa: B018
-    return []
 
 
 def _identity(item, unit, is_doctest):
@@ -249,6 +242,9 @@ class _Recorder:
     def pytest_configure(self, config):
         self._root = str(getattr(config, "rootpath", None) or config.rootdir)
         config.option.maxfail = 0
+        # For a traceback, pytest parses whole files. Nobody reads those of a few tests run again.
+        if self._report.choice.count() and not _earned_trace.tracer:
+            config.option.tbstyle = "no"
         config.option.continue_on_collection_errors = True
 
     @pytest.hookimpl(optionalhook=True)

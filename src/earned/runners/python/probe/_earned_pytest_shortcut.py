@@ -7,7 +7,6 @@ PYTEST_DONT_REWRITE
 """
 
 import itertools
-import os
 
 import pytest
 
@@ -27,13 +26,7 @@ class Shortcut:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path):
-        unit = self._unit_at(str(collection_path))
-        if self._choice.leads_to_a_test(unit):
-            return None
-        may_load = self._choice.load_all and (
-            unit.endswith(".py") or os.path.isdir(collection_path)
-        )
-        return None if may_load else True
+        return None if self._choice.leads_to_a_test(self._unit_at(str(collection_path))) else True
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector, name):

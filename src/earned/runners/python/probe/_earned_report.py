@@ -12,7 +12,7 @@ import _earned_trace
 VARIABLE = "EARNED_PROBE"
 HOME = os.path.dirname(os.path.abspath(__file__))
 _KEEP_GOING = "EARNED_KEEP_GOING"
-_CHOOSING = ("units", "tests", "spare", "load_all", "shared")
+_CHOOSING = ("units", "tests", "spare", "shared")
 _LONGEST_MESSAGE = 4000
 
 
@@ -53,7 +53,6 @@ class Choice:
     def __init__(self, settings):
         self.as_given = settings
         self.everything = settings["units"] is None
-        self.load_all = settings["load_all"]
         self._units = set(settings["units"] or ())
         self._tests = settings["tests"]
         self._chosen = {(unit, name) for unit, names in self._tests.items() for name in names}

@@ -39,7 +39,8 @@ def is_a_library(frame):
 
 def is_of_no_use_to_tests(mark):
     """For a call between tests: garbage is collected at any time, and pytest has its own needs."""
-    return mark.startswith("calls ") and (".__del__ " in mark or _is_used_by_pytest())
+    is_a_call = mark.startswith(("calls ", "makes ", "meets "))
+    return is_a_call and (".__del__ " in mark or _is_used_by_pytest())
 
 
 def _is_used_by_pytest():

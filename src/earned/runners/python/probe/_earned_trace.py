@@ -99,11 +99,14 @@ class Tracer:
         self._forks = 0
         self._may_serve = False
         self.functions = None
+        self.classes = None
 
     def attach(self):
         import _earned_asking
+        import _earned_classes
         import _earned_functions
 
+        self.classes = _earned_classes.Classes(self)
         self.functions = _earned_functions.watch(self)
         self._watch_spawning()
         handlers = {
@@ -175,11 +178,15 @@ class Tracer:
     def enter(self, owner):
         self._forget_ended_children()
         self._scopes.append((owner, set(self._live_children)))
-        self.functions.rearm()
+        self._rearm()
         # A thread that an earlier test started may work for this one without entering anything.
         for thread, frame in sys._current_frames().items():
             for mark in () if thread == get_ident() else self._functions_beneath(frame):
                 self._mark_scope(mark)
+
+    def _rearm(self):
+        self.functions.rearm()
+        self.classes.rearm()
 
     def _functions_beneath(self, innermost=None):
         marks = (self.functions.mark_of(frame.f_code) for frame in stack.frames(innermost))
@@ -196,7 +203,7 @@ class Tracer:
             return
         owner, marks = self._scopes.pop()
         self._log.many(owner, marks)
-        self.functions.rearm()
+        self._rearm()
 
     def tell(self, kind, entries):
         self._log.each(kind, entries)
@@ -204,17 +211,20 @@ class Tracer:
     def finish(self, runner):
         if os.name == "posix":
             self._log.one(SESSION, "absences " + runner)
+        self.tell(SESSION, self.classes.summary())
         self.tell("modules", map(str, list(sys.modules)))
 
-    def mark(self, mark):
-        """Charge a mark to what is running. Returns whether later ones would add nothing."""
+    def mark(self, *marks):
+        """Charge marks to what is running. Returns whether the same again would add nothing."""
         statement = self._importer and self._running_statement()
         if statement:
-            self._log.one(statement, mark)
-        elif self._scopes[-1][0] == SESSION and stack.is_of_no_use_to_tests(mark):
+            for mark in marks:
+                self._log.one(statement, mark)
+        elif self._scopes[-1][0] == SESSION and stack.is_of_no_use_to_tests(marks[0]):
             return False
         else:
-            self._mark_scope(mark)
+            for mark in marks:
+                self._mark_scope(mark)
         return not statement
 
     def _mark_scope(self, mark):
@@ -252,7 +262,7 @@ class Tracer:
             self.mark("runs " + path)
         self._mark_scope("loads " + path)
         self._importer = get_ident()
-        self.functions.rearm()
+        self._rearm()
 
     def _on_new_code(self, arguments):
         """A copy of a function's code, as `types.coroutine` makes, is not monitored."""
@@ -387,7 +397,7 @@ class Tracer:
             _symlink(str(getpid()), _pid_link(self._fork_name))
         except OSError:
             pass
-        self.functions.rearm()
+        self._rearm()
 
     def _forget_ended_children(self):
         """A child that lives on, as in a pool of workers, may serve later tests too."""

@@ -1,0 +1,150 @@
+"""The project's classes, and how they are related. A base is known by its last name alone."""
+
+from __future__ import annotations
+
+import builtins
+import collections
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from earned.languages.effects import Place
+from earned.languages.python.reach.outline import Statement, qualified
+
+if TYPE_CHECKING:
+    from earned.languages.python.reach.project import Project
+
+_TAKE_NO_MEMBERS = frozenset(
+    {*dir(builtins), *collections.__all__, "collections", "abc", "ABC", "ABCMeta", "Generic"}
+) - {"namedtuple"}
+_READS_ANNOTATIONS = ("__annotations__", "get_type_hints", "get_annotations")
+
+
+def short_name(place: Place) -> str:
+    return place.name.rpartition(".")[2]
+
+
+def _mentioned_by(heading: Statement) -> frozenset[str]:
+    return heading.names | heading.attributes
+
+
+def _has_a_metaclass(heading: Statement) -> bool:
+    mentioned = _mentioned_by(heading)
+    return "metaclass" in mentioned and "ABCMeta" not in mentioned
+
+
+class Classes:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def heading_of(self, place: Place) -> Statement | None:
+        """The `class` statement of a class, by its name such as `Outer.Inner`."""
+        named = self._named(short_name(place))
+        return next((heading for each, heading in named if each == place), None)
+
+    def _named(self, name: str) -> Iterator[tuple[Place, Statement]]:
+        for path, statement in self._project.statements_binding(name):
+            if statement.kind == "class":
+                yield Place(path, qualified(statement.owner, name)), statement
+
+    def with_ancestors(self, place: Place) -> dict[Place, Statement]:
+        """The class, its bases and its metaclass, and theirs, as far as they are the project's."""
+        heading = self.heading_of(place)
+        found = {place: heading} if heading else {}
+        waiting = list(found.items())
+        while waiting:
+            heir, heading = waiting.pop()
+            for name in _mentioned_by(heading):
+                if not self._project.takes_from_a_library(heir.path, name):
+                    new = [each for each in self._named(name) if each[0] not in found]
+                    found.update(new)
+                    waiting += new
+        return found
+
+    def ancestors_named(self, names: Iterable[str]) -> dict[Place, Statement]:
+        """The same, for all the classes that have one of these names."""
+        places = (place for name in names for place, _ in self._named(name))
+        return dict(each for place in places for each in self.with_ancestors(place).items())
+
+    def descendants_of(self, place: Place) -> set[Place]:
+        found, waiting = set(), [short_name(place)]
+        seen = set(waiting)
+        while waiting:
+            for path, statement in self._project.statements_mentioning(waiting.pop()):
+                for name in statement.binds if statement.kind == "class" else ():
+                    found.add(Place(path, qualified(statement.owner, name)))
+                    waiting += {name} - seen
+                    seen.add(name)
+        return found
+
+    def family_of(self, place: Place) -> set[Place]:
+        return {*self.with_ancestors(place), *self.descendants_of(place)}
+
+    def exists(self, name: str) -> bool:
+        return any(self._named(name))
+
+    def heirs_of(self, place: Place) -> set[str]:
+        """The names of the class and of those that extend it."""
+        return set(map(short_name, {place, *self.descendants_of(place)}))
+
+    def is_own(self, place: Place) -> bool:
+        """Whether no decorator, and no base from a library, gets to see the class's members."""
+        family = self.with_ancestors(place)
+        for heir, heading in family.items():
+            foreign = (
+                name
+                for name in heading.names - _TAKE_NO_MEMBERS
+                if self._project.takes_from_a_library(heir.path, name)
+                or not self._project.top_level_binding(heir.path, name)
+            )
+            if not heading.inert or any(foreign):
+                return False
+        return bool(family)
+
+    def overrides_a_built_in(self, place: Place, name: str) -> bool:
+        """Whether a base such as `dict` has this member, so that any library may use it."""
+        headings = self.with_ancestors(place).values()
+        bases = {base for heading in headings for base in _mentioned_by(heading)}
+        found = (getattr(home, base, None) for base in bases for home in (builtins, collections))
+        return any(hasattr(base, name) for base in found if base)
+
+    def may_act_on_annotations(self, path: str, owner: str) -> bool:
+        """Whether the types of a class's or a module's variables may matter as the code runs."""
+        return self._are_annotations_read or (
+            bool(owner) and not self._is_plain(Place(path, owner))
+        )
+
+    @cached_property
+    def _are_annotations_read(self) -> bool:
+        return any(map(self._project.files_mentioning, _READS_ANNOTATIONS))
+
+    def _is_plain(self, place: Place) -> bool:
+        """Whether no decorator, metaclass or library gets to see the class as it is made."""
+        is_decorated = any(each.has_a_decorator for each in self.with_ancestors(place).values())
+        return self.is_own(place) and not is_decorated and not self.is_watched(place)
+
+    def is_watched(self, place: Place) -> bool:
+        """Whether a metaclass, or a hook of one of its bases, sees the class as it is made."""
+        return any(self._is_watchful(*each) for each in self.with_ancestors(place).items())
+
+    def may_register(self, path: str, heading: Statement) -> bool:
+        """Whether it makes a class whose base may act on being extended, as a model's does."""
+        if heading.kind != "class":
+            return False
+        mentioned = _mentioned_by(heading)
+        bindings = (
+            each for name in mentioned for each in self._project.top_level_binding(path, name)
+        )
+        if any(self._is_third_party(module) for each in bindings for module in each.modules):
+            return True
+        ancestors = self.ancestors_named(mentioned).items()
+        return _has_a_metaclass(heading) or any(self._is_watchful(*each) for each in ancestors)
+
+    def _is_third_party(self, imported: str) -> bool:
+        top = imported.partition(":")[0].partition(".")[0]
+        return self._project.is_a_library(imported) and top not in sys.stdlib_module_names
+
+    def _is_watchful(self, place: Place, heading: Statement) -> bool:
+        hook = Place(place.path, f"{place.name}.__init_subclass__")
+        return _has_a_metaclass(heading) or self._project.function(hook) is not None

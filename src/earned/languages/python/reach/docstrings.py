@@ -1,0 +1,51 @@
+"""Who may notice that a docstring changed."""
+
+from earned.languages.effects import Edit, Observed
+from earned.languages.python.reach.outline import Outline, Statement, qualified
+from earned.languages.python.reach.project import Project
+from earned.languages.python.reach.spreading import Spreading
+
+_READS_DOCSTRINGS = ("__doc__", "getdoc", "render_doc", "doctest")
+
+
+class Docstrings:
+    def __init__(self, project: Project, observed: Observed, spreading: Spreading) -> None:
+        self._project = project
+        self._observed = observed
+        self._spreading = spreading
+
+    def compare(self, edit: Edit, old: Outline, new: Outline) -> None:
+        path, follow = edit.path, self._spreading.statements.changed
+        changed = {name for name, _ in old.docstrings.items() ^ new.docstrings.items()}
+        if not changed:
+            return
+        if b">>>" in (edit.old or b"") + (edit.new or b""):
+            self._spreading.effects.changed_examples.add(path)
+        for word in _READS_DOCSTRINGS:
+            self._follow_functions(word, path, changed)
+            for other, statement in self._project.statements_mentioning(word):
+                is_about_them = other == path or changed & (statement.names | statement.attributes)
+                if is_about_them and statement.kind != "import":
+                    follow(other, statement)
+        # A decorator or a base class may keep the text, as command lines and web frameworks do.
+        for statement in old.statements:
+            names = {qualified(statement.owner, name) for name in statement.binds}
+            if names & changed and self._may_keep_docstring(path, statement):
+                follow(path, statement)
+
+    def _follow_functions(self, word: str, path: str, changed: set[str]) -> None:
+        for place, function in self._project.functions_mentioning(word):
+            # A decorator reads on import, and tests enter only the function that it made.
+            lines = self._observed.lines_calling(place) if function.has_inner_function else ()
+            if not lines:
+                # Its tests are run, but it is not followed further: most read other docstrings.
+                self._spreading.effects.functions.add(place)
+            for line in (each for each in lines if each.path == path):
+                for statement in self._project.statements_at(line):
+                    if changed & statement.names:
+                        self._spreading.statements.changed(path, statement)
+
+    def _may_keep_docstring(self, path: str, definition: Statement) -> bool:
+        if definition.kind == "class":
+            return not definition.inert or self._project.classes.may_register(path, definition)
+        return definition.decorated
