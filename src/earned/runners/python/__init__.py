@@ -1,6 +1,7 @@
 """Getting the probes for pytest and unittest into whichever Python the command starts."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from earned.runners.base import Run
@@ -22,7 +23,11 @@ def arm(run: Run) -> dict[str, str]:
     metadata.mkdir(exist_ok=True)
     (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: earned-probe\nVersion: 0\n")
     (metadata / "entry_points.txt").write_text(_ENTRY_POINTS)
-    (run.kit.parent / "bytecode").mkdir(exist_ok=True)
+    bytecode = run.kit.parent / "bytecode"
+    bytecode.mkdir(exist_ok=True)
+    # The kit is deleted after each audit, and the probes need not be compiled each time.
+    with suppress(OSError):
+        (probes / "__pycache__").symlink_to(os.path.relpath(bytecode, probes))
     # The overlay's start-up file still works when the command sets a PYTHONPATH of its own.
     if overlay := run.overlay:
         hook = (

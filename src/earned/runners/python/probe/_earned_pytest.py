@@ -242,8 +242,8 @@ class _Recorder:
     def pytest_configure(self, config):
         self._root = str(getattr(config, "rootpath", None) or config.rootdir)
         config.option.maxfail = 0
-        # For a traceback, pytest parses whole files. Nobody reads those of a few tests run again.
-        if self._report.choice.count() and not _earned_trace.tracer:
+        # For a traceback, pytest parses whole files. Only those of a whole run are ever shown.
+        if not self._report.choice.everything:
             config.option.tbstyle = "no"
         config.option.continue_on_collection_errors = True
 

@@ -1,6 +1,7 @@
 # mypy: ignore-errors
 """Runs as Python starts, and attaches a probe when, and only if, a test runner is imported."""
 
+import gc
 import importlib.util
 import os
 import sys
@@ -8,22 +9,40 @@ import sys
 import _earned_trace
 
 
-def _watch_unittest(module):
+def _load_unittest(load, module):
+    load(module)
     if hasattr(module, "TextTestRunner"):
         import _earned_unittest
 
         _earned_unittest.attach(module)
 
 
-def _watch_pytest(module):
+def _load_pytest(load, module):
+    """A short run would spend a tenth of its time searching pytest's own objects for garbage."""
+    if "EARNED_MARKS" not in os.environ or not gc.isenabled() or not hasattr(gc, "freeze"):
+        return load(module)
+    gc.disable()
+    try:
+        load(module)
+        gc.freeze()
+    finally:
+        gc.enable()
+
+
+def _load_settings_of_pytest(load, module):
     """The entry point is not enough for a project that turns off the loading of plugins."""
+    load(module)
     if "EARNED_PROBE" in os.environ and hasattr(module, "default_plugins"):
         module.default_plugins = (*module.default_plugins, "_earned_pytest")
 
 
 class _AfterImport:
     def __init__(self):
-        self._waiting = {"unittest": _watch_unittest, "_pytest.config": _watch_pytest}
+        self._waiting = {
+            "unittest": _load_unittest,
+            "pytest": _load_pytest,
+            "_pytest.config": _load_settings_of_pytest,
+        }
 
     def find_spec(self, name, path=None, target=None):
         then = self._waiting.pop(name, None)
@@ -41,8 +60,7 @@ class _AfterImport:
         def exec_module(module):
             del loader.exec_module
             self._waiting.pop(name, None)
-            load(module)
-            then(module)
+            then(load, module)
 
         loader.exec_module = exec_module
         return spec
