@@ -79,6 +79,8 @@ class Observed(Protocol):
     def count_callers(self, function: Place) -> int:
         """How many tests, fixtures and statements entered it. Those that are alike count once."""
 
+    def ran_in_a_shared_fixture(self, function: Place) -> bool: ...
+
     def share_entering(self, functions: Collection[Place]) -> float:
         """The part of all those that entered any of these."""
 

@@ -76,6 +76,13 @@ def _place_in(mark: str) -> Place:
     return Place(path, name)
 
 
+def _has_at_a_boundary(group: bytes, needle: bytes) -> bool:
+    position = group.find(needle)
+    while position > 0 and position % len(needle):
+        position = group.find(needle, position + 1)
+    return position >= 0
+
+
 def line_of(owner: str) -> Line | None:
     if not owner.startswith("import "):
         return None
@@ -91,6 +98,7 @@ class RecordedRun:
         self.record = record
         self.tests = record.reading.tests or ()
         self.modules = record.modules
+        self._groups_by_mark: dict[int, set[int]] = {}
 
     @cached_property
     def units(self) -> frozenset[str]:
@@ -127,17 +135,24 @@ class RecordedRun:
         group = self.record.groups[self.record.owners[owner]]
         return {self.record.marks[number] for number in unpacked(group)}
 
-    def _groups_with(self, marks: Iterable[str], among: Iterable[int] | None = None) -> set[int]:
+    def _groups_with(self, marks: Iterable[str], among: Collection[int] | None = None) -> set[int]:
         wanted = {self._numbers[mark] for mark in marks if mark in self._numbers}
-        if not wanted:
-            return set()
-        every = self.record.groups
-        groups = enumerate(every) if among is None else [(each, every[each]) for each in among]
+        groups = self.record.groups
         if len(wanted) <= _FEW_MARKS:
+            found = set[int]().union(*map(self._groups_with_one, wanted))
+            return found if among is None else found.intersection(among)
+        positions = range(len(groups)) if among is None else among
+        return {each for each in positions if not wanted.isdisjoint(unpacked(groups[each]))}
+
+    def _groups_with_one(self, number: int) -> set[int]:
+        if number not in self._groups_by_mark:
             # Searching bytes is many times quicker, and only rarely finds too much.
-            needles = [packed([number]) for number in wanted]
-            groups = [each for each in groups if any(map(each[1].__contains__, needles))]
-        return {position for position, group in groups if not wanted.isdisjoint(unpacked(group))}
+            needle, groups = packed([number]), self.record.groups
+            likely = [position for position, group in enumerate(groups) if needle in group]
+            self._groups_by_mark[number] = {
+                each for each in likely if _has_at_a_boundary(groups[each], needle)
+            }
+        return self._groups_by_mark[number]
 
     def owners_of(self, marks: Iterable[str]) -> set[str]:
         """Those that have any of the marks, themselves or through a shared fixture."""
@@ -155,6 +170,10 @@ class RecordedRun:
             return True
         # Where functions are not told apart, neither are the tests of a unit.
         return not self.loaded and f"unit {test.unit}" in owners
+
+    @cached_property
+    def tests_by_owner(self) -> dict[str, TestResult]:
+        return {f"test {traced_id(test)}": test for test in self.tests}
 
     def tests_of(self, owners: Collection[str]) -> Iterator[TestResult]:
         for test in self.tests:
@@ -246,6 +265,15 @@ class RecordedRun:
     def count_callers(self, function: Place) -> int:
         return len(self._groups_with([calls(function)]))
 
+    def ran_in_a_shared_fixture(self, function: Place) -> bool:
+        return bool(self._groups_with([calls(function)], self._groups_of_fixtures))
+
+    @cached_property
+    def _groups_of_fixtures(self) -> set[int]:
+        return {
+            group for owner, group in self.record.owners.items() if owner.startswith("fixture ")
+        }
+
     def share_entering(self, functions: Collection[Place]) -> float:
         return len(self._groups_with(map(calls, functions))) / len(self.record.groups)
 
@@ -272,8 +300,7 @@ class RecordedRun:
 
     def always_in_the_same_test(self, function: Place, other: Place) -> bool:
         groups = self._groups_with([calls(other)])
-        owners = (owner for owner, group in self.record.owners.items() if group in groups)
-        only_tests = all(owner.startswith("test ") for owner in owners)
+        only_tests = groups.isdisjoint(self._groups_outside_tests | self._groups_of_fixtures)
         return only_tests and self._groups_with([calls(function)]) <= groups
 
     def called_along_with(

@@ -1,13 +1,13 @@
 """The tests that have a use, such as of a class, themselves or through what they share."""
 
 from earned.languages.effects import Use
-from earned.reach.record import RecordedRun, line_of, traced_id
+from earned.reach.record import RecordedRun, line_of
 from earned.reach.traces import SESSION
 
 
 def tests_with(recorded: RecordedRun, use: Use) -> set[str]:
     """Return them as owners."""
-    by_owner = {f"test {traced_id(test)}": test for test in recorded.tests}
+    by_owner = recorded.tests_by_owner
     if use.kind == "is in":
         return {owner for owner, test in by_owner.items() if test.unit == use.place.path}
     using = recorded.owners_of(recorded.marks_for(use))

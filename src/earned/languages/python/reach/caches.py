@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from earned.languages.effects import Observed, Place, Use
-from earned.languages.python.reach.classes import short_name
+from earned.languages.python.reach.classes import class_of, short_name
 from earned.languages.python.reach.outline import Function, Statement
 from earned.languages.python.reach.project import CONSTRUCTORS, Project, is_special
 from earned.languages.python.reach.shared_state import PROCESS
@@ -26,6 +26,7 @@ class Caches:
         self._agenda = spreading.agenda
         self._project = project
         self._observed = observed
+        self._searched: set[Place] = set()
 
     def look_above(self, functions: Collection[Place], where: Use | None = None) -> None:
         """Only the first test to fill a cache runs the code beneath it, though all depend on it.
@@ -58,7 +59,7 @@ class Caches:
             if not (is_fed or is_a_keeper or _answers_only_once(place, function)):
                 self._follow_wrappers(place, function)
                 continue
-            if where and Place(place.path, place.name.rpartition(".")[0]) in family:
+            if where and class_of(place) in family:
                 self._charge_keepers_of_class(where.place, place, function)
             else:
                 self.may_keep(place)
@@ -116,7 +117,7 @@ class Caches:
         """Whoever may get what the function kept from an earlier test."""
         owner = place.name.rpartition(".")[0]
         if _answers_only_once(place, function):
-            self._spreading.whole_class(place.path, owner)
+            self._spreading.members.follow_shared_objects(Place(place.path, owner))
         constructor = Place(place.path, f"{owner}.__init__")
         if function.fills_in and not function.sets_on_self:
             self._charge([place])
@@ -133,6 +134,8 @@ class Caches:
 
     def _look_for_outer_caches(self, users: set[Place]) -> None:
         """One that was filled from this cache, later on, never saw the change run."""
+        users = users - self._searched
+        self._searched |= users
         together = self._observed.called_along_with(users) if users else {}
         for place, function in self._with_callers(users & together.keys(), together).items():
             if function.is_cached:
@@ -165,8 +168,11 @@ class Caches:
         for written in () if PROCESS in function.writes else writes:
             for name in self._spreading.mutations.holders(place.path, written):
                 self._spreading.mutations.stored.add((place, name))
-                if not self._spreading.members.guess_at_readers(place, function, name):
-                    self._spreading.names.changed(place.path, name)
+                if self._spreading.members.guess_at_readers(place, function, name):
+                    continue
+                self._spreading.names.changed(place.path, name)
+                if not self._project.top_level_binding(place.path, name):
+                    self._spreading.names.member_changed(place.path, name)
 
 
 def _answers_only_once(place: Place, method: Function) -> bool:

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from earned.languages.effects import Place
-from earned.languages.python.reach.outline import Statement, qualified
+from earned.languages.python.reach.outline import Function, Statement, qualified
 
 if TYPE_CHECKING:
     from earned.languages.python.reach.project import Project
@@ -25,6 +25,11 @@ def short_name(place: Place) -> str:
     return place.name.rpartition(".")[2]
 
 
+def class_of(method: Place) -> Place:
+    """Its name is empty for a plain function."""
+    return Place(method.path, method.name.rpartition(".")[0])
+
+
 def _mentioned_by(heading: Statement) -> frozenset[str]:
     return heading.names | heading.attributes
 
@@ -37,6 +42,7 @@ def _has_a_metaclass(heading: Statement) -> bool:
 class Classes:
     def __init__(self, project: Project) -> None:
         self._project = project
+        self._heirs: dict[Place, set[str]] = {}
 
     def heading_of(self, place: Place) -> Statement | None:
         """The `class` statement of a class, by its name such as `Outer.Inner`."""
@@ -81,12 +87,25 @@ class Classes:
     def family_of(self, place: Place) -> set[Place]:
         return {*self.with_ancestors(place), *self.descendants_of(place)}
 
+    def relatives_of(self, place: Place) -> set[Place]:
+        """The classes whose methods an object of this one may have, as by way of a mixin."""
+        heirs = (place, *self.descendants_of(place))
+        return {each for heir in heirs for each in (heir, *self.with_ancestors(heir))}
+
+    def may_be_taken_from(self, heirs: set[str], code: Function | Statement, name: str) -> bool:
+        """False where an attribute only stands as in `Other.rules`, after an unrelated class."""
+        pairs = (each.partition(".") for each in code.taken_from_classes)
+        holders = {holder for holder, _, attribute in pairs if attribute == name}
+        return not (holders and holders.isdisjoint(heirs) and all(map(self.exists, holders)))
+
     def exists(self, name: str) -> bool:
         return any(self._named(name))
 
     def heirs_of(self, place: Place) -> set[str]:
         """The names of the class and of those that extend it."""
-        return set(map(short_name, {place, *self.descendants_of(place)}))
+        if place not in self._heirs:
+            self._heirs[place] = set(map(short_name, {place, *self.descendants_of(place)}))
+        return self._heirs[place]
 
     def is_own(self, place: Place) -> bool:
         """Whether no decorator, and no base from a library, gets to see the class's members."""

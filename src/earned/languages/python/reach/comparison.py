@@ -107,7 +107,7 @@ class Comparison:
             is_rebound = (statement.owner, statement.binds) in old_names & new_names
             self._spreading.statements.changed(path, statement, edited=not is_rebound)
             if statement.kind == "class" and statement.decorated:
-                self._spreading.names.changed(path, "__subclasses__", member=True)
+                self._spreading.names.member_changed(path, "__subclasses__")
 
     def _compare_function(self, place: Place, old: Function | None, new: Function | None) -> None:
         if old and new and old.body == new.body:

@@ -100,7 +100,7 @@ class Imports:
             if not statement.inert or self._project.classes.may_register(path, statement):
                 raise Everything(f"{path} is no longer imported, and it runs code on import")
             if statement.kind == "class" and statement.decorated:
-                self._spreading.names.changed(path, "__subclasses__", member=True)
+                self._spreading.names.member_changed(path, "__subclasses__")
 
     def _is_part_of_a_loaded_library(self, imported: str) -> bool:
         module = imported.partition(":")[0]

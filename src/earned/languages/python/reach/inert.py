@@ -73,6 +73,13 @@ def _run_by_defining(function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[a
     return [*function.decorator_list, *function.args.defaults, *function.args.kw_defaults]
 
 
+def outside_lambdas(nodes: list[ast.AST]) -> list[ast.AST]:
+    """A lambda's body runs only when it is called."""
+    bodies = (node.body for node in nodes if isinstance(node, ast.Lambda))
+    within = {each for body in bodies for each in ast.walk(body)}
+    return [node for node in nodes if node not in within] if within else nodes
+
+
 def is_patch(node: ast.AST) -> bool:
     """Whether it is an attribute or an item that is being assigned to or deleted."""
     return isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load)

@@ -46,7 +46,7 @@ class Leftovers:
         for attribute in (each[5:] for each in targets if each.startswith("self.")):
             for path, statement in self._project.statements_binding(attribute):
                 if statement.owner and statement.holds_a_container:
-                    self._spreading.names.changed(path, attribute, member=True)
+                    self._spreading.names.member_changed(path, attribute)
 
     def _follow_the_edit(self, place: Place, old: Function, new: Function) -> None:
         project = self._project

@@ -10,7 +10,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from earned.languages.effects import Line, Observed, Place, Use
-from earned.languages.python.reach.caches import FEW_CALLERS
+from earned.languages.python.reach.classes import class_of
+from earned.languages.python.reach.names import is_a_mere_word
 from earned.languages.python.reach.outline import Function, Statement
 from earned.languages.python.reach.project import Project, is_special
 
@@ -43,13 +44,27 @@ class Members:
         """Code that looks through an object or a class may come upon the member."""
         self._agenda.once(("unnamed", owner), partial(self._follow_unnamed, owner))
 
+    def follow_shared_objects(self, owner: Place) -> None:
+        """Whoever shares an object of the class may find something else in it."""
+        heirs, project = self._classes.heirs_of(owner), self._project
+        self._spreading.lines(self._observed.lines_using(Use("makes", owner)))
+        for name in heirs:
+            for path, statement in project.statements_mentioning(name):
+                if any(call.rpartition(".")[2] == name for call in statement.calls):
+                    self._spreading.statements.changed(path, statement)
+        for place, function in self._functions_naming(owner):
+            if function.is_cached or function.results_written:
+                self._spreading.caches.may_keep(place)
+            elif self._observed.ran_in_a_shared_fixture(place):
+                self._spreading.function(place)
+
     def guess_at_readers(self, writer: Place, method: Function, name: str) -> bool:
         """Follow what a method may set on its class, if unrelated classes have that name too.
 
         Code that reads the name from just anything then most likely means one of those. Returns
         False, and follows nothing, in any other case.
         """
-        owner = Place(writer.path, writer.name.rpartition(".")[0])
+        owner = class_of(writer)
         if not self._agenda.stage.is_a_guess or name not in method.own_attributes:
             return False
         family, heirs = self._classes.family_of(owner), self._classes.heirs_of(owner)
@@ -57,7 +72,7 @@ class Members:
         if not any(each.owner and Place(path, each.owner) not in family for path, each in binding):
             return False
         for place, function in self._project.functions_mentioning(name):
-            is_related = Place(place.path, place.name.rpartition(".")[0]) in family
+            is_related = class_of(place) in family
             if name in function.attributes and (is_related or heirs & function.names):
                 self._spreading.function(place)
         return True
@@ -90,7 +105,7 @@ class Members:
             else:
                 self._agenda.as_a_guess(partial(self._spreading.lines, holders))
         for place in anywhere:
-            self._spreading.function(place)
+            self._spreading.function_given(place, self._classes.heirs_of(owner))
         self._spreading.functions_where(functions - anywhere, Use("uses", owner))
 
     def _follow_member(self, owner: Place, name: str) -> None:
@@ -103,10 +118,12 @@ class Members:
         for place, function in self._project.functions_mentioning(name):
             if name in function.own_attributes:
                 readers.add(place)
-            elif name in function.attributes and self._may_take(function, name, heirs):
+            elif name in function.attributes and self._classes.may_be_taken_from(
+                heirs, function, name
+            ):
                 readers.add(place)
-                if name in function.quoted:
-                    spreading.names.mentioning(place, function, name)
+                if is_a_mere_word(function, name):
+                    spreading.effects.functions.add(place)
                 else:
                     self._follow_loose_reader(place, function, heirs)
         self._differ_for(owner, set(filter(self._project.function, readers)))
@@ -114,27 +131,18 @@ class Members:
             is_beside_it = Place(path, statement.owner) == owner and name in statement.names
             is_taken = name in statement.attributes - statement.quoted
             if not statement.modules and (
-                is_beside_it or (is_taken and self._may_take(statement, name, heirs))
+                is_beside_it
+                or (is_taken and self._classes.may_be_taken_from(heirs, statement, name))
             ):
                 spreading.statements.changed(path, statement)
 
     def _follow_loose_reader(self, place: Place, function: Function, heirs: set[str]) -> None:
         """It takes the name from something else than its own object, perhaps the class itself."""
-        # What builds an index of classes runs once. A helper that many statements call does not.
-        is_a_helper = len(self._observed.lines_calling(place)) > FEW_CALLERS
+        follow = partial(self._spreading.function_given, place, heirs)
         if heirs & (function.names | function.attributes):
-            self._spreading.function(place)
-        elif is_a_helper:
-            self._spreading.effects.functions.add(place)
+            follow()
         else:
-            self._agenda.as_a_guess(partial(self._spreading.function, place))
-
-    def _may_take(self, code: Function | Statement, name: str, heirs: set[str]) -> bool:
-        """False where the name only stands as in `Other.rules`, after some unrelated class."""
-        pairs = (each.partition(".") for each in code.taken_from_classes)
-        holders = {holder for holder, _, attribute in pairs if attribute == name}
-        are_unrelated = holders.isdisjoint(heirs) and all(map(self._classes.exists, holders))
-        return not (holders and are_unrelated)
+            self._agenda.as_a_guess(follow)
 
     def _follow_unnamed(self, owner: Place) -> None:
         together = self._observed.called_along_with([Use("uses", owner)])
@@ -143,7 +151,7 @@ class Members:
         self._agenda.as_a_guess(partial(self._differ_for, owner, reflecting))
         for place, function in self._functions_naming(owner):
             if function.reflects:
-                self._spreading.function(place)
+                self._spreading.function_given(place, self._classes.heirs_of(owner))
         if self._classes.is_watched(owner):
             self._agenda.once(("whole", owner), partial(self._follow_every_use, owner))
             self.follow_watchers(owner)
@@ -157,7 +165,7 @@ class Members:
         project, spreading = self._project, self._spreading
         spreading.effects.uses.add(Use("uses", owner))
         for place, _ in self._functions_naming(owner):
-            spreading.function(place)
+            spreading.function_given(place, self._classes.heirs_of(owner))
         making = self._observed.lines_using(Use("makes", owner))
         self._agenda.as_a_guess(partial(spreading.lines, making))
         for name in self._classes.heirs_of(owner):

@@ -64,7 +64,7 @@ class Mutations:
             return
         # It is an attribute of something, or is imported within a function.
         self._spreading.names.changed(path, name)
-        self._spreading.names.changed(path, name, member=True)
+        self._spreading.names.member_changed(path, name)
         for holder, statement in self._project.statements_binding(name):
             if not statement.owner:
                 self._rebind(holder, statement, name)

@@ -7,7 +7,8 @@ from collections.abc import Collection
 from functools import partial
 from typing import TYPE_CHECKING
 
-from earned.languages.effects import Observed, Place, Use
+from earned.languages.effects import Place, Use
+from earned.languages.python.reach.classes import class_of
 from earned.languages.python.reach.outline import Function, Outline, Statement
 from earned.languages.python.reach.project import Project, module_name
 
@@ -18,89 +19,132 @@ _TAKE_A_NAME = ("getattr", "hasattr", "vars", "globals", "eval", "attrgetter")
 
 
 class NameUses:
-    def __init__(self, spreading: Spreading, project: Project, observed: Observed) -> None:
+    def __init__(self, spreading: Spreading, project: Project) -> None:
         self._spreading = spreading
+        self._agenda = spreading.agenda
         self._project = project
-        self._observed = observed
 
-    def changed(
-        self, path: str, name: str, *, imported: bool = False, member: bool = False
-    ) -> None:
+    def changed(self, path: str, name: str, *, imported: bool = False) -> None:
         """It may stand for something else, in this file and wherever it is taken from there."""
-        key = ("name", path, name, imported, member)
-        self._spreading.agenda.once(key, partial(self._follow_name, path, name, imported, member))
+        follow = partial(self._follow_name, path, name, imported)
+        self._agenda.once(("name", path, name, imported), follow)
 
-    def mentioning(self, place: Place, function: Function, name: str) -> None:
-        """The function has the name after a dot, or in a string, which is mostly just a word."""
-        if name in function.quoted and function.names.isdisjoint(_TAKE_A_NAME):
-            self._spreading.effects.functions.add(place)
-        else:
-            self._spreading.function(place)
+    def member_changed(self, path: str, name: str, owner: str = "") -> None:
+        """The same for an attribute, of the class `owner` or else of anything."""
+        follow = partial(self._follow_member, path, name, owner)
+        self._agenda.once(("attribute", path, name, owner), follow)
 
-    def _follow_name(self, path: str, name: str, imported: bool, member: bool) -> None:
-        project = self._project
-        self._spreading.effects.names.add(Place(path, name))
-        module = module_name(path)
-        # What a file imports is seldom taken from it, and never without naming the file.
-        # The same goes for what a test file defines.
-        is_private = imported or self._spreading.is_a_unit(path)
-        takers = project.files_mentioning(module) | {path} if is_private else project.outlines
-        if member and is_private:
-            self._follow_member_of_a_test(name, takers)
+    def _takers(self, path: str, *, is_private: bool) -> Collection[str]:
+        """What a file imports, or a file of tests defines, is not taken without naming the file."""
+        if is_private or self._spreading.is_a_unit(path):
+            return self._project.files_mentioning(module_name(path)) | {path}
+        return self._project.outlines
+
+    def _follow_name(self, path: str, name: str, imported: bool) -> None:
+        project, spreading, module = self._project, self._spreading, module_name(path)
+        spreading.effects.names.add(Place(path, name))
+        takers = self._takers(path, is_private=imported)
         for place, function in project.functions_mentioning(name):
-            is_local = place.path == path and not member
-            if (place, name) in self._spreading.mutations.stored and not function.returns_a_value:
-                # What a registry holds now does not change the other things that it was given.
-                self._spreading.effects.functions.add(place)
-            elif is_local and name in function.names:
-                self._spreading.function(place)
-            elif is_local or (name in function.attributes and place.path in takers):
-                self.mentioning(place, function, name)
+            is_local = place.path == path and name in function.names
+            is_taken = name in function.attributes - function.own_attributes
+            if self._is_only_to_be_run(place, function, name, is_used=is_local or is_taken):
+                spreading.effects.functions.add(place)
+            elif is_local or (is_taken and place.path in project.files_mentioning(module) | {path}):
+                spreading.function(place)
+            elif is_taken and place.path in takers:
+                # It may know the module under another name, or mean something else by the word.
+                self._agenda.as_a_guess(partial(spreading.function_given, place, [module]))
         for other, statement in project.statements_mentioning(name):
-            is_local = other == path and (not member or bool(statement.owner))
-            is_taken = name in statement.attributes and other in takers
+            if other in takers and self._takes(other, statement, Place(path, name), imported):
+                spreading.statements.changed(other, statement)
+        self._follow_unnamed_uses(path, module, name)
+
+    def _is_only_to_be_run(
+        self, place: Place, function: Function, name: str, *, is_used: bool
+    ) -> bool:
+        """Whether the function's tests are needed, but nothing is to be followed from it."""
+        # What a registry holds now does not change the other things that it was given.
+        only_adds = (
+            place,
+            name,
+        ) in self._spreading.mutations.stored and not function.returns_a_value
+        return only_adds or (
+            is_used and name not in function.names and is_a_mere_word(function, name)
+        )
+
+    def _takes(self, path: str, statement: Statement, changed: Place, imported: bool) -> bool:
+        """Whether a statement that has the word in it may look up the name that changed."""
+        name, is_local = changed.name, path == changed.path
+        if self._is_idle(path, statement, name):
+            return False
+        if statement.kind == "import":
+            (module,) = statement.modules
+            is_its = not self._project.imports_it_from_elsewhere(path, statement, changed.path)
+            return module.endswith(f":{name}") and is_its and not is_local
+        if name in statement.quoted and not is_local and statement.kind != "def":
             # A string stands for another file's name only along with that file's own.
-            if name in statement.quoted and other != path and not member:
-                is_named = module in statement.attributes and not imported
-                is_taken &= is_named or statement.kind == "def"
-            if statement.kind == "import":
-                is_local, is_taken = False, is_taken and not member and other != path
-                is_taken = is_taken and not project.imports_it_from_elsewhere(
-                    other, statement, path
-                )
-            if (is_local or is_taken) and not self._is_idle(other, statement, name, member):
-                self._spreading.statements.changed(other, statement)
-        if not member:
-            self._follow_unnamed_uses(path, module, name)
+            return module_name(changed.path) in statement.attributes and not imported
+        return is_local or name in statement.attributes
 
-    def _follow_member_of_a_test(self, name: str, takers: Collection[str]) -> None:
-        """Other code meets a class from a file of tests only when those tests hand it over."""
-        mentioning = self._project.functions_mentioning(name)
-        users = {place for place, function in mentioning if name in function.attributes}
-        for path in takers:
-            if self._spreading.is_a_unit(path):
-                self._spreading.functions_where(users, Use("is in", Place(path, module_name(path))))
+    def _follow_member(self, path: str, name: str, owner: str) -> None:
+        project, spreading, classes = self._project, self._spreading, self._project.classes
+        spreading.effects.names.add(Place(path, name))
+        takers = self._takers(path, is_private=False)
+        heirs = classes.heirs_of(Place(path, owner)) if owner else set()
+        users = self._functions_taking(name, Place(path, owner))
+        # Other code meets a class from a file of tests only when those tests hand it over.
+        if all(map(spreading.is_a_unit, takers)):
+            for unit in takers:
+                spreading.functions_where(set(users), Use("is in", Place(unit, module_name(unit))))
+            users = {place: each for place, each in users.items() if place.path in takers}
+        for place, function in users.items():
+            if self._is_only_to_be_run(place, function, name, is_used=True):
+                spreading.effects.functions.add(place)
+            elif owner:
+                spreading.function_given(place, heirs)
             else:
-                for place in users:
-                    self._spreading.function(place)
+                spreading.function(place)
+        for other, statement in project.statements_mentioning(name):
+            is_beside_it = other == path and statement.owner and owner in ("", statement.owner)
+            is_taken = name in statement.attributes and other in takers and not statement.modules
+            is_taken = is_taken and (not owner or classes.may_be_taken_from(heirs, statement, name))
+            is_a_word = name in statement.quoted - statement.names and not statement.binds
+            if (is_beside_it or is_taken) and not (
+                is_a_word or self._is_idle(other, statement, name)
+            ):
+                spreading.statements.changed(other, statement)
 
-    def _is_idle(self, path: str, statement: Statement, name: str, member: bool) -> bool:
+    def _functions_taking(self, name: str, owner: Place) -> dict[Place, Function]:
+        """All that have the attribute, but those that plainly take it from an unrelated class."""
+        classes = self._project.classes
+        found = dict(
+            each for each in self._project.functions_mentioning(name) if name in each[1].attributes
+        )
+        if not owner.name:
+            return found
+        heirs, relatives = classes.heirs_of(owner), classes.relatives_of(owner)
+        for place, function in list(found.items()):
+            its_class = class_of(place)
+            is_its_own = (
+                name in function.own_attributes and its_class.name and its_class not in relatives
+            )
+            if is_its_own or not classes.may_be_taken_from(heirs, function, name):
+                del found[place]
+        return found
+
+    def _is_idle(self, path: str, statement: Statement, name: str) -> bool:
         """Whether the statement has the word in a place where nothing looks it up."""
         if name in statement.annotated:
             owner = "" if statement.kind == "def" else statement.owner
             return not self._project.classes.may_act_on_annotations(path, owner)
-        is_only_quoted = name in statement.quoted and name not in statement.names
-        is_about_slots = "__slots__" in statement.binds
-        return is_only_quoted and (is_about_slots or (member and not statement.binds))
+        return name in statement.quoted - statement.names and "__slots__" in statement.binds
 
     def _follow_unnamed_uses(self, path: str, module: str, name: str) -> None:
         for other, statement in self._project.statements_mentioning(module):
             if "*" in statement.binds:
                 self.changed(other, name, imported=True)
         reflection = partial(self._follow_reflection, path, module)
-        self._spreading.agenda.guess(
-            partial(self._spreading.agenda.once, ("reflection", path), reflection)
-        )
+        self._agenda.guess(partial(self._agenda.once, ("reflection", path), reflection))
 
     def _follow_reflection(self, path: str, module: str) -> None:
         """Functions that look through the module, and so may meet any of its names."""
@@ -136,3 +180,8 @@ class NameUses:
 def _sees_its_own_module(code: Function | Statement) -> bool:
     through_sys = "modules" in code.attributes and "__name__" in code.names
     return through_sys or not code.names.isdisjoint(("globals", "eval"))
+
+
+def is_a_mere_word(function: Function, name: str) -> bool:
+    """Whether it has the name only in a string, and no way of looking a string up."""
+    return name in function.quoted and function.names.isdisjoint(_TAKE_A_NAME)

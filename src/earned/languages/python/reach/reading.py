@@ -16,6 +16,7 @@ from earned.languages.python.reach.inert import (
     is_patch,
     last_name,
     may_cache,
+    outside_lambdas,
     run_on_import,
 )
 from earned.languages.python.reach.mentions import (
@@ -140,11 +141,12 @@ class _Reader:
         statement.handled = handled_in(nodes)
         statement.modules = frozenset(modules_imported(nodes))
         statement.level = getattr(node, "level", 0)
-        statement.inert = is_inert(nodes)
-        statement.has_a_call = any(isinstance(each, ast.Call) for each in nodes)
-        statement.calls = frozenset(active_calls(nodes))
+        run = outside_lambdas(nodes)
+        statement.inert = is_inert(run)
+        statement.has_a_call = any(isinstance(each, ast.Call) for each in run)
+        statement.calls = frozenset(active_calls(run))
         statement.patches = any(map(is_patch, nodes))
-        statement.touches = frozenset(touched_by(nodes))
+        statement.touches = frozenset(touched_by(run))
         statement.given = frozenset(given_by(nodes))
         statement.alias_of = frozenset(aliased_by(nodes))
         statement.has_a_decorator = bool(getattr(node, "decorator_list", None))

@@ -1,12 +1,12 @@
 """Following a change from function to function. Its parts each take one kind of step."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import partial
 from posixpath import basename
 
 from earned.languages.effects import Effects, Everything, Line, Observed, Place, Use
 from earned.languages.python.reach.agenda import Agenda
-from earned.languages.python.reach.caches import Caches
+from earned.languages.python.reach.caches import FEW_CALLERS, Caches
 from earned.languages.python.reach.members import Members
 from earned.languages.python.reach.mutations import Mutations
 from earned.languages.python.reach.names import NameUses
@@ -28,7 +28,7 @@ class Spreading:
         self.mutations = Mutations(self, project)
         self.caches = Caches(self, project, observed)
         self.members = Members(self, project, observed)
-        self.names = NameUses(self, project, observed)
+        self.names = NameUses(self, project)
         self.statements = Statements(self, project, observed)
 
     def finish(self) -> Effects:
@@ -52,11 +52,33 @@ class Spreading:
         self.effects.functions.add(place)
         calling = self._observed.lines_calling(place)
         self.lines(line for line in calling if not self._only_asked_for_a_path(place, line))
-        # A search goes through the whole record, so one serves all that are queued by now.
         if not self.agenda.stage.is_a_guess:
-            if not self._unsearched:
-                self.agenda.once(object(), self._search_for_caches)
-            self._unsearched.add(place)
+            self._search_later(place)
+
+    def function_given(self, place: Place, heirs: Collection[str]) -> None:
+        """It may behave differently if it is given one of these classes, or an object of one.
+
+        What builds an index of classes runs once. A metaclass or a helper runs for many statements,
+        most of which have nothing to do with these classes.
+        """
+        calling = self._observed.lines_calling(place)
+        if len(calling) <= FEW_CALLERS:
+            self.function(place)
+            return
+        self.effects.functions.add(place)
+        self.lines(line for line in calling if self._names_any(line, heirs))
+        if not self.agenda.stage.is_a_guess:
+            self._search_later(place)
+
+    def _names_any(self, line: Line, names: Collection[str]) -> bool:
+        words = (s.binds | s.names | s.attributes for s in self._project.statements_at(line))
+        return any(not each.isdisjoint(names) for each in words)
+
+    def _search_later(self, place: Place) -> None:
+        """A search goes through the whole record, so one serves all that are queued by now."""
+        if not self._unsearched:
+            self.agenda.once(object(), self._search_for_caches)
+        self._unsearched.add(place)
 
     def _search_for_caches(self) -> None:
         functions, self._unsearched = self._unsearched, set()

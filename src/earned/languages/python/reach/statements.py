@@ -50,7 +50,7 @@ class Statements:
         where = f"{path}:{statement.first_line}"
         runs_otherwise = self._spreading.may_run_otherwise(path)
         if runs_otherwise:
-            if "*" in statement.binds:
+            if "*" in statement.binds and (statement.kind == "import" or edited):
                 raise Everything(f"the change reaches {where}, which runs on import")
             self._spreading.effects.reloaded.add(path)
             self._follow_what_runners_find(path, statement, edited)
@@ -145,7 +145,7 @@ class Statements:
         is_a_field = is_typed and classes.may_act_on_annotations(*owner)
         if edited and self._is_abstract(statement, name):
             # The classes that extend it may now have objects, or no longer can.
-            self._spreading.names.changed(path, "__subclasses__", member=True)
+            self._spreading.names.member_changed(path, "__subclasses__")
             self._spreading.whole_class(*owner)
         if (
             not is_test
@@ -175,7 +175,7 @@ class Statements:
             self._spreading.members.follow_watchers(Place(path, owner.name.partition(".")[0]))
         # Far from the edit, it is enough that whoever gets at a member got at its class first.
         if not is_special(name) and (path in self._spreading.edited_files or not is_whole):
-            self._spreading.names.changed(path, name, member=True)
+            self._spreading.names.member_changed(path, name, owner.name)
 
     def _is_abstract(self, statement: Statement, name: str) -> bool:
         namesakes = (each for _, each in self._project.statements_binding(name))
