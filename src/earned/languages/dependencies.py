@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from functools import cache
 from posixpath import dirname, join, normpath
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -66,15 +67,17 @@ def _declared(toolchain: Toolchain | None, path: str, content: bytes) -> object:
     return declared or None
 
 
+@cache
+def _that_may_include(path: str) -> Toolchain | None:
+    """The toolchain, if this is one of its files that may name others. Trees share most paths."""
+    including = (each for each in toolchains() if each.includes_files)
+    found = next((each for each in including if each.declares_dependencies(path)), None)
+    return None if found and vendored_folder(path) else found
+
+
 def _included_files(tree: Tree) -> dict[str, Toolchain]:
     """The files that declaring files name, and those that they name in turn."""
-    pending = {
-        path: toolchain
-        for toolchain in toolchains()
-        if toolchain.includes_files
-        for path in filter(toolchain.declares_dependencies, tree.paths)
-        if not vendored_folder(path)
-    }
+    pending = {path: toolchain for path in tree.paths if (toolchain := _that_may_include(path))}
     included: dict[str, Toolchain] = {}
     while pending:
         named = {}

@@ -185,9 +185,12 @@ class RecordedRun:
         marks = self.record.marks
         return frozenset(mark.partition(" ")[2] for mark in marks if mark.startswith("loads "))
 
+    @cached_property
+    def files_read(self) -> set[str]:
+        return {mark.partition(" ")[2] for mark in self.record.marks if mark.startswith("reads ")}
+
     def read_outside_the_tree(self) -> set[str]:
-        read = {mark.partition(" ")[2] for mark in self.record.marks if mark.startswith("reads ")}
-        return read - self.tree.paths
+        return self.files_read - self.tree.paths
 
     def sources(self) -> Mapping[str, bytes]:
         return self.tree.read_many(self.loaded)

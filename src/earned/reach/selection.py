@@ -7,12 +7,13 @@ from earned.config.paths import (
     is_code,
 )
 from earned.git.trees import FileChange, Tree
-from earned.languages import MANIFESTS, language_of
+from earned.languages import MANIFESTS
 from earned.languages.effects import Edit, Effects, Everything, Line, Place, Use
 from earned.model.reading import TestResult
 from earned.model.text import decode
 from earned.reach.affected import MOST_CHANGED_FILES, Affected
 from earned.reach.analyses import Analyses
+from earned.reach.data_users import owners_through_data
 from earned.reach.folders import Folders, marks_taking
 from earned.reach.modules import ModuleSelector
 from earned.reach.plain_files import PlainFiles, is_cosmetic, is_only_for_people
@@ -170,24 +171,13 @@ class _Selector:
         for unit in effects.whole_units:
             self._select_unit(unit)
         self._select_by_name(effects)
-        self._select_pointing_data(effects.dotted)
+        self._owners |= owners_through_data(recorded, effects)
         self._select_neighbours(recorded.owners_of(map(calls, effects.leaking)))
 
     def _select_where(self, use: Use, functions: set[Place]) -> None:
         """The tests that enter one of the functions, and also have the use."""
         if entering := self._recorded.owners_of(map(calls, functions)):
             self._owners |= entering & tests_with(self._recorded, use)
-
-    def _select_pointing_data(self, definitions: set[tuple[str, str]]) -> None:
-        """Settings may name a class or a function, as in `shop.jobs:nightly`."""
-        recorded = self._recorded
-        texts = [f"{module}{sign}{name}" for module, name in definitions for sign in ".:"]
-        for path in recorded.tree.grep(*texts):
-            is_data = not is_code(path) and not is_only_for_people(path)
-            owners = recorded.owners_of([f"reads {path}"]) if is_data else set()
-            if any(map(line_of, owners)):
-                raise Everything(f"{path} names what changed, and is read on import")
-            self._owners |= owners - {SESSION}
 
     def _select_neighbours(self, owners: set[str]) -> None:
         """The tests that share a file, or one of the project's wider fixtures, with these."""
@@ -202,7 +192,7 @@ class _Selector:
                 self._marks.add(mark)
 
     def _select_by_name(self, effects: Effects) -> None:
-        """Tests whose own names changed, and examples and templates that use a changed name."""
+        """Tests whose own names changed, and examples that use a changed name."""
         recorded = self._recorded
         names = {place.name for place in effects.names}
         examples = {test.unit for test in recorded.tests if test.doctest}
@@ -218,9 +208,6 @@ class _Selector:
             )
             if is_rebound or (test.doctest and test.unit in changed_examples):
                 self._tests.add(test.id)
-        data = [path for path in recorded.tree.grep(*effects.values) if not language_of(path)]
-        readers = recorded.owners_of(f"reads {path}" for path in data)
-        self._owners.update(owner for owner in readers if owner.startswith("test "))
 
     def _unwatched_tests(self) -> list[TestResult]:
         """Those that may have used anything: not traced, or with a child that was not."""

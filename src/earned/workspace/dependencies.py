@@ -92,7 +92,11 @@ class Dependencies:
         lines = [self._request.commands, *(line for _, line in self._clues(tree))]
         if not any(LISTS_TRACKED_FILES in line for line in lines):
             return ()
-        return tuple(sorted(tree.paths.intersection(untracked_files(self._repository.git))))
+        return tuple(sorted(tree.paths.intersection(self._untracked)))
+
+    @cached_property
+    def _untracked(self) -> frozenset[str]:
+        return frozenset(untracked_files(self._repository.git))
 
     @cached_property
     def _empty_folders(self) -> list[BorrowedPath]:
