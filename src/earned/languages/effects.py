@@ -137,6 +137,8 @@ class Effects:
     """Files whose documentation tests may differ."""
     reloaded: set[str] = field(default_factory=set)
     """Files that do something else as they are loaded, and so may no longer load."""
+    other_imports: bool = False
+    """Whether an import changed, so that the order in which files are loaded may matter."""
 
 
 class Analysis(Protocol):

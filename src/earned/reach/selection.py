@@ -1,5 +1,6 @@
 """From a recorded tree and its difference to another, the tests that may now end differently."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from posixpath import basename
 
@@ -162,17 +163,34 @@ class _Selector:
             self._select_where(use, places)
         if any(map(line_of, recorded.owners_of(unwatched))):
             raise Everything("the change reaches a file whose functions could not be watched")
-        # Whoever loaded a file first, or in a child process, shows whether it still loads.
-        loaders = recorded.owners_of(f"loads {path}" for path in effects.reloaded)
-        self._owners.update(owner for owner in loaders if owner.startswith("test "))
-        self._units.update(owner[5:] for owner in loaders if owner.startswith("unit "))
-        self._reloaded |= effects.reloaded
+        self._select_loaders(effects)
         self._units |= effects.growing_units | effects.changed_examples
         for unit in effects.whole_units:
             self._select_unit(unit)
         self._select_by_name(effects)
         self._owners |= owners_through_data(recorded, effects)
         self._select_neighbours(recorded.owners_of(map(calls, effects.leaking)))
+
+    def _select_loaders(self, effects: Effects) -> None:
+        """Whoever loaded a file first, or in a child process, shows whether it still loads."""
+        recorded = self._recorded
+        self._reloaded |= effects.reloaded
+        loaders = recorded.owners_of(f"loads {path}" for path in effects.reloaded)
+        self._owners.update(owner for owner in loaders if owner.startswith("test "))
+        # Collecting a file can take long, and a test that uses the code loads it as well.
+        loaded_anyway = set() if effects.other_imports else self._files_used(effects)
+        loaders = recorded.owners_of(f"loads {path}" for path in effects.reloaded - loaded_anyway)
+        self._units.update(owner[5:] for owner in loaders if owner.startswith("unit "))
+
+    def _files_used(self, effects: Effects) -> set[str]:
+        """The reloaded files whose functions or classes the chosen tests use."""
+        marks: dict[str, list[str]] = defaultdict(list)
+        for function in effects.functions:
+            marks[function.path].append(calls(function))
+        for use in effects.uses:
+            marks[use.place.path] += self._recorded.marks_for(use)
+        owners = {path: self._recorded.owners_of(marks[path]) for path in effects.reloaded}
+        return {path for path in owners if any(each.startswith("test ") for each in owners[path])}
 
     def _select_where(self, use: Use, functions: set[Place]) -> None:
         """The tests that enter one of the functions, and also have the use."""

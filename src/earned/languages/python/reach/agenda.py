@@ -1,6 +1,5 @@
 """The order in which a change is followed: imports before tests, and facts before guesses."""
 
-import time
 from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
@@ -49,11 +48,11 @@ class Agenda:
         """Queue a step that is always taken, but from which nothing more is guessed."""
         self._waiting[self.stage._replace(is_a_guess=True)].append(step)
 
-    def work_through(self) -> None:
-        deadline = time.thread_time() + _MOST_SECONDS
+    def work_through(self, clock: Callable[[], float]) -> None:
+        deadline = clock() + _MOST_SECONDS
         for stage, steps in self._waiting.items():
             self.stage = stage
             while steps:
-                if time.thread_time() > deadline:
+                if clock() > deadline:
                     raise Everything("the change spreads too widely to be followed")
                 steps.popleft()()

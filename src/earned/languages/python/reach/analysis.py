@@ -10,6 +10,7 @@ import msgspec
 
 from earned.languages.effects import Edit, Effects, Everything, Line, Observed, Place
 from earned.languages.python.reach.comparison import Comparison
+from earned.languages.python.reach.index import Index
 from earned.languages.python.reach.outline import Outline, Statement
 from earned.languages.python.reach.project import Project
 from earned.languages.python.reach.reading import outline_of
@@ -17,7 +18,12 @@ from earned.languages.python.reach.spreading import Spreading
 
 _OTHER_TOOLS = "black codespell earned isort mypy pylint pyright ruff towncrier ty".split()
 _SPARE_OUTLINES = 20
+_DECODER = msgspec.msgpack.Decoder(Outline)
 _CAN_BLIND_THE_RECORD = (b"set_local_events", b"free_tool_id", b"_earned_trace")
+
+
+def _key_of(source: bytes) -> bytes:
+    return hashlib.blake2b(source, digest_size=16).digest()
 
 
 def _test_settings(pyproject: bytes) -> object:
@@ -28,15 +34,20 @@ def _test_settings(pyproject: bytes) -> object:
 
 class PythonAnalysis:
     def __init__(self, memory: bytes) -> None:
-        self._known: dict[bytes, Outline] = {}
+        self._known: dict[bytes, msgspec.Raw] = {}
         with suppress(msgspec.DecodeError):
-            self._known = msgspec.msgpack.decode(memory, type=dict[bytes, Outline])
+            self._known = msgspec.msgpack.decode(memory, type=dict[bytes, msgspec.Raw])
         self._used: dict[bytes, Outline] = {}
+        self._current: set[bytes] = set()
 
     def _outline(self, source: bytes | None, like: Outline | None = None) -> Outline:
-        key = hashlib.blake2b(source or b"", digest_size=16).digest()
+        key = _key_of(source or b"")
+        if key not in self._used and key in self._known:
+            with suppress(msgspec.DecodeError):
+                self._used[key] = _DECODER.decode(self._known[key])
         if key not in self._used:
-            self._used[key] = self._known.get(key) or outline_of(source or b"", like)
+            self._known.pop(key, None)
+            self._used[key] = outline_of(source or b"", like)
         return self._used[key]
 
     def _outlines(self, edit: Edit) -> tuple[Outline, Outline]:
@@ -44,14 +55,16 @@ class PythonAnalysis:
         return old, self._outline(edit.new, like=old)
 
     def remembered(self) -> bytes | None:
-        if self._used.keys() <= self._known.keys():
+        if not (new := self._used.keys() - self._known.keys()):
             return None
-        # A later audit may go back to a version of a file that this one did not need.
-        unused = [entry for entry in self._known.items() if entry[0] not in self._used]
         with suppress(UnicodeEncodeError):
-            memory = msgspec.msgpack.encode(self._used | dict(unused[:_SPARE_OUTLINES]))
-            self._known |= self._used
-            return memory
+            encoded = {key: msgspec.Raw(msgspec.msgpack.encode(self._used[key])) for key in new}
+            self._known = encoded | self._known
+            # A later audit may go back to a version of a file that this one did not need.
+            old = [key for key in self._known if key not in self._current and key not in self._used]
+            for key in old[_SPARE_OUTLINES:] if self._current else ():
+                del self._known[key]
+            return msgspec.msgpack.encode(self._known)
         return None
 
     def follows(self, path: str) -> bool:
@@ -71,7 +84,8 @@ class PythonAnalysis:
         for path, source in sources.items():
             if any(word in source for word in _CAN_BLIND_THE_RECORD):
                 raise Everything(f"{path} names a tracing API, which could blind the record")
-        outlines = {path: self._outline(source) for path, source in sources.items()}
+        self._current.update(map(_key_of, sources.values()))
+        outlines = Index(sources, self._outline)
         project = Project(outlines, {edit.path: self._outlines(edit)[1] for edit in edits})
         spreading = Spreading(project, observed, {edit.path for edit in edits})
         comparison = Comparison(edits, project, observed, spreading)

@@ -1,12 +1,13 @@
-"""The outlines of all the files that the tests loaded, and who mentions each name."""
+"""Questions about the project's code as a whole: what a name stands for, and who calls what."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from posixpath import basename, dirname
 
-from earned.languages.effects import Everything, Line, Place, module_names
-from earned.languages.python.reach.classes import Classes, short_name
+from earned.languages.effects import Line, Place, module_names
+from earned.languages.python.reach.classes import Classes, class_of, short_name
+from earned.languages.python.reach.index import Index
 from earned.languages.python.reach.outline import Function, Outline, Statement
 from earned.languages.python.reach.shared_state import PROCESS
 
@@ -25,30 +26,22 @@ def is_special(name: str) -> bool:
 
 
 class Project:
-    def __init__(self, outlines: Mapping[str, Outline], edited: Mapping[str, Outline]) -> None:
+    def __init__(self, outlines: Index, edited: Mapping[str, Outline]) -> None:
         """`edited` are the new versions of files, whose functions may use names that are new."""
         self._edited = edited
         self.outlines = outlines
         self.classes = Classes(self)
         self._callers: dict[Place, set[Place]] = {}
         self._files: dict[str, set[str]] = {}
-        for path, outline in outlines.items():
-            if not outline.parsed:
-                raise Everything(f"{path} could not be parsed")
+        self._top_level: dict[str, dict[str, list[Statement]]] = {}
+        self.functions_named = outlines.functions_named
+        self.functions_mentioning = outlines.functions_mentioning
+        self.statements_mentioning = outlines.statements_mentioning
+        self.statements_binding = outlines.statements_binding
 
     def function(self, place: Place) -> Function | None:
         outline = self.outlines.get(place.path)
         return outline.functions.get(place.name) if outline else None
-
-    def functions(self) -> Iterator[tuple[Place, Function]]:
-        for path, outline in self.outlines.items():
-            for name, function in outline.functions.items():
-                yield Place(path, name), function
-
-    def statements(self) -> Iterator[tuple[str, Statement]]:
-        for path, outline in self.outlines.items():
-            for statement in outline.statements:
-                yield path, statement
 
     def methods_of(self, path: str, owner: str) -> Iterator[tuple[Place, Function]]:
         for name, function in self.outlines.get(path, Outline()).functions.items():
@@ -62,54 +55,17 @@ class Project:
         ]
 
     @cached_property
-    def _functions_by_mention(self) -> dict[str, list[tuple[Place, Function]]]:
-        index = defaultdict(list)
-        for entry in self.functions():
-            for name in entry[1].names | entry[1].attributes:
-                index[name].append(entry)
-        return index
-
-    @cached_property
-    def _statements_by_mention(self) -> dict[str, list[tuple[str, Statement]]]:
-        index = defaultdict(list)
-        for entry in self.statements():
-            for name in entry[1].names | entry[1].attributes:
-                index[name].append(entry)
-        return index
-
-    @cached_property
-    def _functions_by_name(self) -> dict[str, list[Place]]:
-        index = defaultdict(list)
-        for place, _ in self.functions():
-            index[place.name.rpartition(".")[2]].append(place)
-        return index
-
-    @cached_property
-    def _statements_by_binding(self) -> dict[str, list[tuple[str, Statement]]]:
-        index = defaultdict(list)
-        for entry in self.statements():
-            for name in entry[1].binds:
-                index[name].append(entry)
-        return index
-
-    @cached_property
     def modules(self) -> set[str]:
         return {module_name(path) for path in self.outlines}
 
-    def statements_binding(self, name: str) -> list[tuple[str, Statement]]:
-        return self._statements_by_binding.get(name, [])
-
     def top_level_binding(self, path: str, name: str) -> list[Statement]:
-        return self._top_level.get((path, name), [])
-
-    @cached_property
-    def _top_level(self) -> dict[tuple[str, str], list[Statement]]:
-        index = defaultdict(list)
-        newer = ((path, each) for path, new in self._edited.items() for each in new.statements)
-        for path, statement in (*self.statements(), *newer):
-            for name in () if statement.owner else statement.binds:
-                index[path, name].append(statement)
-        return index
+        if path not in self._top_level:
+            self._top_level[path] = defaultdict(list)
+            for outline in filter(None, (self.outlines.get(path), self._edited.get(path))):
+                for statement in outline.statements:
+                    for bound in () if statement.owner else statement.binds:
+                        self._top_level[path][bound].append(statement)
+        return self._top_level[path].get(name, [])
 
     def binding_seen_by(self, path: str, statement: Statement, name: str) -> list[Statement]:
         """What a name means to a statement: a member of its class, or else a name of its file."""
@@ -205,15 +161,6 @@ class Project:
         """A package needs no `__init__.py`."""
         return {folder for path in self.outlines for folder in path.split("/")[:-1]}
 
-    def functions_mentioning(self, name: str) -> list[tuple[Place, Function]]:
-        return self._functions_by_mention.get(name, [])
-
-    def statements_mentioning(self, name: str) -> list[tuple[str, Statement]]:
-        return self._statements_by_mention.get(name, [])
-
-    def functions_named(self, name: str) -> list[Place]:
-        return self._functions_by_name.get(name, [])
-
     def functions_beneath(self, names: Iterable[str]) -> Iterator[tuple[Place, Function]]:
         """The functions of these names, and all that those call by a plain name.
 
@@ -241,13 +188,18 @@ class Project:
                 index[name.rpartition(".")[2]].append((Place(path, name), function))
         return index
 
-    def constructors_named(self, names: Iterable[str]) -> Iterator[tuple[Place, Function]]:
+    def constructors_named(self, names: Collection[str]) -> Iterator[tuple[Place, Function]]:
         """Those of the classes of these names, and of their ancestors."""
-        owners = {*names, *map(short_name, self.classes.ancestors_named(names))}
+        owners = self.classes.ancestors_named(names)
+        for place in (
+            Place(path, f"{owner}.{each}") for path, owner in owners for each in CONSTRUCTORS
+        ):
+            if function := self.function(place):
+                yield place, function
+        last_names = {*names, *map(short_name, owners)}
         for method in CONSTRUCTORS:
-            for place, function in self._versions_named(method):
-                if place.name.split(".")[-2:-1] in ([each] for each in owners):
-                    yield place, function
+            newer = self._new_versions.get(method, ())
+            yield from (each for each in newer if short_name(class_of(each[0])) in last_names)
 
     def is_a_plain_function(self, name: str) -> bool:
         return any(place.name == name for place, _ in self._versions_named(name))

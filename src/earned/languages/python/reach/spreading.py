@@ -1,5 +1,6 @@
 """Following a change from function to function. Its parts each take one kind of step."""
 
+import time
 from collections.abc import Collection, Iterable
 from functools import partial
 from posixpath import basename
@@ -32,7 +33,9 @@ class Spreading:
         self.statements = Statements(self, project, observed)
 
     def finish(self) -> Effects:
-        self.agenda.work_through()
+        # Outlines are kept, so the time for making them is not held against this change.
+        outlines = self._project.outlines
+        self.agenda.work_through(lambda: time.thread_time() - outlines.seconds_reading)
         return self.effects
 
     def is_a_unit(self, path: str) -> bool:

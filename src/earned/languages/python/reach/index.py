@@ -1,0 +1,106 @@
+"""The outlines of the files that the tests loaded, and who mentions each name.
+
+Most changes concern a few files, so a file is outlined only once its text has a wanted name.
+"""
+
+import re
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+
+from earned.languages.effects import Everything, Place
+from earned.languages.python.reach.outline import Function, Outline, Statement
+
+# After this many, reading all that is left costs less than searching it again and again.
+_MOST_SEARCHES = 150
+_DEFINITION = re.compile(rb"def[ \t]+(\w+)")
+
+
+class Index(Mapping[str, Outline]):
+    def __init__(
+        self, sources: Mapping[str, bytes], outline_of: Callable[[bytes], Outline]
+    ) -> None:
+        self.seconds_reading = 0.0
+        self._sources = sources
+        self._outline_of = outline_of
+        self._outlines: dict[str, Outline] = {}
+        self._searched: set[str] = set()
+        self._functions_by_mention: dict[str, list[tuple[Place, Function]]] = defaultdict(list)
+        self._functions_by_name: dict[str, list[Place]] = defaultdict(list)
+        self._statements_by_mention: dict[str, list[tuple[str, Statement]]] = defaultdict(list)
+        self._statements_by_binding: dict[str, list[tuple[str, Statement]]] = defaultdict(list)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._sources)
+
+    def __len__(self) -> int:
+        return len(self._sources)
+
+    def __contains__(self, path: object) -> bool:
+        return path in self._sources
+
+    def __getitem__(self, path: str) -> Outline:
+        if path not in self._outlines:
+            started = time.thread_time()
+            self._add(path, self._outline_of(self._sources[path]))
+            self.seconds_reading += time.thread_time() - started
+        return self._outlines[path]
+
+    def functions_mentioning(self, name: str) -> list[tuple[Place, Function]]:
+        self._read_files_with(name)
+        return self._functions_by_mention[name]
+
+    def statements_mentioning(self, name: str) -> list[tuple[str, Statement]]:
+        self._read_files_with(name)
+        return self._statements_by_mention[name]
+
+    def statements_binding(self, name: str) -> list[tuple[str, Statement]]:
+        self._read_files_with(name)
+        return self._statements_by_binding[name]
+
+    def functions_named(self, name: str) -> list[Place]:
+        if not name.isascii():
+            self._read_files_with(name)
+        for path in self._files_defining.pop(name.encode(errors="replace"), ()):
+            self.get(path)
+        return self._functions_by_name[name]
+
+    @cached_property
+    def _files_defining(self) -> dict[bytes, set[str]]:
+        files = defaultdict(set)
+        for path, source in self._sources.items():
+            for name in _DEFINITION.findall(source):
+                files[name].add(path)
+        return files
+
+    def _read_files_with(self, name: str) -> None:
+        if name in self._searched or len(self._outlines) == len(self._sources):
+            return
+        self._searched.add(name)
+        # Other letters may be written in any encoding.
+        is_searched_for = name.isascii() and len(self._searched) <= _MOST_SEARCHES
+        word = name.encode() if is_searched_for else b""
+        for path, source in self._sources.items():
+            if path not in self._outlines and _has_word(source, word):
+                self.get(path)
+
+    def _add(self, path: str, outline: Outline) -> None:
+        if not outline.parsed:
+            raise Everything(f"{path} could not be parsed")
+        self._outlines[path] = outline
+        for name, function in outline.functions.items():
+            entry = Place(path, name), function
+            self._functions_by_name[name.rpartition(".")[2]].append(entry[0])
+            for mention in function.names | function.attributes:
+                self._functions_by_mention[mention].append(entry)
+        for statement in outline.statements:
+            for mention in statement.names | statement.attributes:
+                self._statements_by_mention[mention].append((path, statement))
+            for name in statement.binds:
+                self._statements_by_binding[name].append((path, statement))
+
+
+def _has_word(source: bytes, word: bytes) -> bool:
+    """Only its end is checked, since in a string a word may follow an escape such as `\\n`."""
+    return not word or (word in source and re.search(re.escape(word) + rb"\b", source) is not None)
