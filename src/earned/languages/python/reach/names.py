@@ -46,12 +46,14 @@ class NameUses:
         takers = self._takers(path, is_private=imported)
         for place, function in project.functions_mentioning(name):
             is_local = place.path == path and name in function.names
-            is_taken = name in function.attributes - function.own_attributes
+            is_taken = (
+                name in function.attributes - function.own_attributes and place.path in takers
+            )
             if self._is_only_to_be_run(place, function, name, is_used=is_local or is_taken):
                 spreading.effects.functions.add(place)
             elif is_local or (is_taken and place.path in project.files_mentioning(module) | {path}):
                 spreading.function(place)
-            elif is_taken and place.path in takers:
+            elif is_taken:
                 # It may know the module under another name, or mean something else by the word.
                 self._agenda.as_a_guess(partial(spreading.function_given, place, [module]))
         for other, statement in project.statements_mentioning(name):
