@@ -51,8 +51,13 @@ def with_faults(tree, some):
     files = {}
     for path, number, line in some:
         files.setdefault(path, tree.text(path).split("\n"))[number] = line
-    write = tree.store.write_file
-    return tree.edited({path: write("\n".join(lines).encode()) for path, lines in files.items()})
+    write, entries = tree.store.write_file, tree.entries(files)
+    return tree.edited(
+        {
+            path: write("\n".join(lines).encode(), entries[path].mode)
+            for path, lines in files.items()
+        }
+    )
 
 
 def red(reading):
@@ -119,6 +124,12 @@ def main():
                 continue
             broken = (red(after) - red(before)) & {test.id for test in before.tests}
             missed = sorted(broken - selected)
+            if missed and len(batch) > 1:
+                waiting[:0] = [([fault], alone[fault]) for fault in batch]
+                continue
+            if missed:
+                # A quick run goes on to the other tests if it finds that a module no longer loads.
+                missed = sorted(broken - red(measurer.read_reachable(tree, metric, cell="quick")))
             ending = "" if after.complete and not after.unbuilt else " (not every test ran)"
             print(
                 f"{len(batch)} faults, {len(selected)} selected, {len(broken)} red, "

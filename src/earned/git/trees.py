@@ -280,7 +280,14 @@ class Tree:
 
     def edited(self, edits: Mapping[str, Entry | None]) -> "Tree":
         """A new tree with these paths replaced, added, or removed where the entry is None."""
-        return Tree(self.store, self.store.write_edits(self.oid, edits)) if edits else self
+        if not edits:
+            return self
+        tree = Tree(self.store, self.store.write_edits(self.oid, edits))
+        if "paths" in vars(self) and all(
+            entry and path in self.paths for path, entry in edits.items()
+        ):
+            tree.paths = self.paths
+        return tree
 
     def changes_to(self, other: "Tree") -> list[FileChange]:
         if other == self:
