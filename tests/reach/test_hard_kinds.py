@@ -446,6 +446,11 @@ KINDS = {
         "import json, record\ndef test_it(): assert json.dumps(record.Record()) != '{}'",
         {"record.py": ("= 1", "= 1\n    def items(self): return []")},
     ),
+    "method_that_only_a_library_asks_for": Kind(
+        {"sink.py": "class Sink:\n    def __init__(self): pass\n    def write(self, text): pass"},
+        "import logging, sink\ndef test_it(): logging.shutdown([lambda: logging.StreamHandler(sink.Sink())])",
+        {"sink.py": ("text): pass", "text): pass\n    def flush(self): raise LookupError")},
+    ),
     "heir_becomes_abstract": Kind(
         {
             "stores.py": "import abc\nclass Store(abc.ABC):\n    def __init__(self): pass\nclass Disk(Store): pass\nBEST = [Disk]"

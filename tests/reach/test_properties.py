@@ -77,5 +77,7 @@ def test_every_changed_value_is_reached(rows, choice):
     for own in range(len(rows)):
         place = Place("m.py", f"n{own}")
         entered = {place, *functions_behind(rows, own)} if rows[own][0] else set()
-        is_reached = place in effects.names or bool(entered & effects.functions)
+        is_reached = place in effects.names or bool(
+            entered & (effects.functions | effects.suspects)
+        )
         assert is_reached is (before[place.name] != after[place.name])

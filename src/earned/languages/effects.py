@@ -118,6 +118,8 @@ class Observed(Protocol):
 class Effects:
     functions: set[Place] = field(default_factory=set)
     """Those that may now behave differently."""
+    suspects: set[Place] = field(default_factory=set)
+    """Those of which that is only a guess. Their tests are run, but never all for their sake."""
     functions_where: dict[Use, set[Place]] = field(default_factory=dict)
     """Those that may only do so in a test with that use."""
     uses: set[Use] = field(default_factory=set)

@@ -159,6 +159,7 @@ class _Selector:
         unwatched = {f"runs {place.path}" for place in reached}
         used = map(recorded.marks_for, effects.uses)
         self._charge(functions.union(unwatched, *used), "code that the change reaches")
+        self._marks.update(map(calls, effects.suspects))
         for use, places in effects.functions_where.items():
             self._select_where(use, places)
         if any(map(line_of, recorded.owners_of(unwatched))):

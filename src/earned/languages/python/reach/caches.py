@@ -45,22 +45,16 @@ class Caches:
         together = along_with([where] if where else functions)
         called = [place for place in functions if place in together]
         for place in filter(self._may_be_called_unnamed, () if where else called):
-            for other in along_with([place]):
-                if (keeper := self._project.function(other)) and keeper.keeps_unnamed_results:
-                    self.may_keep(other)
-        is_a_class = where and where.kind in ("makes", "uses")
-        family = self._project.classes.family_of(where.place) if where and is_a_class else set()
+            self._charge_unnamed_callers(place, along_with([place]))
+        owner = where.place if where and where.kind in ("makes", "uses") else None
+        family = self._project.classes.family_of(owner) if owner else set()
         above = self._with_callers(called, together)
         beneath = set(map(_name_for_calling, above))
         for place, function in above.items():
-            names = function.fills_in | {f"{place.name.rpartition('.')[0]} operator"}
-            is_fed = place in functions or function.calls_unnamed or names & beneath
-            is_a_keeper = function.is_cached or function.results_written
-            if not (is_fed or is_a_keeper or _answers_only_once(place, function)):
+            if place not in functions and not _may_keep_any(place, function, beneath):
                 self._follow_wrappers(place, function)
-                continue
-            if where and class_of(place) in family:
-                self._charge_keepers_of_class(where.place, place, function)
+            elif owner and class_of(place) in family:
+                self._charge_keepers_of_class(owner, place, function)
             else:
                 self.may_keep(place)
 
@@ -99,6 +93,17 @@ class Caches:
         )
         return is_passed_on and self._observed.count_callers(place) <= FEW_CALLERS
 
+    def _charge_unnamed_callers(self, place: Place, together: Iterable[Place]) -> None:
+        owner = class_of(place)
+        can_follow = owner.name and self._spreading.objects.can_follow(owner)
+        family = self._project.classes.family_of(owner) if can_follow else set()
+        for other in together:
+            keeper = self._project.function(other)
+            if keeper and keeper.keeps_unnamed_results and class_of(other) in family:
+                self._charge_keepers_of_class(owner, other, keeper)
+            elif keeper and keeper.keeps_unnamed_results:
+                self.may_keep(other)
+
     def _charge_keepers_of_class(self, owner: Place, place: Place, method: Function) -> None:
         """What a method keeps on its own object or class is met only along with those."""
         ancestors = self._project.classes.with_ancestors(owner).keys() - {owner}
@@ -109,23 +114,23 @@ class Caches:
                 for path, each in self._project.statements_binding(written)
             )
             if written in method.own_attributes and not is_shared:
-                self._spreading.members.changed(owner, written)
+                self._spreading.objects.changed(owner, written)
             else:
                 self._charge_readers(place, method, [written])
 
     def _charge_users(self, place: Place, function: Function) -> None:
         """Whoever may get what the function kept from an earlier test."""
-        owner = place.name.rpartition(".")[0]
+        owner = class_of(place)
         if _answers_only_once(place, function):
-            self._spreading.members.follow_shared_objects(Place(place.path, owner))
-        constructor = Place(place.path, f"{owner}.__init__")
+            self._spreading.objects.follow_shared_objects(owner)
+        constructor = Place(place.path, f"{owner.name}.__init__")
         if function.fills_in and not function.sets_on_self:
             self._charge([place])
         elif function.fills_in and not self._observed.always_in_the_same_test(place, constructor):
-            self._charge_borrowers(Place(place.path, owner), {place})
+            self._charge_borrowers(owner, {place})
         users = set(self._project.functions_naming(place)) if function.is_cached else set()
         if function.is_cached_on_its_object:
-            self._charge_borrowers(Place(place.path, owner), users)
+            self._charge_borrowers(owner, users)
         else:
             self._charge(users)
             self._look_for_outer_caches(users)
@@ -168,11 +173,19 @@ class Caches:
         for written in () if PROCESS in function.writes else writes:
             for name in self._spreading.mutations.holders(place.path, written):
                 self._spreading.mutations.stored.add((place, name))
-                if self._spreading.members.guess_at_readers(place, function, name):
+                if self._spreading.objects.guess_at_readers(place, function, name):
                     continue
                 self._spreading.names.changed(place.path, name)
                 if not self._project.top_level_binding(place.path, name):
                     self._spreading.names.member_changed(place.path, name)
+
+
+def _may_keep_any(place: Place, function: Function, beneath: set[str]) -> bool:
+    """Whether it may keep the result of a function that is called by one of these names."""
+    if function.is_cached or function.results_written or _answers_only_once(place, function):
+        return True
+    kept = function.fills_in | {f"{class_of(place).name} operator"}
+    return function.calls_unnamed or not kept.isdisjoint(beneath)
 
 
 def _answers_only_once(place: Place, method: Function) -> bool:

@@ -39,7 +39,7 @@ class Docstrings:
             lines = self._observed.lines_calling(place) if function.has_inner_function else ()
             if not lines:
                 # Its tests are run, but it is not followed further: most read other docstrings.
-                self._spreading.effects.functions.add(place)
+                self._spreading.effects.suspects.add(place)
             for line in (each for each in lines if each.path == path):
                 for statement in self._project.statements_at(line):
                     if changed & statement.names:

@@ -34,7 +34,7 @@ class Mutations:
     def _follow_writes(self, place: Place, function: Function, writes: Iterable[str]) -> None:
         for written in () if function.restores else writes:
             self.stored.update((place, name) for name in written.split("."))
-            if not self._spreading.members.guess_at_readers(place, function, written):
+            if not self._spreading.objects.guess_at_readers(place, function, written):
                 self.mutated(place.path, written, place.name)
 
     def mutated(self, path: str, target: str, writer: str) -> None:

@@ -50,7 +50,7 @@ class NameUses:
                 name in function.attributes - function.own_attributes and place.path in takers
             )
             if self._is_only_to_be_run(place, function, name, is_used=is_local or is_taken):
-                spreading.effects.functions.add(place)
+                spreading.effects.suspects.add(place)
             elif is_local or (is_taken and place.path in project.files_mentioning(module) | {path}):
                 spreading.function(place)
             elif is_taken:
@@ -101,7 +101,7 @@ class NameUses:
             users = {place: each for place, each in users.items() if place.path in takers}
         for place, function in users.items():
             if self._is_only_to_be_run(place, function, name, is_used=True):
-                spreading.effects.functions.add(place)
+                spreading.effects.suspects.add(place)
             elif owner:
                 spreading.function_given(place, heirs)
             else:

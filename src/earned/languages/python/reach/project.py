@@ -204,6 +204,20 @@ class Project:
     def is_a_plain_function(self, name: str) -> bool:
         return any(place.name == name for place, _ in self._versions_named(name))
 
+    def is_asked_for(self, attribute: str) -> bool:
+        """Whether any code has this name, before the change or after it."""
+        newer: list[Function | Statement] = []
+        for outline in self._edited.values():
+            newer += (*outline.functions.values(), *outline.statements)
+        is_asked_anew = any(attribute in each.attributes for each in newer)
+        return is_asked_anew or bool(self.files_mentioning(attribute))
+
+    def is_only_imported_plainly(self, module: str) -> bool:
+        """Whether the module's last name stands in the code, but in no string."""
+        quoted = [each.quoted for _, each in self.functions_mentioning(module)]
+        quoted += (each.quoted for _, each in self.statements_mentioning(module))
+        return bool(quoted) and not any(module in each for each in quoted)
+
     def files_mentioning(self, name: str) -> set[str]:
         if name not in self._files:
             in_functions = {place.path for place, _ in self.functions_mentioning(name)}

@@ -11,6 +11,7 @@ from earned.languages.python.reach.caches import FEW_CALLERS, Caches
 from earned.languages.python.reach.members import Members
 from earned.languages.python.reach.mutations import Mutations
 from earned.languages.python.reach.names import NameUses
+from earned.languages.python.reach.objects import Objects
 from earned.languages.python.reach.project import Project, module_name
 from earned.languages.python.reach.statements import Statements
 
@@ -28,7 +29,8 @@ class Spreading:
         self.agenda = Agenda()
         self.mutations = Mutations(self, project)
         self.caches = Caches(self, project, observed)
-        self.members = Members(self, project, observed)
+        self.members = Members(self, project)
+        self.objects = Objects(self, project, observed)
         self.names = NameUses(self, project)
         self.statements = Statements(self, project, observed)
 
@@ -52,11 +54,9 @@ class Spreading:
         self.agenda.once(("function", place), partial(self._follow_function, place))
 
     def _follow_function(self, place: Place) -> None:
-        self.effects.functions.add(place)
+        self._note(place)
         calling = self._observed.lines_calling(place)
         self.lines(line for line in calling if not self._only_asked_for_a_path(place, line))
-        if not self.agenda.stage.is_a_guess:
-            self._search_later(place)
 
     def function_given(self, place: Place, heirs: Collection[str]) -> None:
         """It may behave differently if it is given one of these classes, or an object of one.
@@ -68,9 +68,14 @@ class Spreading:
         if len(calling) <= FEW_CALLERS:
             self.function(place)
             return
-        self.effects.functions.add(place)
+        self._note(place)
         self.lines(line for line in calling if self._names_any(line, heirs))
-        if not self.agenda.stage.is_a_guess:
+
+    def _note(self, place: Place) -> None:
+        if self.agenda.stage.is_a_guess:
+            self.effects.suspects.add(place)
+        else:
+            self.effects.functions.add(place)
             self._search_later(place)
 
     def _names_any(self, line: Line, names: Collection[str]) -> bool:
@@ -128,9 +133,10 @@ class Spreading:
         self.lines(self._observed.lines_using(use))
         self.caches.look_above(self._observed.fetchers_of(module_name(path)), use)
         # `__import__` leaves no mark, but it is how a module may have come to be loaded late.
-        if path not in self._observed.loaded_before_the_tests:
+        is_late, module = path not in self._observed.loaded_before_the_tests, module_name(path)
+        if is_late and not self._project.is_only_imported_plainly(module):
             for place, _ in self._project.functions_mentioning("__import__"):
-                self.agenda.guess(partial(self.function, place))
+                self.agenda.guess(partial(self.function_given, place, [module]))
 
     def follow_libraries(self, path: str) -> None:
         """A library that imports a file by name may act on anything in it."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from earned.languages.effects import Everything, Observed, Place
 from earned.languages.python.reach.outline import Function, Statement, qualified
-from earned.languages.python.reach.project import Project, is_special, module_name
+from earned.languages.python.reach.project import Project, module_name
 
 if TYPE_CHECKING:
     from earned.languages.python.reach.spreading import Spreading
@@ -58,41 +58,39 @@ class Statements:
             self._spreading.function(Place(path, name))
         for name in statement.binds:
             self._follow_binding(path, statement, name, edited)
-        # A class that is only called is not changed by that.
-        given = {name for name in statement.given if not self._is_only_called(statement, name)}
         if self._spreading.agenda.stage.is_a_guess:
-            self.given(path, given & {each.partition(".")[0] for each in statement.touches}, where)
+            # Such as the registry in `registry.add(changed)`.
+            receivers = {each.partition(".")[0] for each in statement.touches}
+            self.given(path, statement.given & receivers, where)
             return
-        touched = statement.touches - self._project.own_containers(path, statement)
-        if self._spreading.is_a_unit(path) and path not in self._spreading.edited_files and touched:
-            # What a file of tests has always done to a library, it does for its own tests.
-            self._spreading.effects.whole_units.add(path)
-            touched = frozenset(
-                each
-                for each in touched
-                if self._project.may_hold_state(path, each.partition(".")[0])
-            )
-        for name in touched:
-            # A function that is called is not changed by it, and its writes are followed below.
-            if name not in statement.given or not self._project.is_a_plain_function(name):
-                self._spreading.mutations.mutated(path, name, where)
-            if statement.owner:
-                self._spreading.whole_class(path, statement.owner)
-        if touched or not statement.touches:
-            self.given(path, given, where)
+        self._follow_what_it_touches(path, statement, where)
         # What a file of tests works out on import is for its own tests.
         is_for_others = runs_otherwise and not self._spreading.is_a_unit(path)
         if is_for_others or statement.given or statement.decorated or not statement.binds:
             self._spreading.agenda.guess(partial(self._follow_side_effects, path, statement))
 
-    def _is_only_called(self, statement: Statement, name: str) -> bool:
-        return name in statement.calls and self._project.classes.exists(name)
+    def _follow_what_it_touches(self, path: str, statement: Statement, where: str) -> None:
+        project, spreading = self._project, self._spreading
+        touched = statement.touches - project.own_containers(path, statement)
+        if touched and spreading.is_a_unit(path) and path not in spreading.edited_files:
+            # What a file of tests has always done to a library, it does for its own tests.
+            spreading.effects.whole_units.add(path)
+            touched = frozenset(n for n in touched if project.may_hold_state(path, n.split(".")[0]))
+        for name in touched:
+            # A function is not changed by being called. What it writes is a side effect.
+            if name not in statement.given or not project.is_a_plain_function(name):
+                spreading.mutations.mutated(path, name, where)
+        if touched and statement.owner:
+            spreading.whole_class(path, statement.owner)
+        if touched or not statement.touches:
+            called_classes = set(filter(project.classes.exists, statement.given & statement.calls))
+            self.given(path, statement.given - called_classes, where)
 
     def _follow_binding(self, path: str, statement: Statement, name: str, edited: bool) -> None:
         if statement.kind == "class":
             self._spreading.whole_class(path, qualified(statement.owner, name))
         elif statement.owner:
-            self._follow_member(path, statement, name, edited)
+            self._spreading.members.changed(path, statement, name, edited=edited)
         else:
             self._spreading.names.changed(path, name, imported=statement.kind == "import")
         if statement.kind == "class" or not statement.owner:
@@ -128,60 +126,3 @@ class Statements:
         # With another value, it may take a branch that no run has seen.
         named = statement.given | {call.rpartition(".")[2] for call in statement.calls}
         self.side_effects_of([*edited, *project.functions_beneath(named)])
-
-    def _follow_member(self, path: str, statement: Statement, name: str, edited: bool) -> None:
-        classes, owner = self._project.classes, Place(path, statement.owner)
-        heading = classes.heading_of(owner)
-        if edited:
-            # Subclasses may inherit it as a test.
-            self._spreading.effects.growing_units |= {
-                each.path for each in classes.descendants_of(owner)
-            }
-        is_test = statement.kind == "def" and name.startswith("test")
-        # A base class or a decorator may find members by itself, as visitors and dataclasses do.
-        is_found_unnamed = not heading or heading.decorated or self._reflects(*owner)
-        may_be_found = is_found_unnamed and (edited or statement.kind != "def") and not is_test
-        is_typed = statement.kind != "def" and bool(statement.annotated)
-        is_a_field = is_typed and classes.may_act_on_annotations(*owner)
-        if edited and self._is_abstract(statement, name):
-            # The classes that extend it may now have objects, or no longer can.
-            self._spreading.names.member_changed(path, "__subclasses__")
-            self._spreading.whole_class(*owner)
-        if (
-            not is_test
-            and name != "__init_subclass__"
-            and self._spreading.members.can_follow(owner)
-        ):
-            self._spreading.members.changed(owner, name)
-            if edited or statement.kind != "def":
-                self._spreading.members.found_unnamed(owner)
-            return
-        if self._spreading.may_run_otherwise(path):
-            self._spreading.follow_libraries(path)
-        if edited and heading and not is_special(name):
-            # It may hide an inherited method.
-            for hidden in self._project.functions_named(name):
-                if hidden.name.rpartition(".")[0] in heading.names | heading.attributes:
-                    self._spreading.function(hidden)
-        if is_test and self._spreading.is_a_unit(path):
-            # Other classes have tests of the same name, and whoever calls this one entered it.
-            self._spreading.effects.names.add(Place(path, qualified(owner.name, name)))
-            return
-        is_whole = may_be_found or is_a_field
-        if is_special(name) or is_whole:
-            self._spreading.whole_class(*owner)
-            self._spreading.refetch(path)
-        if is_special(name) or is_whole or "." in owner.name:
-            self._spreading.members.follow_watchers(Place(path, owner.name.partition(".")[0]))
-        # Far from the edit, it is enough that whoever gets at a member got at its class first.
-        if not is_special(name) and (path in self._spreading.edited_files or not is_whole):
-            self._spreading.names.member_changed(path, name, owner.name)
-
-    def _is_abstract(self, statement: Statement, name: str) -> bool:
-        namesakes = (each for _, each in self._project.statements_binding(name))
-        return any(
-            "abstractmethod" in each.names | each.attributes for each in (statement, *namesakes)
-        )
-
-    def _reflects(self, path: str, owner: str) -> bool:
-        return any(function.reflects for _, function in self._project.methods_of(path, owner))

@@ -1,0 +1,195 @@
+"""Following a change to a class's member as far as that class was seen to be used.
+
+One inherited method may read `self.rules` for each of a hundred plug-ins. It can only notice the
+change where an object of the changed class was made, or a class method of it was called.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from earned.languages.effects import Line, Observed, Place, Use
+from earned.languages.python.reach.classes import class_of
+from earned.languages.python.reach.names import is_a_mere_word
+from earned.languages.python.reach.outline import Function, Statement
+from earned.languages.python.reach.project import Project, is_special
+
+if TYPE_CHECKING:
+    from earned.languages.python.reach.spreading import Spreading
+
+_SMALL_SHARE_OF_THE_TESTS = 0.2
+
+
+class Objects:
+    def __init__(self, spreading: Spreading, project: Project, observed: Observed) -> None:
+        self._spreading = spreading
+        self._agenda = spreading.agenda
+        self._project = project
+        self._classes = project.classes
+        self._observed = observed
+
+    def can_follow(self, owner: Place) -> bool:
+        """Whether each use of the class was seen, and no library has a hand in it."""
+        return self._observed.shows_its_uses(owner) and self._classes.is_own(owner)
+
+    def changed(self, owner: Place, name: str) -> None:
+        self._agenda.once(("objects", owner), partial(self._follow_lasting_objects, owner))
+        if is_special(name) or self._classes.overrides_a_built_in(owner, name):
+            self.changed_for_any_use(owner)
+        else:
+            self._agenda.once(("member", owner, name), partial(self._follow_member, owner, name))
+
+    def changed_for_any_use(self, owner: Place) -> None:
+        """For a member that takes effect without being named."""
+        self._agenda.once(("whole", owner), partial(self._follow_every_use, owner))
+
+    def found_unnamed(self, owner: Place) -> None:
+        """Code that looks through an object or a class may come upon the member."""
+        self._agenda.once(("unnamed", owner), partial(self._follow_unnamed, owner))
+
+    def follow_shared_objects(self, owner: Place) -> None:
+        """Whoever shares an object of the class may find something else in it."""
+        heirs, project = self._classes.heirs_of(owner), self._project
+        self._spreading.lines(self._observed.lines_using(Use("makes", owner)))
+        for name in heirs:
+            for path, statement in project.statements_mentioning(name):
+                if any(call.rpartition(".")[2] == name for call in statement.calls):
+                    self._spreading.statements.changed(path, statement)
+        for place, function in self._functions_naming(owner):
+            if function.is_cached or function.results_written:
+                self._spreading.caches.may_keep(place)
+            elif self._observed.ran_in_a_shared_fixture(place):
+                self._spreading.function(place)
+
+    def guess_at_readers(self, writer: Place, method: Function, name: str) -> bool:
+        """Follow what a method may set on its class, if unrelated classes have that name too.
+
+        Code that reads the name from just anything then most likely means one of those. Returns
+        False, and follows nothing, in any other case.
+        """
+        owner = class_of(writer)
+        if not self._agenda.stage.is_a_guess or name not in method.own_attributes:
+            return False
+        family, heirs = self._classes.family_of(owner), self._classes.heirs_of(owner)
+        binding = self._project.statements_binding(name)
+        if not any(each.owner and Place(path, each.owner) not in family for path, each in binding):
+            return False
+        for place, function in self._project.functions_mentioning(name):
+            is_related = class_of(place) in family
+            if name in function.attributes and (is_related or heirs & function.names):
+                self._spreading.function(place)
+        return True
+
+    def _follow_lasting_objects(self, owner: Place) -> None:
+        """An object may outlive the test that made it, in a cache."""
+        if self._agenda.stage.is_a_guess:
+            return
+        heirs = self._classes.heirs_of(owner)
+        makers = set()
+        for place in self._observed.called_along_with([Use("makes", owner)]):
+            function = self._project.function(place)
+            if function and (function.calls_unnamed or heirs & function.handled):
+                makers.add(place)
+        self._spreading.caches.look_above(makers, Use("makes", owner))
+
+    def _holders_of(self, owner: Place) -> list[Line]:
+        """The statements that make an object of the class for any test to use."""
+        making = self._observed.lines_using(Use("makes", owner))
+        return [line for line in making if line.path not in self._observed.units]
+
+    def _differ_for(self, owner: Place, functions: set[Place]) -> None:
+        """The functions may behave differently, but only on this class and its objects."""
+        anywhere = set(filter(self._observed.is_too_busy, functions))
+        if functions and (holders := self._holders_of(owner)):
+            # A test that meets such an object both enters one of the functions and takes it from
+            # a holder. Following either is enough.
+            if self._observed.share_entering(functions) < _SMALL_SHARE_OF_THE_TESTS:
+                anywhere = functions
+            else:
+                self._agenda.as_a_guess(partial(self._spreading.lines, holders))
+        for place in anywhere:
+            self._spreading.function_given(place, self._classes.heirs_of(owner))
+        self._spreading.functions_where(functions - anywhere, Use("uses", owner))
+
+    def _follow_member(self, owner: Place, name: str) -> None:
+        spreading, heirs = self._spreading, self._classes.heirs_of(owner)
+        spreading.effects.names.add(Place(owner.path, name))
+        # It may hide an inherited method.
+        readers = {
+            Place(path, f"{each}.{name}") for path, each in self._classes.with_ancestors(owner)
+        }
+        for place, function in self._project.functions_mentioning(name):
+            if name in function.own_attributes:
+                readers.add(place)
+            elif name in function.attributes and self._classes.may_be_taken_from(
+                heirs, function, name
+            ):
+                readers.add(place)
+                if is_a_mere_word(function, name):
+                    spreading.effects.suspects.add(place)
+                else:
+                    self._follow_loose_reader(place, function, heirs)
+        self._differ_for(owner, set(filter(self._project.function, readers)))
+        for path, statement in self._project.statements_mentioning(name):
+            is_beside_it = Place(path, statement.owner) == owner and name in statement.names
+            is_taken = name in statement.attributes - statement.quoted
+            if not statement.modules and (
+                is_beside_it
+                or (is_taken and self._classes.may_be_taken_from(heirs, statement, name))
+            ):
+                spreading.statements.changed(path, statement)
+
+    def _follow_loose_reader(self, place: Place, function: Function, heirs: set[str]) -> None:
+        """It takes the name from something else than its own object, perhaps the class itself."""
+        follow = partial(self._spreading.function_given, place, heirs)
+        if heirs & (function.names | function.attributes):
+            follow()
+        else:
+            self._agenda.as_a_guess(follow)
+
+    def _follow_unnamed(self, owner: Place) -> None:
+        together = self._observed.called_along_with([Use("uses", owner)])
+        functions = {place: self._project.function(place) for place in together}
+        reflecting = {place for place, each in functions.items() if each and each.reflects}
+        self._agenda.as_a_guess(partial(self._differ_for, owner, reflecting))
+        for place, function in self._functions_naming(owner):
+            if function.reflects:
+                self._spreading.function_given(place, self._classes.heirs_of(owner))
+        if self._classes.is_watched(owner):
+            self.changed_for_any_use(owner)
+            self.follow_watchers(owner)
+
+    def _functions_naming(self, owner: Place) -> list[tuple[Place, Function]]:
+        heirs = self._classes.heirs_of(owner)
+        return [each for name in heirs for each in self._project.functions_mentioning(name)]
+
+    def _follow_every_use(self, owner: Place) -> None:
+        project, spreading = self._project, self._spreading
+        spreading.effects.uses.add(Use("uses", owner))
+        for place, _ in self._functions_naming(owner):
+            spreading.function_given(place, self._classes.heirs_of(owner))
+        making = self._observed.lines_using(Use("makes", owner))
+        self._agenda.as_a_guess(partial(spreading.lines, making))
+        for name in self._classes.heirs_of(owner):
+            for path, statement in project.statements_mentioning(name):
+                if _may_look_into(statement, name):
+                    self._agenda.guess(partial(spreading.statements.changed, path, statement))
+
+    def follow_watchers(self, owner: Place) -> None:
+        """A metaclass or a base may have taken the member, and stored it somewhere."""
+        project, spreading = self._project, self._spreading
+        heading = self._classes.heading_of(owner)
+        lines = range(heading.first_line, heading.last_line + 1) if heading else range(0)
+        for place in self._observed.functions_called_by(owner.path, lines):
+            function = project.function(place)
+            # That hook is not handed the class's members, as a metaclass is.
+            if function and (function.reflects or not place.name.endswith(".__init_subclass__")):
+                spreading.mutations.stores_results(place, function)
+
+
+def _may_look_into(statement: Statement, name: str) -> bool:
+    """Importing a class, extending it or listing it in a table takes nothing out of it."""
+    is_named = name in statement.names or name in statement.attributes - statement.quoted
+    is_only_held = name in statement.handled and not statement.has_a_call
+    return is_named and statement.kind != "import" and not is_only_held
