@@ -11,19 +11,21 @@ import msgspec
 from earned.languages.effects import Edit, Effects, Everything, Line, Observed, Place
 from earned.languages.python.reach.comparison import Comparison
 from earned.languages.python.reach.index import Index
-from earned.languages.python.reach.outline import Outline, Statement
+from earned.languages.python.reach.outline import Function, Outline, Statement
 from earned.languages.python.reach.project import Project
 from earned.languages.python.reach.reading import outline_of
 from earned.languages.python.reach.spreading import Spreading
 
 _OTHER_TOOLS = "black codespell earned isort mypy pylint pyright ruff towncrier ty".split()
 _SPARE_OUTLINES = 20
+# An outline that another release made, with other fields, is never found.
+_LAYOUT = repr((Function.__struct_fields__, Statement.__struct_fields__)).encode()
 _DECODER = msgspec.msgpack.Decoder(Outline)
 _CAN_BLIND_THE_RECORD = (b"set_local_events", b"free_tool_id", b"_earned_trace")
 
 
 def _key_of(source: bytes) -> bytes:
-    return hashlib.blake2b(source, digest_size=16).digest()
+    return hashlib.blake2b(source + _LAYOUT, digest_size=16).digest()
 
 
 def _test_settings(pyproject: bytes) -> object:

@@ -12,12 +12,22 @@ from io import FileIO
 from marshal import dumps, loads
 from os import getpid, replace, stat
 
-_FOLDER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "..", "..", "bytecode")
+_HOME = os.path.dirname(os.path.abspath(__file__))
+_FOLDER = os.path.join(_HOME, "..", "..", "bytecode")
+
+
+def _text_of(probe):
+    with FileIO(os.path.join(_HOME, probe)) as file:
+        return file.readall()
+
+
+REWRITING = source_hash(0, _text_of("_earned_functions.py") + _text_of("_earned_classes.py"))
+"""Stands for what is added to functions, since code that another release compiled may be kept."""
 
 
 def cached(name, source, compile_it):
     """What `compile_it` returns, or what it returned before for this name and source."""
-    version = source_hash(0, source + MAGIC_NUMBER + bytes([sys.flags.optimize]))
+    version = source_hash(0, source + MAGIC_NUMBER + REWRITING + bytes([sys.flags.optimize]))
     # So each name has at most 16 files, however often its source changes.
     slot = source_hash(0, name.encode("utf-8", "replace")).hex() + version.hex()[0]
     path = _FOLDER + os.sep + slot

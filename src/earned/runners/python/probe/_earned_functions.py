@@ -8,7 +8,7 @@ its file and its outermost definition, so an inner function counts as the one ar
 import sys
 from _frozen_importlib_external import SourceFileLoader
 
-from _earned_bytecode import cached
+from _earned_bytecode import REWRITING, cached
 from _earned_classes import is_watched
 
 _CODE = type((lambda: None).__code__)
@@ -173,7 +173,7 @@ class _Rewritten:
         if "exec" in rewrite.AssertionRewritingHook.exec_module.__code__.co_names:
             rewrite.rewrite_asserts = rewrite_more
             rewrite.exec = execute
-            rewrite.PYC_TAIL = rewrite.PYC_TAIL.replace(".pyc", "-earned.pyc")
+            rewrite.PYC_TAIL = rewrite.PYC_TAIL.replace(".pyc", f"-earned{REWRITING.hex()[:8]}.pyc")
 
 
 def _was_rewritten(code):
