@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from earned.languages.effects import Edit, Line, Place
 from earned.languages.python.reach.analysis import PythonAnalysis
+from earned.languages.python.reach.reading import outline_of
 
 FORMS = ("n{own} = {number} + {used}", "def n{own}(): return {number} + {used}")
 
@@ -81,3 +82,28 @@ def test_every_changed_value_is_reached(rows, choice):
             entered & (effects.functions | effects.suspects)
         )
         assert is_reached is (before[place.name] != after[place.name])
+
+
+NEWER = b"""\
+type Pair[
+    T
+] = tuple[T, T]
+class Box[T: int](Base):
+    def get[U](self, key: U) -> T:
+        return f"{self.items["all"]} of {LIMIT}"
+class Bare[T]:
+    size = 1
+def last():
+    return 1
+"""
+
+
+def test_syntax_that_is_newer_than_our_own_python_is_outlined():
+    outline = outline_of(NEWER)
+    assert outline.functions["last"].lines == [(9, 10)]
+    assert "LIMIT" in outline.functions["Box.get"].names
+    assert {"Pair", "Box", "Bare", "size"} <= {n for each in outline.statements for n in each.binds}
+    other = outline_of(NEWER.replace(b'"all"', b'"any"').replace(b"T: int", b"T: str"))
+    assert other.functions["Box.get"].body != outline.functions["Box.get"].body
+    assert other.statements[1].digest != outline.statements[1].digest
+    assert not outline_of(NEWER + b"def (").parsed

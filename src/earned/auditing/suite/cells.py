@@ -76,7 +76,9 @@ class SuiteCells:
         ]
         if fail_otherwise and base.is_partial:
             # It may have failed only because a test that it depends on was left out.
-            raise MisleadingReadingError
+            self._measure_base_anew()
+            self._check_the_excuses_at_base()
+            return
         if base.reading.cached or any(old.carried_over for old, _ in pairs):
             units = [unit for unit in head.unbuilt if base.load_error(unit) is not None]
             if not self._repeats(self.base, [old for old, _ in pairs], units):

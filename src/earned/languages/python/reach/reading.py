@@ -57,16 +57,24 @@ _HOLDS_NOTHING = (ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.una
 
 def outline_of(source: bytes, like: Outline | None = None) -> Outline:
     """The outline of another version of the file saves reading the functions that are the same."""
-    # A newer Python's syntax is an error here too.
     with warnings.catch_warnings(), suppress(SyntaxError, ValueError, RecursionError):
         warnings.simplefilter("ignore")
         return _Reader(source, like or Outline()).outline
     return Outline(parsed=False)
 
 
+def _parsed(source: bytes) -> ast.Module:
+    try:
+        return ast.parse(source)
+    except SyntaxError:
+        from earned.languages.python.reach.newer_syntax import respelled
+
+        return ast.parse(respelled(source))
+
+
 class _Reader:
     def __init__(self, source: bytes, like: Outline) -> None:
-        module = ast.parse(source)
+        module = _parsed(source)
         self.outline = Outline()
         self._source_lines = source.splitlines()
         self._like = like
