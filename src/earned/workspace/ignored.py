@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from earned.files import entries, is_compiled_program, is_within_limits, walk
 from earned.languages import is_lock_file, language_of
+from earned.languages.run_output import written_by_test_runs
 from earned.model.text import listed
 from earned.workspace.borrowed import (
     LARGEST_COPY,
@@ -25,7 +26,6 @@ from earned.workspace.ignored_kinds import (
     TOOLS_FOLDERS,
     is_scratch_file,
     may_hold_inputs,
-    written_by_test_runs,
 )
 from earned.workspace.new_needs import named_only_by
 from earned.workspace.spellings import CheckoutPaths

@@ -7,10 +7,10 @@ from pathlib import Path, PurePosixPath
 
 from earned.files import entries, remove, walk, write_file
 from earned.git.trees import Tree
+from earned.languages.run_output import written_by_test_runs
 from earned.runners.environments.typescript import TYPESCRIPT, reusable_builds
 from earned.workspace.borrowed import BorrowedPath, CopiedFolder
 from earned.workspace.ecosystem import Ecosystem
-from earned.workspace.ignored_kinds import written_by_test_runs
 from earned.workspace.location import LEVELS_ABOVE
 from earned.workspace.spellings import CheckoutPaths
 
