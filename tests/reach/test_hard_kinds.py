@@ -644,3 +644,20 @@ def test_a_late_module_is_loaded_once_and_must_still_load(project):
         quick = measurer.read_reachable(broken, PYTEST, cell="head")
         assert "late.py was not loaded" in quick.everything_because
         assert outcomes(quick)["test_b.py::test_it"] != "passed"
+
+
+def test_old_tests_are_out_of_reach_of_a_test_that_alone_imports_a_module(project):
+    """So the proof of a feature that comes with its own module and tests need not run them."""
+    project.commit(
+        {
+            "header.py": "import struct\nSIZE = struct.calcsize('>H')",
+            "test_header.py": "import header\ndef test_it(): assert header.SIZE == 2",
+            "test_bystander.py": "import struct\ndef test_it(): pass",
+        }
+    )
+    store = store_of(project)
+    head = store.of("HEAD")
+    with Measurer(store, Config()) as measurer:
+        measurer.read(head, PYTEST, cell="head")
+        affected = measurer.affected(head.edited({"test_header.py": None}), head, PYTEST)
+    assert not affected.everything_because and BYSTANDER not in affected.tests

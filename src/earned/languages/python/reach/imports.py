@@ -50,12 +50,17 @@ class Imports:
 
     def check_dropped(self, path: str, old: list[Statement], new: list[Statement]) -> None:
         """A module that is no longer loaded no longer registers, patches or extends anything."""
+        self._check_dropped(path, old, new, for_tests=self._spreading.is_a_unit(path))
+
+    def _check_dropped(
+        self, path: str, old: list[Statement], new: list[Statement], for_tests: bool
+    ) -> None:
         kept = {(each.level, one) for each in new for one in each.modules}
         for statement in old:
             dropped = [one for one in statement.modules if (statement.level, one) not in kept]
             for file in chain(*self._project.files_imported(path, statement)) if dropped else ():
                 if not self._is_file_still_imported(file, path, new):
-                    self._unload(file)
+                    self._unload(file, for_tests)
             for imported in dropped:
                 if not statement.level and self._project.is_a_library(imported):
                     self._check_dropped_library(imported, path, new)
@@ -88,7 +93,7 @@ class Imports:
             if other != path and is_kept and other in self._observed.loaded_before_the_tests:
                 yield other, statement
 
-    def _unload(self, path: str) -> None:
+    def _unload(self, path: str, for_tests: bool) -> None:
         """Treat each statement of the project's file as if it had been removed."""
         if path in self._unloaded or path not in self._project.outlines:
             return
@@ -97,9 +102,12 @@ class Imports:
         for place, function in self._project.functions_mentioning(module):
             if module in function.attributes:
                 self._spreading.function(place)
-        self.check_dropped(path, statements, [])
+        self._check_dropped(path, statements, [], for_tests)
         for statement in statements:
-            if not statement.inert or self._project.classes.may_register(path, statement):
+            # No other test is taken to rely on what an assignment did for a file of tests.
+            is_for_effect = statement.touches or statement.given or statement.has_a_decorator
+            may_matter = not statement.inert and (is_for_effect or not for_tests)
+            if may_matter or self._project.classes.may_register(path, statement):
                 raise Everything(f"{path} is no longer imported, and it runs code on import")
             if statement.kind == "class" and statement.decorated:
                 self._spreading.names.member_changed(path, "__subclasses__")
