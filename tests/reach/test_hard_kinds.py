@@ -526,6 +526,12 @@ KINDS = {
         {"north/__init__.py": "HEARD = []"},
         everything=True,
     ),
+    "beside_a_link_out_of_the_project": Kind(
+        {"linked.py": "DEPTH = 1"},
+        "import linked, os, sys\ndef test_first(): os.symlink(sys.executable, 'way_out'); open('way_out').close()\n"
+        "def test_it(): assert linked.DEPTH == 1",
+        {"linked.py": ("1", "2")},
+    ),
     "read_from_c": Kind(
         {"data/c.txt": "1"},
         "import ctypes, os\ndef test_it(): assert os.read(ctypes.CDLL(None).open(b'data/c.txt', 0), 9) == b'1'",

@@ -31,7 +31,8 @@ def owners_through_data(recorded: RecordedRun, effects: Effects) -> set[str]:
 
 def _candidates(recorded: RecordedRun, texts: list[str]) -> dict[str, bytes]:
     """The data files that were read, less some of those which hold none of the texts."""
-    read = [path for path in recorded.files_read if not is_code(path)] if texts else []
+    in_the_tree = recorded.files_read & recorded.tree.paths if texts else ()
+    read = [path for path in in_the_tree if not is_code(path)]
     if len(read) > _FEW_FILES:
         read = list(set(recorded.tree.grep(*texts)).intersection(read))
     return {path: data for path, data in recorded.tree.read_many(read).items() if b"\0" not in data}

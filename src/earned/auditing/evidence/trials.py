@@ -56,6 +56,9 @@ class Trials:
         self._results = {test.id: test for test in (audited.head or Reading()).tests or ()}
         self._longest_run = max(_SHORTEST_WAIT, _PATIENCE * _suite_seconds(audited))
         self._shortest_run = math.inf
+        # Tests that run side by side take less than the sum of their times.
+        in_all = self.seconds_of(self._results)
+        self._pace = min(1, (self.memory.usual_seconds() or 0) / in_all) if in_all else 0
         flaky = {*audited.tests.flaky, *flaky_tests(head.store.repository)}
         self.steady = audited.passing - flaky
         """The tests whose failure would mean something."""
@@ -94,6 +97,9 @@ class Trials:
     def read(self, name: str, texts: Mapping[str, str], tests: Collection[str]) -> Reading | None:
         """Run at least these tests with these files in place of head's. None if that hangs."""
         if self._budget.is_spent or self._budget.remaining < self._shortest_run < math.inf:
+            raise OutOfTime
+        # A run that is cut off tells nothing, so one that cannot fit is not begun.
+        if self.seconds_of(tests) * self._pace > self._budget.remaining:
             raise OutOfTime
         limit = TimeBudget(min(self._budget.remaining, self._longest_run))
         only = Selection(tests=frozenset(tests))
