@@ -6,6 +6,7 @@ from posixpath import basename
 
 from earned.config.paths import (
     is_code,
+    is_named_as_test,
 )
 from earned.git.trees import FileChange, Tree
 from earned.languages import MANIFESTS
@@ -176,6 +177,8 @@ class _Selector:
         """Whoever loaded a file first, or in a child process, shows whether it still loads."""
         recorded = self._recorded
         self._reloaded |= effects.reloaded
+        # The runner may collect one of them though it chooses none of its tests.
+        self._units.update(filter(is_named_as_test, effects.reloaded))
         loaders = recorded.owners_of(f"loads {path}" for path in effects.reloaded)
         self._owners.update(owner for owner in loaders if owner.startswith("test "))
         # Collecting a file can take long, and a test that uses the code loads it as well.
