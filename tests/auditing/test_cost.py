@@ -84,3 +84,21 @@ def test_a_coverage_threshold_runs_everything_at_once(green, with_pytest_plugins
     )
     report = green.audit(quick=True)
     assert (report.verdict, "threshold" in report.selection.everything_because) == ("fail", True)
+
+
+def test_where_no_bytecode_may_be_written_a_module_is_still_compiled_once(red, notes, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    watching = """
+def test_cap():
+    sys.addaudithook(lambda event, given: event == "compile" and "late" in str(given[1]) and note("compiled"))
+    import late, fees
+    note("ran")
+    assert sys.dont_write_bytecode and not os.path.exists("__pycache__") and fees.SIZE == 1
+"""  # noqa: E501
+    test = SLOW.partition("def test_slow")[0] + "import sys" + watching
+    red.commit({"test_fees.py": test, "late.py": "", "fees.py": "SIZE = 1"})
+    red.write({"fees.py": "SIZE = 2"})
+    assert red.audit().verdict == "fail"
+    noted = notes()
+    # At most as it is for a record, and as it is written.
+    assert noted.count("ran") >= 8 and 1 <= noted.count("compiled") <= 3

@@ -6,7 +6,7 @@ Tests may patch anything, so whatever is needed later is bound now.
 
 import os
 import sys
-from _frozen_importlib_external import MAGIC_NUMBER
+from _frozen_importlib_external import MAGIC_NUMBER, SourceFileLoader
 from _imp import source_hash
 from io import FileIO
 from marshal import dumps, loads
@@ -46,6 +46,18 @@ def cached(name, source, compile_it):
     except OSError:
         pass
     return compiled
+
+
+def serve_imports():
+    """Where Python may write no bytecode, each run would compile the runner and the project."""
+    source_to_code = SourceFileLoader.source_to_code
+
+    def compile_once(loader, source, path, *args, **kwargs):
+        if args or kwargs or type(source) is not bytes:
+            return source_to_code(loader, source, path, *args, **kwargs)
+        return cached(f"{path} plain", source, lambda: source_to_code(loader, source, path))
+
+    SourceFileLoader.source_to_code = compile_once
 
 
 def serve_pytest(rewrite):

@@ -67,5 +67,7 @@ class _AfterImport:
 
 
 if "EARNED_PROBE" in os.environ:
+    if sys.dont_write_bytecode and sys.version_info >= (3, 7):
+        __import__("_earned_bytecode").serve_imports()
     _earned_trace.start()
     sys.meta_path.insert(0, _AfterImport())
