@@ -667,3 +667,22 @@ def test_old_tests_are_out_of_reach_of_a_test_that_alone_imports_a_module(projec
         measurer.read(head, PYTEST, cell="head")
         affected = measurer.affected(head.edited({"test_header.py": None}), head, PYTEST)
     assert not affected.everything_because and BYSTANDER not in affected.tests
+
+
+def test_a_file_whose_tests_are_all_deselected_keeps_its_record(project):
+    project.commit(
+        {
+            "limits.py": "MOST = 1\ndef f(): return 1",
+            "test_quick.py": "import limits\ndef test_it(): assert limits.f()",
+            "test_slow.py": "from limits import MOST\nSHARE = 1 / MOST\ndef test_slow(): pass",
+            "test_bystander.py": "def test_it(): pass",
+        }
+    )
+    metric = Metric(name="tests", cmd=f"{PYTEST.cmd} -k 'not slow'", extract="exit")
+    store = store_of(project)
+    with Measurer(store, Config()) as measurer:
+        measurer.read(store.of("HEAD"), metric, cell="base")
+        first = changed(project, {"limits.py": ("return 1", "return 2")})
+        measurer.read_reachable(first, metric, cell="head")
+        second = changed(project, {"limits.py": "MOST = 2\ndef f(): return 2"})
+        assert "test_slow.py" in measurer.affected(first, second, metric).units

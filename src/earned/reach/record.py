@@ -146,11 +146,10 @@ class RecordedRun:
 
     def _groups_with_one(self, number: int) -> set[int]:
         if number not in self._groups_by_mark:
-            # Searching bytes is many times quicker, and only rarely finds too much.
-            needle, groups = packed([number]), self.record.groups
-            likely = [position for position, group in enumerate(groups) if needle in group]
+            # Searching bytes is many times quicker than unpacking them.
+            needle, groups = packed([number]), enumerate(self.record.groups)
             self._groups_by_mark[number] = {
-                each for each in likely if _has_at_a_boundary(groups[each], needle)
+                position for position, group in groups if _has_at_a_boundary(group, needle)
             }
         return self._groups_by_mark[number]
 
@@ -203,10 +202,11 @@ class RecordedRun:
     @cached_property
     def _called_on_import(self) -> dict[str, dict[int, list[Place]]]:
         called: dict[str, dict[int, list[Place]]] = defaultdict(dict)
-        for owner, position in self.record.owners.items():
-            if line := line_of(owner):
-                numbers = self._functions.keys() & unpacked(self.record.groups[position])
-                called[line.path][line.number] = [self._functions[number] for number in numbers]
+        for position, lines in self._lines_by_group.items():
+            numbers = self._functions.keys() & unpacked(self.record.groups[position])
+            functions = [self._functions[number] for number in numbers]
+            for line in lines:
+                called[line.path][line.number] = functions
         return called
 
     @cached_property
@@ -303,7 +303,8 @@ class RecordedRun:
 
     def always_in_the_same_test(self, function: Place, other: Place) -> bool:
         groups = self._groups_with([calls(other)])
-        only_tests = groups.isdisjoint(self._groups_outside_tests | self._groups_of_fixtures)
+        elsewhere = (self._groups_outside_tests, self._groups_of_fixtures)
+        only_tests = all(map(groups.isdisjoint, elsewhere))
         return only_tests and self._groups_with([calls(function)]) <= groups
 
     def called_along_with(

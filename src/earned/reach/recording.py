@@ -1,6 +1,6 @@
 """Making a record from a run of every test, or from an earlier record and a run of some."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 import msgspec
 
@@ -100,7 +100,7 @@ def carried_forward(
 
     carried = {traced_id(test) for test in tests if test.carried_over}
     owners = _believable(reading, traces)
-    for owner, group in _kept_traces(recorded, tree, carried, analyses):
+    for owner, group in _kept_traces(recorded, tree, carried, visited, analyses):
         # Less was run, so a shared owner may have used less than it does in a run of everything.
         is_in_both = owners.setdefault(owner, group) != group
         if is_in_both:
@@ -149,7 +149,7 @@ def _carried_over(test: TestResult) -> TestResult:
 
 
 def _kept_traces(
-    recorded: RecordedRun, tree: Tree, carried: set[str], analyses: Analyses
+    recorded: RecordedRun, tree: Tree, carried: set[str], visited: Set[str], analyses: Analyses
 ) -> Iterator[tuple[str, bytes]]:
     """The old traces that still hold, with each statement's at the line where it now stands."""
     moved = {}
@@ -157,7 +157,8 @@ def _kept_traces(
         if old and (analysis := analyses.for_file(path)):
             after = tree.store.content(new) if new else None
             moved[path] = analysis.moved_lines(Edit(path, tree.store.content(old), after))
-    units = set(map(unit_of_test, carried))
+    # A runner may load a file of which the command chooses no test.
+    units = set(map(unit_of_test, carried)) | (tree.paths - visited)
     for owner, position in recorded.record.owners.items():
         group = recorded.record.groups[position]
         kind, _, name = owner.partition(" ")

@@ -4,10 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from posixpath import basename
 
-from earned.config.paths import (
-    is_code,
-    is_named_as_test,
-)
+from earned.config.paths import is_code
 from earned.git.trees import FileChange, Tree
 from earned.languages import MANIFESTS
 from earned.languages.effects import Edit, Effects, Everything, Line, Place, Use
@@ -177,13 +174,13 @@ class _Selector:
         """Whoever loaded a file first, or in a child process, shows whether it still loads."""
         recorded = self._recorded
         self._reloaded |= effects.reloaded
-        # The runner may collect one of them though it chooses none of its tests.
-        self._units.update(filter(is_named_as_test, effects.reloaded))
         loaders = recorded.owners_of(f"loads {path}" for path in effects.reloaded)
         self._owners.update(owner for owner in loaders if owner.startswith("test "))
         # Collecting a file can take long, and a test that uses the code loads it as well.
         loaded_anyway = set() if effects.other_imports else self._files_used(effects)
-        loaders = recorded.owners_of(f"loads {path}" for path in effects.reloaded - loaded_anyway)
+        if loaded_anyway:
+            left = effects.reloaded - loaded_anyway
+            loaders = recorded.owners_of(f"loads {path}" for path in left)
         self._units.update(owner[5:] for owner in loaders if owner.startswith("unit "))
 
     def _files_used(self, effects: Effects) -> set[str]:

@@ -6,7 +6,7 @@ import builtins
 import collections
 import sys
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from earned.languages.effects import Place
@@ -42,7 +42,9 @@ def _has_a_metaclass(heading: Statement) -> bool:
 class Classes:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._heirs: dict[Place, set[str]] = {}
+        self.with_ancestors = cache(self._with_ancestors)
+        self.descendants_of = cache(self._descendants_of)
+        self.heirs_of = cache(self._heirs_of)
 
     def heading_of(self, place: Place) -> Statement | None:
         """The `class` statement of a class, by its name such as `Outer.Inner`."""
@@ -54,7 +56,7 @@ class Classes:
             if statement.kind == "class":
                 yield Place(path, qualified(statement.owner, name)), statement
 
-    def with_ancestors(self, place: Place) -> dict[Place, Statement]:
+    def _with_ancestors(self, place: Place) -> dict[Place, Statement]:
         """The class, its bases and its metaclass, and theirs, as far as they are the project's."""
         heading = self.heading_of(place)
         found = {place: heading} if heading else {}
@@ -73,7 +75,7 @@ class Classes:
         places = (place for name in names for place, _ in self._named(name))
         return dict(each for place in places for each in self.with_ancestors(place).items())
 
-    def descendants_of(self, place: Place) -> set[Place]:
+    def _descendants_of(self, place: Place) -> set[Place]:
         found, waiting = set(), [short_name(place)]
         seen = set(waiting)
         while waiting:
@@ -101,11 +103,9 @@ class Classes:
     def exists(self, name: str) -> bool:
         return any(self._named(name))
 
-    def heirs_of(self, place: Place) -> set[str]:
+    def _heirs_of(self, place: Place) -> set[str]:
         """The names of the class and of those that extend it."""
-        if place not in self._heirs:
-            self._heirs[place] = set(map(short_name, {place, *self.descendants_of(place)}))
-        return self._heirs[place]
+        return set(map(short_name, {place, *self.descendants_of(place)}))
 
     def is_own(self, place: Place) -> bool:
         """Whether no decorator, and no base from a library, gets to see the class's members."""

@@ -120,7 +120,7 @@ class Comparison:
         if any(version.is_generator for version in versions):
             name = place.name.rpartition(".")[2]
             for path, statement in self._project.statements_mentioning(name):
-                if any(call.rpartition(".")[2] == name for call in statement.calls):
+                if name in statement.called_names:
                     self._spreading.statements.changed(path, statement)
 
     def follow_what_functions_leave(self) -> None:

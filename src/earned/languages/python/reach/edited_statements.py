@@ -53,7 +53,7 @@ def _follow_calls(path: str, statement: Statement, project: Project, spreading: 
 
 
 def _functions_beneath(statement: Statement, project: Project) -> list[tuple[Place, Function]]:
-    names = {call.rpartition(".")[2] for call in statement.calls}
+    names = statement.called_names
     constructors = list(project.constructors_named(names))
     called_by_them = (name for _, each in constructors for name in each.names)
     names.update(filter(project.is_a_plain_function, called_by_them))

@@ -54,7 +54,7 @@ class Objects:
         self._spreading.lines(self._observed.lines_using(Use("makes", owner)))
         for name in heirs:
             for path, statement in project.statements_mentioning(name):
-                if any(call.rpartition(".")[2] == name for call in statement.calls):
+                if name in statement.called_names:
                     self._spreading.statements.changed(path, statement)
         for place, function in self._functions_naming(owner):
             if function.is_cached or function.results_written:

@@ -99,6 +99,11 @@ class Statement(msgspec.Struct, array_like=True, gc=False):
     decorated: bool = False
     """Whether a decorator of unknown effect, or a base class, gets to see what it defines."""
 
+    @property
+    def called_names(self) -> set[str]:
+        """The last name of each of its `calls`."""
+        return {call.rpartition(".")[2] for call in self.calls}
+
 
 class Outline(msgspec.Struct, array_like=True):
     statements: list[Statement] = []

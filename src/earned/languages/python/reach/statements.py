@@ -124,5 +124,5 @@ class Statements:
             self._spreading.mutations.stores_results(place, function)
         edited = [each for each in called if each[0] in self._spreading.edited_functions]
         # With another value, it may take a branch that no run has seen.
-        named = statement.given | {call.rpartition(".")[2] for call in statement.calls}
+        named = statement.given | statement.called_names
         self.side_effects_of([*edited, *project.functions_beneath(named)])
