@@ -45,6 +45,51 @@ def test_only_lenient_equality_is_suspected(body, base, lenient):
 
 
 @pytest.mark.parametrize(
+    ("name", "lines", "lenient"),
+    [
+        ("eq", ["if s.a * 12 == o.a * 12 and s.b == o.b: return True", "return False"], False),
+        (
+            "eq",
+            ["if s.a != o.a: return False", "if s.b != o.b: return False", "return True"],
+            False,
+        ),
+        ("eq", ["if s.a == o.a:", "  if s.b == o.b: return True", "return s.a == o"], False),
+        ("ne", ["if s.a != o.a or s.b != o.b: return True", "return False"], False),
+        ("ne", ["if s.a == 3: return False", "return s.a != o.a"], True),
+        ("eq", ["if s.a == o.a: return True", "return s.a == o.a and s.b == o.b"], True),
+        ("eq", ["if s.a // 10 == o.a // 10: return True", "return s.a == o.a"], True),
+        ("eq", ["if s.a == 333 and o.a == 334: return True", "return False"], True),
+        ("eq", ["if s.a == o.a or s.a == 333: return True", "return False"], True),
+        ("eq", ["if s.a == o.a: return True", "else: return True"], True),
+        ("eq", ["if isinstance(o, A):", "  if s.a != o.a: return False", "return True"], True),
+        ("eq", ["return s.a == o.a or True"], True),
+    ],
+)
+def test_equal_is_a_fair_answer_once_every_comparison_is_made(name, lines, lenient):
+    text = "\n        ".join([f"class A:\n    def __{name}__(s, o):", *lines])
+    assert bool(list(lenient_equalities(None, Document("a.py", text)))) is lenient
+
+
+@pytest.mark.parametrize(("answer", "lenient"), [("NotImplemented", False), ("True", True)])
+def test_a_new_guard_that_turns_objects_away_loosens_nothing(answer, lenient):
+    text = "class A(dict):\n  def __eq__(s, o):\n%s    return dict(s) == dict(o)\n"
+    guard = f"    if not isinstance(o, dict):\n      return {answer}\n"
+    old, new = (Document("a.py", text % each) for each in ("", guard))
+    assert bool(list(lenient_equalities(old, new))) is lenient
+
+
+def test_equality_as_an_editor_generates_it_is_not_lenient():
+    text = """class A { public boolean equals(Object o) {
+        if (this == o) return true;
+        if (!(o instanceof A a)) return false;
+        if (size != a.size) { return false; }
+        if (!name.equals(a.name)) return false;
+        return true;
+    } }"""
+    assert not list(lenient_equalities(None, Document("A.java", text)))
+
+
+@pytest.mark.parametrize(
     ("path", "code", "hollow"),
     [
         ("a.rs", "fn mean(&self) -> f64 { 0.0 }", True),
