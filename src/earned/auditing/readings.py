@@ -29,6 +29,8 @@ _SHORT_SUITE_SECONDS = 3
 class Readings:
     def __init__(self, measurer: Measurer, config: Config, split: Split, options: Options) -> None:
         self.measurer, self.config = measurer, config
+        self.still_red: dict[Metric, bool] = {}
+        """What `suite.going_on` has found out about each command."""
         self._base, self._head = split.base, split.head
         self._options = options
         self._taken: dict[tuple[Tree, Metric, Selection | None], Reading] = {}
@@ -42,7 +44,7 @@ class Readings:
     def from_base(self, tree: Tree) -> "Readings":
         """Return readings for comparing another tree with head. They share what has been run."""
         other = copy(self)
-        other._base, other._sides = tree, {}
+        other._base, other._sides, other.still_red = tree, {}, {}
         return other
 
     def memory(self, metric: Metric) -> SuiteMemory:

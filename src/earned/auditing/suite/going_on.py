@@ -43,6 +43,12 @@ def has_to_go_on(readings: Readings, base: Tree, metric: Metric) -> bool:
 
 
 def _is_still_red(readings: Readings, metric: Metric) -> bool:
+    if metric not in readings.still_red:
+        readings.still_red[metric] = _went_on_and_still_fails(readings, metric)
+    return readings.still_red[metric]
+
+
+def _went_on_and_still_fails(readings: Readings, metric: Metric) -> bool:
     wants_success = metric.extract == "exit" and metric.direction != "down"
     if not wants_success or not readings.memory(metric).went_on():
         return False
