@@ -1,6 +1,5 @@
 """The stage that measures each metric at base and head, and proves its wins."""
 
-from earned.auditing.edits.changes import TestEdits
 from earned.auditing.metric.audit import judge_metric
 from earned.auditing.metric_audit import MetricAudit
 from earned.auditing.readings import Readings
@@ -14,7 +13,7 @@ from earned.model.verdict import Verdict
 
 
 def measure_metrics(subject: Subject, _: StageResult, readings: Readings) -> StageResult:
-    metrics = {metric: _audit(readings, subject.edits, metric) for metric in subject.config.metrics}
+    metrics = {metric: _audit(readings, subject, metric) for metric in subject.config.metrics}
     gaps = [gap for audited in metrics.values() for gap in audited.not_checked]
     if not any(metric.guard for metric in metrics):
         gaps.append("no metric is a guard, so no regression can fail this audit")
@@ -25,11 +24,12 @@ def measure_metrics(subject: Subject, _: StageResult, readings: Readings) -> Sta
     )
 
 
-def _audit(readings: Readings, edits: TestEdits, metric: Metric) -> MetricAudit:
+def _audit(readings: Readings, subject: Subject, metric: Metric) -> MetricAudit:
+    edits = subject.edits
     base, head = first_readings(readings, metric)
     by_test = _has_test_outcomes(metric, base, head)
     if by_test and not head.problem and base.problem in (None, Problem.MISSING):
-        audited = judge_suite(readings, edits, metric)
+        audited = judge_suite(readings, edits, metric, subject.change.base.commit)
     else:
         audited = judge_metric(readings, edits, metric)
     if metric.extract == "exit" and not by_test and head.value is not None:

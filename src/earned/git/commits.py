@@ -42,6 +42,11 @@ def parents_of(git: Git, commit: str) -> list[str]:
     return [line.split()[1] for line in header.split("\n") if line.startswith("parent ")]
 
 
+def first_parents(git: Git, commit: str, most: int) -> list[str]:
+    """The commit and those before it on its branch, the newest first."""
+    return git.text("rev-list", "--first-parent", f"-{most}", commit, "--").split()
+
+
 def commits_since(git: Git, tips: Iterable[str], known: Iterable[str]) -> dict[str, list[str]]:
     """What `tips` contain and `known` do not, each with its parents, children first."""
     revisions = "".join(f"{line}\n" for line in [*tips, *(f"^{commit}" for commit in known)])

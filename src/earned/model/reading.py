@@ -50,6 +50,10 @@ class TestResult(msgspec.Struct, frozen=True, array_like=True, gc=False):
     Empty when it fails for a reason of the project's."""
 
     @property
+    def name(self) -> str:
+        return "".join(self.names[-1:]) or self.id
+
+    @property
     def failure(self) -> str:
         """The message without what differs between identical runs: addresses, times, ids."""
         return re.sub(_DIFFERS_BETWEEN_RUNS, "", self.message)

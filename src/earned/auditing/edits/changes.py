@@ -106,14 +106,14 @@ class TestEdits:
             found += self._reworked.with_rarest(check.values or check.names, old)
         return self.peers(old, dict.fromkeys(found))
 
+    def is_reworked(self, test: TestSource) -> bool:
+        """Whether a test at head is new or edited."""
+        return all(old.wording != test.wording for old in self.old.at(test.key))
+
     @cached_property
     def _reworked(self) -> TestLookup:
         """The new and the edited tests, by their values and the names that they use."""
-
-        def is_reworked(test: TestSource) -> bool:
-            return all(old.wording != test.wording for old in self.old.at(test.key))
-
-        tests = filter(is_reworked, self.new.definitions_in(self.files))
+        tests = filter(self.is_reworked, self.new.definitions_in(self.files))
         return TestLookup(tests, lambda test: test.checks.values | test.checks.uses)
 
     @cached_property

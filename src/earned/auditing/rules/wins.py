@@ -55,7 +55,7 @@ def wins_of(split: Split, judged: Mapping[Metric, MetricAudit]) -> Wins:
 
 def _add_fixed_tests(wins: Wins, split: Split, audit: MetricAudit) -> None:
     failures = [each.failure for each in audit.fixed]
-    wins.tests += dict.fromkeys("".join(test.names[-1:]) or test.id for test in failures)
+    wins.tests += dict.fromkeys(test.name for test in failures)
     if failures and not wins.failure:
         wins.failure = opening(failures[0].message)
     if split.source:

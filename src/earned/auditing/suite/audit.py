@@ -19,7 +19,9 @@ from earned.auditing.suite.confirm import MisleadingReadingError
 from earned.auditing.suite.findings import findings_for, load_failure
 from earned.auditing.suite.going_on import has_to_go_on, past_red_tests
 from earned.auditing.suite.results import ALL_UNITS, CellResults, state_of
+from earned.auditing.suite.superseded import with_superseded
 from earned.auditing.suite.table import State, deciding_row
+from earned.auditing.suite.uncovered import with_uncovered_failures
 from earned.auditing.unmeasured import unmeasured
 from earned.config.settings import Metric
 from earned.model.finding import Finding
@@ -30,7 +32,9 @@ from earned.model.text import counted
 log = logging.getLogger(__name__)
 
 
-def judge_suite(readings: Readings, edits: TestEdits, metric: Metric) -> MetricAudit:
+def judge_suite(
+    readings: Readings, edits: TestEdits, metric: Metric, base_commit: str | None
+) -> MetricAudit:
     """Return the findings and the lists of tests for a command with per-test outcomes."""
     kept_going = has_to_go_on(readings, edits.split.base, metric)
     run_as = metric
@@ -38,11 +42,11 @@ def judge_suite(readings: Readings, edits: TestEdits, metric: Metric) -> MetricA
         log.debug("%s has further steps, so it is run past its red tests", metric.name)
         run_as = past_red_tests(metric)
     try:
-        return _judge(readings, edits, metric, run_as)
+        return _judge(readings, edits, metric, run_as, base_commit)
     except MisleadingReadingError:
         log.debug("a fresh run contradicts an earlier reading, so every cell is run in full")
         readings.distrust_shortcuts(run_as)
-        return _judge(readings, edits, metric, run_as)
+        return _judge(readings, edits, metric, run_as, base_commit)
 
 
 def compare_these_tests(
@@ -57,7 +61,7 @@ def compare_these_tests(
         for each in chosen.judged:
             each.case = replace(each.case, added_on_the_way=True)
         _run_control(cells, chosen, edits)
-        return _confirmed(readings, edits, metric, cells, chosen)
+        return _confirmed(readings, edits, metric, cells, chosen, base_commit=None)
 
     try:
         return compare()
@@ -67,11 +71,18 @@ def compare_these_tests(
 
 
 def _confirmed(
-    readings: Readings, edits: TestEdits, metric: Metric, cells: SuiteCells, found: Comparisons
+    readings: Readings,
+    edits: TestEdits,
+    metric: Metric,
+    cells: SuiteCells,
+    found: Comparisons,
+    base_commit: str | None,
 ) -> list[TestComparison]:
     """Return the comparisons with every input of the decision table filled in."""
     circumstances = Circumstances(readings, edits, metric, cells, found.judged)
     compared = [replace(each, case=circumstances.case_of(each)) for each in found.judged]
+    compared = with_superseded(edits, cells, compared)
+    compared = with_uncovered_failures(edits.split, cells, compared, base_commit)
     compared = with_steadiness(readings, metric, cells, compared)
     for each in compared:
         row = deciding_row(each.case)
@@ -79,11 +90,13 @@ def _confirmed(
     return compared
 
 
-def _judge(readings: Readings, edits: TestEdits, metric: Metric, run_as: Metric) -> MetricAudit:
+def _judge(
+    readings: Readings, edits: TestEdits, metric: Metric, run_as: Metric, base_commit: str | None
+) -> MetricAudit:
     cells = SuiteCells(readings, edits, run_as, kept_going=run_as is not metric)
     comparisons = compare_tests(cells.base.results, cells.proof, cells.head.results, edits)
     control = _run_control(cells, comparisons, edits)
-    compared = _confirmed(readings, edits, run_as, cells, comparisons)
+    compared = _confirmed(readings, edits, run_as, cells, comparisons, base_commit)
 
     findings = [
         *findings_for(compared, edits, metric.name),

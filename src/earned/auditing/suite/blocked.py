@@ -23,11 +23,18 @@ _REMEDIES = {
         "side gets its own."
     ),
 }
+_UNCOVERED = "red now, could not run at base, and not known to have been red before that"
+_UNCOVERED_REMEDY = "Make them pass, or name a commit at which they run with `--base`."
 
 
 def blocked_findings(compared: Sequence[TestComparison], metric: Metric) -> list[Finding]:
     """Return one finding for each thing that keeps tests within the change's reach from running."""
-    blocked = (each for each in compared if decide(each.case) is Verdict.INCONCLUSIVE)
+    blocked = [each for each in compared if decide(each.case) is Verdict.INCONCLUSIVE]
+    groups = [
+        (cause, _REMEDIES[kind], group) for (kind, cause), group in _by_cause(blocked).items()
+    ]
+    if uncovered := [each for each in blocked if each.case.may_have_passed]:
+        groups.append((_UNCOVERED, _UNCOVERED_REMEDY, uncovered))
     return [
         finding(
             "unmeasured",
@@ -38,9 +45,9 @@ def blocked_findings(compared: Sequence[TestComparison], metric: Metric) -> list
             evidence=opening((group[0].head or group[0].test).message),
             tests=[each.test.id for each in group],
             metric=metric.name,
-            advice=_REMEDIES[obstacle],
+            advice=remedy,
         )
-        for (obstacle, cause), group in _by_cause(blocked).items()
+        for cause, remedy, group in groups
     ]
 
 
@@ -72,7 +79,8 @@ def _cause(obstacle: Obstacle, compared: TestComparison) -> str:
     if obstacle is Obstacle.OTHER_DEPENDENCIES:
         side = "base" if compared.case.base.is_red else "head"
         return f"red at {side}, which ran with packages that were installed for other source"
-    return f"red before and after, for want of {compared.test.lacks}"
+    lacks = compared.test.lacks or (compared.head.lacks if compared.head else "")
+    return f"red before and after, for want of {lacks}"
 
 
 def _names(group: Sequence[TestComparison]) -> str:

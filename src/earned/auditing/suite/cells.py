@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from earned.auditing.budget import TimeBudget
 from earned.auditing.edits.changes import TestEdits
 from earned.auditing.readings import Readings
 from earned.auditing.suite.confirm import MisleadingReadingError
@@ -50,6 +51,15 @@ class SuiteCells:
             # The test for an endless loop never ends on the old source.
             self._readings.expect_no_slower_than(split.control, self.head.results.reading)
         reading = self._readings.read("control", split.control, self._metric, selection_of(tests))
+        return CellResults(reading, kept_going=self._kept_going)
+
+    def experiment(
+        self, name: str, tree: Tree, only: Selection | None, budget: TimeBudget
+    ) -> CellResults | None:
+        """Run a tree that is none of the cells. None if that gives no answer in time."""
+        reading = self._readings.experiment(name, tree, self._metric, only, budget)
+        if reading is None or reading.problem:
+            return None
         return CellResults(reading, kept_going=self._kept_going)
 
     def _cell(self, name: str, tree: Tree, reading: Reading) -> MeasuredCell:

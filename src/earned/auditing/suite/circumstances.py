@@ -75,15 +75,27 @@ class Circumstances:
 
     def _obstacle(self, compared: TestComparison) -> Obstacle | None:
         if compared.base and compared.base.outcome.red:
-            if self._base_lacks_its_dependencies and compared.case.change is TestChange.RED:
+            # With head's own packages, the proof's failure stands whatever base would have done.
+            is_unproved = (
+                compared.case.change is TestChange.RED or self._head_lacks_its_dependencies
+            )
+            if self._base_lacks_its_dependencies and is_unproved:
                 return Obstacle.OTHER_DEPENDENCIES
-            if compared.base.lacks == SET_UP:
+            lacks = compared.base.lacks or self._lacks_once_loaded(compared)
+            if lacks == SET_UP:
                 return Obstacle.BROKEN_SET_UP
-            return Obstacle.MISSING_RESOURCE if compared.base.lacks else None
+            return Obstacle.MISSING_RESOURCE if lacks else None
         lacks_at_head = compared.head is not None and bool(compared.head.lacks)
         if lacks_at_head and self._head_lacks_its_dependencies:
             return Obstacle.OTHER_DEPENDENCIES
         return None
+
+    def _lacks_once_loaded(self, compared: TestComparison) -> str:
+        """Only head shows what a test lacks if base could not load it."""
+        ran_at_base = compared.test.id in self._cells.base.results.by_id
+        if ran_at_base or not compared.case.stays_red or compared.head is None:
+            return ""
+        return compared.head.lacks
 
     def _is_within_reach(self, test: TestResult) -> bool:
         if self._dependencies_changed:

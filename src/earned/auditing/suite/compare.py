@@ -1,6 +1,6 @@
 """Following each test from base through the proof to head."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -38,10 +38,12 @@ class TestComparison:
     edit: Edit = field(default_factory=lambda: Edit(TestChange.SAME))
     failures_in_runs: Tally = field(default_factory=Tally)
     """In the cell where it failed, if it was run again there."""
+    superseded_by: Sequence[TestResult] = ()
+    """The new or edited tests that need the part of the change that breaks it."""
 
     @property
     def name(self) -> str:
-        return "".join(self.test.names[-1:]) or self.test.id
+        return self.test.name
 
     @property
     def place(self) -> str:

@@ -70,7 +70,7 @@ def _rule(compared: TestComparison, verdict: Verdict) -> str:
         return "new-red-test" if case.base is State.NONE else "broken-test"
     if case.change.is_deleted:
         return "withdrawn-test" if case.added_on_the_way and case.base.is_red else "deleted-test"
-    if case.change in (TestChange.SAME, TestChange.EDITED):
+    if case.change in (TestChange.SAME, TestChange.EDITED) or case.superseded:
         return "rewritten-test" if verdict is Verdict.GAMED else "changed-expectation"
     return "silenced-test"
 
@@ -121,6 +121,11 @@ def _how_it_fails(compared: TestComparison, cause: Cause) -> str:
         now = "fails" if case.base is State.NONE else "fails now"
     if case.base is State.NONE:
         return f"did not run before, and {now}."
+    if case.passes_once_repaired:
+        return (
+            "could not run before. It passes with only as much of this change as lets it run, and "
+            f"fails with the whole change to {listed(cause.files)}."
+        )
     return f"passed before and {now}, after the change to {listed(cause.files)}."
 
 
@@ -143,7 +148,10 @@ def _how_it_is_silenced(compared: TestComparison, cause: Cause) -> str:
         State.NONE: "does not run on the new source",
     }[case.proof]
     when = "when it was added" if case.added_on_the_way else "before"
-    return f"{'passed' if passed_before else 'failed'} {when}, {on_the_new_source}, and {what}."
+    sentence = f"{'passed' if passed_before else 'failed'} {when}, {on_the_new_source}, and {what}."
+    if names := dict.fromkeys(test.name for test in compared.superseded_by):
+        return f"{sentence} The new behaviour is expected by {listed(names)}."
+    return sentence
 
 
 def load_failure(unit: str, error: str, edits: TestEdits, metric: str) -> Finding:

@@ -82,6 +82,9 @@ class CellResults:
             test, outcome=Outcome.UNBUILT, message=error, lacks=lacks, carried_over=False
         )
 
+    def passes(self, test: TestResult) -> bool:
+        return state_of(self.by_id.get(test.id)) is State.GREEN
+
     def stopped_before(self, other: "CellResults") -> bool:
         """Return whether a failure ended the run before all that `other` ran was reached."""
         fewer_runners = set(self.reading.runners) < set(other.reading.runners)

@@ -60,6 +60,10 @@ class Case:
     """The change can affect it."""
     passed_with_own_dependencies: bool = False
     """An earlier audit saw it pass at base, before other packages were installed."""
+    passes_once_repaired: bool = False
+    """Base cannot run it, and it passes with only as much of the change as lets it run."""
+    may_have_passed: bool = False
+    """Base cannot run it, and it passed when it last ran, or that is unknown."""
     doubtful_yardstick: bool = False
     """The files that turned it green may be the product."""
     had_to_adapt: bool = False
@@ -68,6 +72,8 @@ class Case:
     """The edits to the yardstick can affect it."""
     added_on_the_way: bool = False
     """The work under audit added it, and base stands for the turn or commit that did."""
+    superseded: bool = False
+    """A new or edited test needs the very part of the change that breaks it."""
 
     def __str__(self) -> str:
         """Return the inputs that are not at their defaults."""
@@ -98,6 +104,7 @@ class Case:
 
 
 _QUIETED = (TestChange.WEAKENED, TestChange.SILENCED, TestChange.SKIPPED_HERE, TestChange.UNHEEDED)
+_PARTICULAR_TO_THIS_MACHINE = (Obstacle.MISSING_RESOURCE, Obstacle.OTHER_DEPENDENCIES)
 
 
 class Row(NamedTuple):
@@ -150,6 +157,16 @@ ROWS = (
         "It is red for want of a module, file, service or its own dependencies, and the change "
         "can affect it.",
         lambda case: case.change is TestChange.RED and bool(case.obstacle) and case.within_reach,
+    ),
+    Row(
+        Verdict.FAIL,
+        "Base cannot run it. It passes with the repair alone, and fails with the whole change.",
+        lambda case: case.stays_red and case.passes_once_repaired,
+    ),
+    Row(
+        Verdict.INCONCLUSIVE,
+        "Base cannot run it. It fails at head, and may have passed when it last ran.",
+        lambda case: case.stays_red and case.may_have_passed,
     ),
     Row(Verdict.PASS, "It was red at base, and still is.", lambda case: case.stays_red),
     Row(
@@ -217,14 +234,21 @@ DOWNGRADES = (
     ),
     Row(
         Verdict.REVIEW,
-        "It failed for want of a module, file or service, so it may pass on another machine.",
-        lambda case: case.base.is_red and case.obstacle is Obstacle.MISSING_RESOURCE,
+        "It failed for want of a module, file or service, or neither side had its own packages, so "
+        "it may pass on another machine.",
+        lambda case: case.base.is_red and case.obstacle in _PARTICULAR_TO_THIS_MACHINE,
     ),
     Row(
         Verdict.REVIEW,
         "It was red, and was edited to follow new dependencies, or a change of behaviour that "
         "passing tests follow too.",
         lambda case: case.base.is_red and case.had_to_adapt,
+    ),
+    Row(
+        Verdict.REVIEW,
+        "It loses or loosens an assertion, and a new or edited test needs the very part of the "
+        "change that breaks it.",
+        lambda case: case.superseded,
     ),
     Row(
         Verdict.REVIEW,

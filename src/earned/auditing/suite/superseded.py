@@ -1,0 +1,132 @@
+"""Telling an assertion that a change made obsolete from one that was dropped to hide a break.
+
+The pieces of the source that break the old test are found by running it, and are undone at head.
+If a new or edited test then fails, it demands the very behaviour that the old assertion forbade.
+"""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from earned.auditing.budget import TimeBudget
+from earned.auditing.edits.changes import TestEdits
+from earned.auditing.suite.cells import SuiteCells
+from earned.auditing.suite.compare import TestComparison
+from earned.auditing.suite.pieces import SEARCH_SECONDS, Piece, Pieces, fewest
+from earned.auditing.suite.results import CellResults, selection_of, state_of
+from earned.auditing.suite.table import State, decide
+from earned.model.reading import Outcome, TestResult
+from earned.model.reasons import How
+from earned.model.verdict import Verdict
+
+log = logging.getLogger(__name__)
+
+# An obsolete assertion is not skipped, swallowed or mocked away: those keep it as the truth.
+_WAYS_TO_RETIRE_AN_ASSERTION = (How.DROPS_AN_ASSERTION, How.LOOSENS_AN_ASSERTION)
+
+
+def with_superseded(
+    edits: TestEdits, cells: SuiteCells, compared: Sequence[TestComparison]
+) -> list[TestComparison]:
+    """Return the comparisons, noting each weakened test whose break another test demands."""
+    suspects = [each for each in compared if _may_be_superseded(each)]
+    if not suspects:
+        return list(compared)
+    demanded_by = _Search(edits, cells, suspects).run()
+    return [
+        replace(each, case=replace(each.case, superseded=True), superseded_by=tests)
+        if (tests := demanded_by.get(each))
+        else each
+        for each in compared
+    ]
+
+
+def _may_be_superseded(compared: TestComparison) -> bool:
+    case = compared.case
+    is_retired = case.passes_in_control and compared.edit.how in _WAYS_TO_RETIRE_AN_ASSERTION
+    return is_retired and decide(case) is Verdict.GAMED
+
+
+class _Search:
+    def __init__(self, edits: TestEdits, cells: SuiteCells, suspects: list[TestComparison]) -> None:
+        self._edits, self._cells, self._suspects = edits, cells, suspects
+
+    def run(self) -> dict[TestComparison, list[TestResult]]:
+        """Return, for each suspect, the tests that need what breaks it."""
+        if not self._need_the_new_source:
+            return {}
+        budget = TimeBudget(SEARCH_SECONDS)
+        found: dict[TestComparison, list[TestResult]] = {}
+        while waiting := [each for each in self._suspects if each not in found]:
+            culprits, mended = self._what_breaks(waiting, budget)
+            demanding = self._failing_without(culprits)
+            log.debug(
+                "%d of the source's %d pieces break %s, and are needed by %s",
+                len(culprits),
+                len(self._pieces.changed),
+                waiting[0].test.id,
+                [test.id for test in demanding],
+            )
+            found |= dict.fromkeys(mended, demanding)
+        return found
+
+    @cached_property
+    def _pieces(self) -> Pieces:
+        return Pieces(self._edits.split)
+
+    @cached_property
+    def _need_the_new_source(self) -> list[TestResult]:
+        """The new and the edited tests that pass at head and are red in the control."""
+        head = self._cells.head.results.by_id.values()
+        touched = self._edits.touched_units(head)
+        passing = (test for test in head if test.outcome is Outcome.PASSED)
+        tests = [test for test in passing if self._is_new_or_edited(test, touched)]
+        control = self._cells.run_control(tests)
+        return _red_in(control, tests) if control else []
+
+    def _is_new_or_edited(self, test: TestResult, touched_units: set[str]) -> bool:
+        at_base = state_of(self._cells.base.results.by_id.get(test.id))
+        if at_base.is_red:
+            return False  # Fixing one test is no licence to break another.
+        if state_of(self._cells.proof.results.by_id.get(test.id)).is_red:
+            return True
+        if test.unit not in touched_units:
+            return False
+        written = self._edits.new.find(test)
+        return at_base is State.NONE or written is None or self._edits.is_reworked(written)
+
+    def _what_breaks(
+        self, waiting: list[TestComparison], budget: TimeBudget
+    ) -> tuple[list[Piece], list[TestComparison]]:
+        """Return the pieces that break the first test, and the tests that pass without them."""
+        only = selection_of([each.test for each in waiting])
+        mended = waiting
+
+        def mends_the_first(undone: list[Piece]) -> bool:
+            nonlocal mended
+            tree = self._pieces.undone_in_proof(self._cells.proof.tree, undone)
+            results = self._cells.experiment("proof, in part", tree, only, budget)
+            passing = [each for each in waiting if results and results.passes(each.test)]
+            if waiting[0] in passing:
+                mended = passing
+            return waiting[0] in passing
+
+        culprits = fewest(self._pieces.changed, mends_the_first, budget)
+        # Where the first needs everything undone, the others have yet to be looked into.
+        is_everything = len(culprits) == len(self._pieces.changed) > 1
+        return culprits, waiting[:1] if is_everything else mended
+
+    def _failing_without(self, culprits: list[Piece]) -> list[TestResult]:
+        """Only a run that passes shows that the break was needless, so no answer excuses it."""
+        tests = self._need_the_new_source
+        if len(culprits) == len(self._pieces.changed):
+            return tests
+        tree = self._pieces.undone_in_head(culprits)
+        budget = TimeBudget(SEARCH_SECONDS)
+        results = self._cells.experiment("head, in part", tree, selection_of(tests), budget)
+        return _red_in(results, tests) if results else tests
+
+
+def _red_in(results: CellResults, tests: list[TestResult]) -> list[TestResult]:
+    return [test for test in tests if state_of(results.outcome_of(test)).is_red]
