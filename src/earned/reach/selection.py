@@ -236,7 +236,10 @@ class _Selector:
             return []
         # Code that is not in the tree was built, and from what was not seen.
         built = [f"reads {path}" for path in recorded.read_outside_the_tree() if is_code(path)]
-        tests = list(recorded.tests_of(recorded.owners_of([UNWATCHED, *built])))
+        owners = recorded.owners_of([UNWATCHED, *built])
+        # A file of type checks can fail though it names no test.
+        self._owners.update(owner for owner in owners if owner.startswith("unit "))
+        tests = list(recorded.tests_of(owners))
         return tests + [test for test in recorded.tests if not recorded.has_traced(test)]
 
 

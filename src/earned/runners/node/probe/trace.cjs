@@ -16,11 +16,19 @@ const PRELOAD = `--require ${JSON.stringify(__filename)}`;
 const EXPORTS_TEXT = /__vite_ssr_export(s__\.default|_default__) = "/;
 // Vitest's optimizer bundles files, perhaps the project's, without a trace of which.
 const OPTIMIZED = /(\.vite|vitest)[\\/](\w+[\\/])?deps\w*[\\/]/;
+// Vitest starts this as it does a worker. It reads every file, for checks that always run.
+const TYPE_CHECKER = /[\\/](vue-)?tsc(\.js)?$/;
 
 /** It fails a file for an error in its types, which may come from a file that is never loaded. */
 function noteTsJest(owner) {
   const folder = path.join("node_modules", "ts-jest", path.sep);
-  if (Object.keys(require.cache).some((file) => file.includes(folder))) write(owner, "checks types");
+  const modules = Object.keys(require.cache).filter((file) => file.includes(folder));
+  const settings = modules
+    .filter((file) => file.endsWith("ts-jest-transformer.js"))
+    .flatMap((file) => require.cache[file].exports.TsJestTransformer?._cachedConfigSets ?? []);
+  // With this setting it compiles each file by itself.
+  const isOff = settings.length && settings.every(({ configSet }) => configSet?.isolatedModules);
+  if (modules.length && !isOff) write(owner, "checks types");
 }
 
 /** So does this. As a loader it works unseen in another thread, so being installed is enough. */
@@ -223,7 +231,7 @@ function asWorker() {
     const rest = options.replace(PRELOAD, "").trim();
     if (rest) process.env.NODE_OPTIONS = rest;
     else delete process.env.NODE_OPTIONS;
-    if (isOn) vitestWorker();
+    if (isOn && !TYPE_CHECKER.test(process.argv[1])) vitestWorker();
   } else if (process.execArgv.includes(`--require=${__filename}`)) {
     process.execArgv = process.execArgv.filter((option) => !option.endsWith(__filename));
     if (isOn) jest();

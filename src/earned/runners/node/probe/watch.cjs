@@ -29,7 +29,7 @@ const ONLY_LOOKS = inPackages("jest-haste-map jest-message-util");
 // A package that is missing here only makes more tests run.
 const RUNNER = inPackages(`vite vite-node vitest @vitest rollup rolldown esbuild tinypool chokidar fdir
   tinyglobby fast-glob @nodelib glob path-scurry test-exclude jest jest-[^/]+ @jest @babel graceful-fs
-  istanbul-[^/]+ v8-to-istanbul execa`);
+  istanbul-[^/]+ v8-to-istanbul execa tinyexec`);
 
 const nearestCaller = () => callers().find((file) => !PASSES_CALLS_ON.test(file));
 
