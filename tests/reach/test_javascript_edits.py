@@ -5,8 +5,15 @@ import pytest
 from earned.languages.javascript.reach import lookups
 from earned.languages.javascript.reach.manifest import InstalledPackages, only_describes
 from earned.languages.javascript.reach.project import Sources, compare_file
+from earned.languages.javascript.reach.shown_types import shown_types
 
-LIBRARY = {"quiet.ts": "export const a = [1];", "noisy.ts": "export const a = start();"}
+NOISY = "import { a } from './noisy'"
+BEHIND = "export { b } from './behind'"
+LIBRARY = {
+    "quiet.ts": "export const a = [1];",
+    "noisy.ts": "export const a = start();",
+    "behind.ts": f"{NOISY}; export const b = () => a;",
+}
 ANY_LOADER = None
 
 # The file, the text to replace, its replacement, and the functions and exports that change.
@@ -39,7 +46,37 @@ EDITS = [
     ("function f(a) {}\nrun(f)", "(a)", "(a, b)", ANY_LOADER),
     ("const n = 1\nrun()", "const n = 1\nrun()", "run()\nconst n = 1", ANY_LOADER),
     ("class A { static b = start(1) }", "1", "2", ANY_LOADER),
-    ("enum E { a = 1 }", "1", "2", ANY_LOADER),
+    ("export enum E { a = 1 }\nfunction f() { E.a }", "1", "2", "f +E"),
+    ("enum E { a = start(1) }", "1", "2", ANY_LOADER),
+    ("export const t = { a: start(), b: 1 }", "1", "2", "+t"),
+    ("export const t = { a: start(1), b: 0 }", "1", "2", ANY_LOADER),
+    ("export const t = [a(), b()]", "a(), b()", "b(), a()", ANY_LOADER),
+    ("export const t = 1 || start()", "1", "0", ANY_LOADER),
+    ("export const t = { a: start(() => 1) }", "1", "2", "?"),
+    ("const t = { a: start(), b: 1 }\nconst u = run(t)", "1", "2", ANY_LOADER),
+    ("export default { a: start(), f() { return 1 } }", "1", "2", "f"),
+    ("export default Object.freeze({ a: start(), b: 1 })", "1", "2", "+default"),
+    ("const a = {}\nrun()", "run()", "const b = Object.freeze(a)\nrun()", ANY_LOADER),
+    ("const a = 1\nexport const b = { a, c: `${a}` }", "1", "2", "+b"),
+    ("const a = 1\nconst b = []", "[]", "[a, Symbol('b'), new RegExp('c')]", ""),
+    ("const b = []\nconst a = 1", "[]", "[a]", ANY_LOADER),
+    ("const b = []", "[]", "[window]", ANY_LOADER),
+    ("import { a } from './quiet'\nconst b = [() => a]", "() => a", "a", ANY_LOADER),
+    ("import { Map } from './quiet'\nconst b = new Map([1])", "1", "2", ANY_LOADER),
+    ("export class A extends B { f() {} }", "f() {}", "f() {} g() {}", "+A"),
+    ("export class A extends B<T> implements I {}", "B<", "C<", ANY_LOADER),
+    ("export class A extends B { static b = 1 }", "1", "2", ANY_LOADER),
+    ("export class A { static b = 1; [Symbol.iterator]() {} }", "1", "2", "+A"),
+    ("class A { static b = this.f(); c = 1 }", "1", "2", ANY_LOADER),
+    ("class A { static { run(this) } c = 1 }", "1", "2", ANY_LOADER),
+    ("class A { [start(1)]() {} }", "1", "2", ANY_LOADER),
+    ("run()", "run()", "export class A extends Error {}\nrun()", "+A"),
+    ("let B\nrun()", "run()", "run()\nclass A extends B {}", ANY_LOADER),
+    ("run()", "run()", "import { join } from 'node:path'\nrun()", ""),
+    (f"{NOISY}\nrun(a)", NOISY, f"{NOISY}\n{BEHIND}", "+b"),
+    (f"{NOISY}\nrun(a)", NOISY, f"{BEHIND}\n{NOISY}", ANY_LOADER),
+    (f"{NOISY}\nlet c: a", NOISY, f"{NOISY}\n{BEHIND}", ANY_LOADER),
+    ("import { b } from './behind'\nrun(b)", "run", "import './noisy'\nrun", ANY_LOADER),
     ("@inject class A { constructor(b: B) {} }", ": B", ": C", ANY_LOADER),
     ("function f() { vi.mock('./a') }", "./a", "./b", ANY_LOADER),
     ("/** @jsx h */\nrun()", "@jsx h", "@jsx m", ANY_LOADER),
@@ -59,7 +96,8 @@ def test_an_edit_is_confined_to_functions_and_exports(source, old, new, expected
     if expected is ANY_LOADER:
         assert effect is None
     else:
-        found = {*map(".".join, effect.chains), *(f"+{name}" for name in effect.exports)}
+        found = {".".join(name or "?" for name in chain) for chain in effect.chains}
+        found |= {f"+{name}" for name in effect.exports}
         assert found == set(expected.split())
 
 
@@ -90,6 +128,41 @@ def test_which_imports_a_new_file_could_answer(text, path, expected):
 def test_an_import_is_computed_only_in_code():
     assert lookups.has_computed_import("a.js", "require('./' + name)")
     assert not lookups.has_computed_import("a.js", "require('./b') // import (of sorts)")
+
+
+def test_a_require_of_ones_own_making_is_computed_unless_it_is_the_usual_one():
+    usual = "const require = createRequire(import.meta.url); require('./b')"
+    assert not lookups.has_computed_import("a.js", usual)
+    for old, new in (("require", "load"), ("import.meta.url", "root"), ("'./b'", "name")):
+        assert lookups.has_computed_import("a.js", usual.replace(old, new))
+
+
+# The file, the text to replace, its replacement, and whether another file's types may change.
+TYPED_EDITS = [
+    ("export function f(): N { return 1 }", "1", "2", False),
+    ("export function f() { return 1 }", "1", "'1'", True),
+    ("export function f(a = 1): N {}", "1", "'1'", True),
+    ("export const f = (): N => 1 // 1", "1", "2", False),
+    ("export const f = () => (): N => 1", "N", "M", True),
+    ("export class A { b; constructor() { this.b = 1 } }", "1", "'1'", True),
+    ("export class A { f(): N { return 1 } }", "1", "2", False),
+    ("const n = 1\nexport function f(): N { return n }", "1", "'1'", False),
+    ("const n = 1\nconst m = { n }\nexport type M = typeof m", "1", "'1'", True),
+    ("import { a } from './a'\nexport function f(): N { a }", "./a", "./b", False),
+    ("import { A } from './a'\nexport function f(): A {}", "./a", "./b", True),
+    ("import { a } from 'a'\nexport {}", "'a'", "'b'", True),
+    ("import './a'\nexport {}", "./a", "./b", True),
+    ("export function f(): void {}\nf.b = 1", "1", "'1'", True),
+    ("declare global { const n: 1 }\nexport {}", "1", "2", True),
+    ('/// <reference lib="dom" />\nexport {}', "dom", "es5", True),
+    ("const n = 1", "1", "'1'", True),
+]
+
+
+@pytest.mark.parametrize(("source", "old", "new", "expected"), TYPED_EDITS)
+def test_which_edits_can_change_the_types_of_other_files(source, old, new, expected):
+    before, after = (shown_types("a.ts", text) for text in (source, source.replace(old, new)))
+    assert (before != after) is expected
 
 
 def test_a_manifest_is_compared_by_what_tools_act_on():

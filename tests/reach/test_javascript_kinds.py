@@ -28,6 +28,7 @@ def one_to_two(runners, test, path, text, others=None):
 
 TAKE_F = "import { f } from './index.mjs'; const value = f();"
 REQUIRE_F = "const value = require('./a').f();"
+HEIR = "import { B } from './base.mjs'; export class A extends B"
 KINDS = {
     "barrel": one_to_two(
         "node vitest",
@@ -152,6 +153,23 @@ KINDS = {
         "import './prepare.mjs'; const value = +process.env.N;",
         "prepare.mjs",
         "export function setup() { process.env.N = '1' }",
+    ),
+    "table_with_a_call": one_to_two(
+        "node",
+        TAKE_F,
+        "a.mjs",
+        "export const t = { made: Date.now(), n: 1 }",
+        {"index.mjs": "import { t } from './a.mjs'; export const f = () => t.n"},
+    ),
+    "overriding_method": Kind(
+        "node",
+        "import { a } from './index.mjs'; const value = a.f();",
+        {
+            "base.mjs": "export class B { f() { return 1 } }",
+            "a.mjs": f"{HEIR} {{}}",
+            "index.mjs": "import { A } from './a.mjs'; export const a = new A()",
+        },
+        {"a.mjs": f"{HEIR} {{ f() {{}} }}"},
     ),
     "version": one_to_two(
         "jest",
@@ -430,3 +448,47 @@ def test_an_import_that_vite_has_to_expand_leaves_a_record(project):
     turn(project, RUNNERS["vitest"][0])
     project.replace("a/words/one.mjs", "1", "2")
     assert turn(project, RUNNERS["vitest"][0])[:2] == ({"a"}, {"a"})
+
+
+def test_a_new_package_among_the_fixtures_reaches_only_the_tests_that_may_find_it(project):
+    prepare(project, "node")
+    cmd = "node --test test/*.js"
+    tests = {
+        "names": "try { require('./fixtures/later') } catch {}",
+        "lists": "require('fs').readdirSync(`${__dirname}/fixtures`);",
+        "computes": "try { require(`./fixtures/${'lat' + 'er'}`) } catch {}",
+        "bystander": "require('../package.json');",
+    }
+    for name, code in tests.items():
+        project.write({f"test/{name}.js": f"{code} require('node:test')('{name}', () => {{}});"})
+    project.write({"test/fixtures/old/data.txt": ""})
+    turn(project, cmd)
+    for name in ("package.json", ".babelrc", "node_modules/a/index.js"):
+        found = reached(project, cmd, {f"test/fixtures/later/{name}": "{}"})
+        assert found == {"names", "lists", "computes"}
+    wide = ("test/fixtures/old/package.json", "test/node_modules/a/b.js", "new/package.json")
+    for path in (*wide, "test/fixtures/later/__mocks__/fs.js"):
+        assert reached(project, cmd, {path: "{}"}) == "everything"
+
+
+def test_under_jest_a_new_package_among_the_fixtures_can_clash_with_another(project):
+    prepare(project, "jest")
+    cmd = RUNNERS["jest"][0]
+    project.write({"shop/package.json": '{"name": "shop"}', "shop/index.js": "exports.value = 1;"})
+    project.write(checking("jest", "a", "const { value } = require('shop');") | {"test/a.txt": ""})
+    assert turn(project, cmd)[2].exit_code == 0
+    project.write({"test/fixtures/copy/package.json": '{"name": "shop"}'})
+    assert turn(project, cmd)[2].exit_code == 1
+
+
+def test_the_type_checks_of_vitest_always_run_and_leave_the_other_files_out(project):
+    prepare(project, "vitest")
+    cmd = f"{RUNNERS['vitest'][0]} --typecheck"
+    options = '{"lib": ["es5"], "types": [], "skipLibCheck": true}'
+    project.write({"tsconfig.json": f'{{"compilerOptions": {options}, "include": ["*.ts"]}}'})
+    project.write({"n.d.ts": "type N = number", "n.test-d.ts": "export const n: N = 1"})
+    project.write(checking("vitest", "a", "const value = 1;"))
+    assert turn(project, cmd)[2].exit_code == 0
+    assert reached(project, cmd, {"n.d.ts": "type N = string"}) == set()
+    project.replace("n.d.ts", "number", "string")
+    assert turn(project, cmd)[2].exit_code == 1

@@ -39,6 +39,9 @@ class Modules(Protocol):
     def is_found_by_name(self, path: str) -> bool:
         """Whether a tool may look for the file in a way that cannot be watched."""
 
+    def is_set_apart(self, path: str, folder: str) -> bool:
+        """Whether a tool that looks for such a file applies it only to what is in this folder."""
+
     def only_describes(self, path: str) -> bool:
         """Whether it is a manifest whose edit changes nothing that a tool acts on."""
 
@@ -60,8 +63,11 @@ class Modules(Protocol):
     def may_import(self, path: str, *, is_prose: bool) -> Collection[str]:
         """The files in use whose place in some import may change once this one comes or goes."""
 
+    def may_import_from(self, folder: str) -> Collection[str]:
+        """The same for anything in a folder that is new."""
+
     def with_importers(self, paths: Iterable[str]) -> Collection[str]:
         """These, and the modules in use that load them whenever they are loaded themselves."""
 
     def using_types_of(self, path: str) -> Collection[str]:
-        """The files whose types may depend on it, whether they load it or not."""
+        """The files whose types may depend on its edit, whether they load it or not."""

@@ -29,9 +29,13 @@ class Folders:
     def marks_searching_for(self, path: str) -> list[str]:
         """Return the marks of looking for a file, or for a folder that comes or goes with it."""
         marks = []
-        for place in (path, *(each for each in folders_of(path) if each not in self._lasting)):
+        for place in (path, *self.passing_with(path)):
             marks += [*marks_asking_for(place), f"reads {place}", f"lists {dirname(place)}"]
         return marks
+
+    def passing_with(self, path: str) -> list[str]:
+        """Return the file's folders that only one of the trees has, from the inside out."""
+        return [folder for folder in folders_of(path) if folder not in self._lasting]
 
     @cached_property
     def _lasting(self) -> set[str]:

@@ -17,7 +17,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from posixpath import splitext
 
-from earned.config.paths import is_named_as_test, is_prose
+from earned.config.paths import is_named_as_test, is_prose, role_by_name
 from earned.git.trees import Tree
 from earned.languages import LANGUAGES
 from earned.languages.effects import Edit, Everything
@@ -59,9 +59,15 @@ class ModuleSelector:
         if path in self._recorded.units:
             return False
         if edit.old is None or edit.new is None:
-            if sets_how_tests_run(path):
+            if folder := self._folder_of_a_new_fixture(edit):
+                importing = self._modules.may_import_from(folder)
+            elif sets_how_tests_run(path):
                 return False
-            self._consider_presence(edit)
+            elif self._modules.is_found_by_name(path):
+                raise Everything(f"{path} was added or removed, and a tool may look for it")
+            else:
+                importing = self._modules.may_import(path, is_prose=is_prose(path))
+            self._consider_presence(edit, importing)
         elif not self._consider_content(path):
             return False
         if checking := self._recorded.owners_of(["checks types"]):
@@ -183,16 +189,21 @@ class ModuleSelector:
         if self._recorded.record.turns and not self._modules.effect_of(path):
             self._owners |= self._loading([path], path)
 
-    def _consider_presence(self, edit: Edit) -> None:
+    def _folder_of_a_new_fixture(self, edit: Edit) -> str:
+        """Settings or packages in a new folder among the tests apply to no file that was there."""
+        path, folders = edit.path, self._folders.passing_with(edit.path)
+        is_for_tools = sets_how_tests_run(path) or self._modules.is_found_by_name(path)
+        folder = folders[-1] if folders and is_for_tools and edit.old is None else ""
+        is_a_fixture = role_by_name(folder) in ("tests", "grader")
+        return folder if is_a_fixture and self._modules.is_set_apart(path, folder) else ""
+
+    def _consider_presence(self, edit: Edit, importing: Collection[str]) -> None:
         path = edit.path
-        if self._modules.is_found_by_name(path):
-            raise Everything(f"{path} was added or removed, and a tool may look for it")
         if edit.new is None and not self._recorded.saw(f"reads {path}") and self._may_be_used(path):
             raise Everything(f"{path} was removed, and no test was seen to read it")
         marks = self._folders.marks_searching_for(path)
         marks += [f"reads {folder}" for folder in folders_of(path)]
         self._charge(marks if is_prose(path) else [*marks, "opaque"], path)
-        importing = self._modules.may_import(path, is_prose=is_prose(path))
         self._owners |= self._loading([path, *importing], path)
         suffixes = {splitext(unit)[1] for unit in self._recorded.units}
         if self._modules.is_module(path) or splitext(path)[1] in suffixes:

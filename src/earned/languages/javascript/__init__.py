@@ -119,7 +119,7 @@ class JavaScript(Language):
             return None
         from earned.languages.javascript.reach.modules import NodeModules
 
-        return NodeModules(old, new, in_use, in_one_process="mocha" in runners)
+        return NodeModules(runners, old, new, in_use)
 
     def is_config_name(self, name: str) -> bool:
         stem, suffix = posixpath.splitext(name)

@@ -68,11 +68,12 @@ def _names_in(clause: SgNode) -> list[SgNode]:
 
 def resolve(modules: set[str], importer: str, files: Collection[str]) -> set[str] | None:
     """The files that these modules may be. None if one may be an alias or a workspace member."""
-    folders = {name for file in files for name in file.split("/")[:-1]}
+    folders: set[str] = set()
     found: set[str] = set()
     for module in modules:
         target = JavaScript().import_target(module, importer)
         if target is None:
+            folders = folders or {name for file in files for name in file.split("/")[:-1]}
             if module.startswith(("@/", "~", "#", "$")) or folders.intersection(module.split("/")):
                 return None
             continue

@@ -18,6 +18,8 @@ _COMPUTED_IMPORT = re.compile(
     | \bimport\.meta\.glob | \brequire\.context | \bcreateRequire\(
     """
 )
+# It makes the same `require` that a CommonJS module has.
+_PLAIN_REQUIRE = re.compile(r"\bconst require = (\w+\.)?createRequire\(import\.meta\.url\)")
 _STRING = re.compile(r"""(\(\s*|\bfrom\s*|\bimport\s*)?["'`]([\w@#~$./-]+)(?=[?"'`])""")
 _STATIC_IMPORT = re.compile(r"""\b(?:from|import)\s*["']([^"'\n]+)["']""")
 _TYPE_IMPORT = re.compile(r"""(?m)^(import|export) type \{[^}]*\} from ["'][^"'\n]+["']""")
@@ -26,6 +28,7 @@ _RELATIVE_PATH = re.compile(r"""["'`](\.\.?(?:/[^"'`\n]*)?)["'`]""")
 
 
 def has_computed_import(path: str, text: str) -> bool:
+    text = _PLAIN_REQUIRE.sub("", text)
     if not _COMPUTED_IMPORT.search(text):
         return False
     if not (grammar := JavaScript.suffixes.get(splitext(path)[1])):

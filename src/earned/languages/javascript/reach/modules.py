@@ -13,6 +13,7 @@ from earned.languages.javascript.reach import lookups, manifest
 from earned.languages.javascript.reach.comparison import functions_at
 from earned.languages.javascript.reach.project import Project, Sources, compare_file
 from earned.languages.javascript.reach.shared_state import writes_in
+from earned.languages.javascript.reach.shown_types import shown_types
 from earned.languages.modules import Confined
 from earned.model.text import decode
 
@@ -30,9 +31,9 @@ _DECLARES_GLOBALLY = re.compile(r"\bdeclare\s+(global|module)\b")
 
 class NodeModules:
     def __init__(
-        self, old: Tree, new: Tree, in_use: Collection[str], *, in_one_process: bool
+        self, runners: Collection[str], old: Tree, new: Tree, in_use: Collection[str]
     ) -> None:
-        self._in_one_process = in_one_process
+        self._runners = runners
         self._tree = old
         self._old = Sources(old.paths, old.text)
         self._new = Sources(new.paths, new.text)
@@ -60,6 +61,13 @@ class NodeModules:
     def is_found_by_name(self, path: str) -> bool:
         return bool(_FOUND_BY_NAME.search(path))
 
+    def is_set_apart(self, path: str, folder: str) -> bool:
+        # Jest finds mocks, and packages by their names, in any folder.
+        is_sought_everywhere = "__mocks__/" in path or (
+            "jest" in self._runners and basename(path) == "package.json"
+        )
+        return not (is_sought_everywhere or self.is_found_by_name(f"{folder}/file"))
+
     def only_describes(self, path: str) -> bool:
         if basename(path) != "package.json":
             return False
@@ -68,7 +76,7 @@ class NodeModules:
         return is_harmless and not self._tree.naming("npm_package_version")
 
     def leaves_something_else(self, path: str) -> bool:
-        if not self._in_one_process:
+        if "mocha" not in self._runners:
             return False
         return writes_in(path, self._old.text_of(path)) != writes_in(path, self._new.text_of(path))
 
@@ -101,13 +109,19 @@ class NodeModules:
         rivals = {other for other in self._in_use if own & set(lookups.specifiers_of(other))}
         return rivals | self._project.may_import(path)
 
+    def may_import_from(self, folder: str) -> set[str]:
+        return self._project.holding(basename(folder)) | self._project.computed_importers
+
     def with_importers(self, paths: Iterable[str]) -> set[str]:
         return self._project.with_importers(paths)
 
     def using_types_of(self, path: str) -> Collection[str]:
         if not path.endswith((*_SUFFIXES, ".json")):
             return ()
-        text = self._old.text_of(path) + self._new.text_of(path)
+        old, new = self._old.text_of(path), self._new.text_of(path)
+        if old and new and shown_types(path, old) == shown_types(path, new):
+            return ()
+        text = old + new
         is_script = self.is_module(path) and not re.search(r"\b(import|export|require)", text)
         if is_script or ".d." in basename(path) or _DECLARES_GLOBALLY.search(text):
             return self._in_use

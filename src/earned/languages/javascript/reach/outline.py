@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 from posixpath import splitext
 from typing import TYPE_CHECKING
 
 from earned.languages.javascript import JavaScript
+from earned.languages.javascript.reach.declarations import (
+    DECLARED_FUNCTIONS,
+    FUNCTION_VALUES,
+    VALUES_WITH_A_TYPE,
+    Scope,
+    bound_by,
+)
 from earned.languages.nodes import (
     field_text,
     first_line,
@@ -23,15 +30,12 @@ from earned.languages.nodes import (
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-_DECLARED_FUNCTIONS = ("function_declaration", "generator_function_declaration")
-_FUNCTION_VALUES = ("function_expression", "generator_function", "arrow_function")
-_FUNCTIONS = frozenset({*_DECLARED_FUNCTIONS, *_FUNCTION_VALUES, "method_definition"})
+_FUNCTIONS = frozenset({*DECLARED_FUNCTIONS, *FUNCTION_VALUES, "method_definition"})
 _ONLY_TYPES = frozenset(
     """type_annotation type_predicate_annotation asserts_annotation type_parameters type_arguments
     implements_clause interface_declaration type_alias_declaration function_signature
     method_signature abstract_method_signature index_signature""".split()
 )
-_VALUES_WITH_A_TYPE = ("as_expression", "satisfies_expression", "non_null_expression")
 _SPACING_MATTERS = ("string", "template_string", "regex", "jsx_element")
 _VARIABLES = frozenset(
     """identifier type_identifier shorthand_property_identifier
@@ -46,9 +50,6 @@ _NAMING_FIELDS = {
     "field_definition": "property",
     "public_field_definition": "name",
 }
-_LITERALS = ("string", "number", "regex", "true", "false", "null", "undefined")
-_COMBINATIONS = ("array", "object", "pair", "unary_expression", "binary_expression", "arguments")
-_COLLECTIONS = ("Map", "Set", "WeakMap", "WeakSet")
 # Wherever these stand they act as the file is compiled, or reach names that are not written out.
 _ACTS_FROM_ANYWHERE = re.compile(
     r"import\.meta\.glob|\bvi(test)?\s*\.\s*(mock|unmock|hoisted)\b|\beval\s*\(|\bmacro['\"]"
@@ -81,13 +82,18 @@ class Code:
 
 @dataclass
 class Statement(Code):
-    """An import or an export is split: one statement loads the module, and one takes each name."""
+    """An import or an export is split: one statement loads the module, and one takes each name.
+
+    So is a declaration: one statement has the parts that act on loading, and one binds the name.
+    """
 
     exported: str = ""
     """The name under which it does nothing but export something."""
     module: str = ""
     taken: str = ""
     """What it takes from `module`."""
+    is_needed: bool = False
+    """Of an import, whether one of its names is used as a value. If not, TypeScript drops it."""
 
     @property
     def only_binds(self) -> bool:
@@ -108,13 +114,14 @@ def outline(path: str, text: str) -> list[Statement] | None:
     if of_kinds(root, ("ERROR", "decorator")):
         return None
     nodes = [node for node in parts(root) if not _is_only_types(node)]
-    statements = [statement for node in nodes for statement in _statements(node)]
+    scope = Scope()
+    statements = [statement for node in nodes for statement in _statements(node, scope)]
     used = {name for each in statements for code in each.with_nested() for name in code.mentions}
     for position, statement in enumerate(statements):
         if statement.only_loads:
-            # TypeScript drops an import unless one of its names is used as a value.
             bound = takewhile(lambda each: each.taken, statements[position + 1 :])
-            statement.tokens.append(str(any(each.name in used for each in bound)))
+            statement.is_needed = any(each.name in used for each in bound)
+            statement.tokens.append(str(statement.is_needed))
     directives = _DIRECTIVE.findall(text)
     return [Statement(tokens=directives), *statements] if directives else statements
 
@@ -125,23 +132,34 @@ def _is_only_types(statement: SgNode) -> bool:
     return statement.kind() in _ONLY_TYPES or statement.kind() == "empty_statement"
 
 
-def _statements(node: SgNode) -> Iterator[Statement]:
+def _statements(node: SgNode, scope: Scope) -> Iterator[Statement]:
     kinds = [part.kind() for part in parts(node)]
     is_export = node.kind() == "export_statement"
     if node.field("source") and kinds[-1] == "string":
-        yield from _from_a_module(node)
+        for statement in _from_a_module(node):
+            scope.declare(statement.name, is_settled=False)
+            yield statement
     elif is_export and kinds == ["export_clause"]:
         for local, exported in map(_both_names, parts(parts(node)[0])):
             yield Statement(tokens=[local, exported], mentions={local}, exported=exported)
     else:
-        code = _code("", [node])
-        declared = node.field("declaration") if is_export else node
-        name = _bound_name(declared) if declared else ""
-        is_default = any(child.kind() == "default" for child in node.children())
-        exported = ("default" if is_default else name) if is_export and name else ""
-        if is_export and is_default and (value := node.field("value")) and _is_inert(value):
-            exported = "default"
-        yield Statement(name, code.tokens, code.mentions, code.functions, exported=exported)
+        yield from _declaring(node, scope)
+
+
+def _declaring(node: SgNode, scope: Scope) -> Iterator[Statement]:
+    """The statements for one that involves no other module."""
+    is_export = node.kind() == "export_statement"
+    declaration = node.field("declaration") or node
+    name, value = bound_by(declaration)
+    exported = name if is_export else ""
+    if is_export and any(child.kind() == "default" for child in node.children()):
+        value = value or node.field("value")
+        exported = "default" if value else ""
+    acting = scope.acting_parts(value) if value else []
+    scope.declare(name, is_settled=not acting and field_text(declaration, "kind") != "let")
+    if acting:
+        yield Statement(**vars(_code("", acting)))
+    yield Statement(**vars(_code(name, [node], without=set(acting))), exported=exported)
 
 
 def _from_a_module(node: SgNode) -> Iterator[Statement]:
@@ -174,52 +192,16 @@ def _both_names(specifier: SgNode) -> tuple[str, str]:
     return name.strip("'\""), (field_text(specifier, "alias") or name).strip("'\"")
 
 
-def _bound_name(declaration: SgNode) -> str:
-    """Empty if the declaration may do more than give one name a value."""
-    kind = declaration.kind()
-    if kind in _DECLARED_FUNCTIONS or (kind == "class_declaration" and _is_plain(declaration)):
-        return field_text(declaration, "name")
-    if kind != "lexical_declaration" or len(parts(declaration)) != 1:
-        return ""
-    name, value = (parts(declaration)[0].field(each) for each in ("name", "value"))
-    is_plain = name and name.kind() == "identifier" and (value is None or _is_inert(value))
-    return name.text() if name and is_plain else ""
-
-
-def _is_plain(declaration: SgNode) -> bool:
-    """Whether a class is made without running anything."""
-    if any(part.kind() == "class_heritage" for part in parts(declaration)):
-        return False
-    for member in parts(declaration.field("body")):
-        kinds = {child.kind() for child in member.children()}
-        is_static = "static" in kinds and member.kind() != "method_definition"
-        if is_static or "computed_property_name" in kinds:
-            return False
-    return True
-
-
-def _is_inert(value: SgNode) -> bool:
-    """Whether working it out can neither run the project's code nor depend on it."""
-    kind = value.kind()
-    if kind in _VALUES_WITH_A_TYPE:
-        return _is_inert(parts(value)[0])
-    if kind == "new_expression":
-        given = value.field("arguments")
-        return field_text(value, "constructor") in _COLLECTIONS and (not given or _is_inert(given))
-    if kind == "method_definition":
-        return not field_text(value, "name").startswith("[")
-    if kind in _COMBINATIONS:
-        return all(map(_is_inert, parts(value)))
-    return kind in (*_LITERALS, *_FUNCTION_VALUES, "property_identifier")
-
-
-def _code(name: str, nodes: list[SgNode]) -> Code:
+def _code(name: str, nodes: list[SgNode], without: Collection[SgNode] = ()) -> Code:
     code = Code(name)
     pending: list[SgNode | str] = [*reversed(nodes)]
     while pending:
         node = pending.pop()
         if isinstance(node, str):
             code.tokens.append(node)
+            continue
+        if node in without:
+            code.tokens.append("(acting)")
             continue
         kind = node.kind()
         if kind in _ONLY_TYPES or kind == ";" or is_comment(node):
@@ -248,10 +230,10 @@ def _code(name: str, nodes: list[SgNode]) -> Code:
 
 def _only_gives_a_type(node: SgNode) -> bool:
     if node.kind() != "parenthesized_expression":
-        return node.kind() in _VALUES_WITH_A_TYPE
+        return node.kind() in VALUES_WITH_A_TYPE
     # Parentheses end an optional chain.
     return (
-        any(part.kind() in _VALUES_WITH_A_TYPE for part in parts(node)) and "?." not in node.text()
+        any(part.kind() in VALUES_WITH_A_TYPE for part in parts(node)) and "?." not in node.text()
     )
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 from posixpath import join
 
 from earned.languages.javascript.imports import resolve
@@ -30,21 +31,29 @@ class Sources:
         return self._outlines[path]
 
     def loads_quietly(self, importer: str, module: str) -> bool:
-        """Whether the module, and all that it imports, do nothing but bind names."""
-        seen: set[str] = set()
+        """Whether this import does nothing but bind names, however far it leads."""
+        loads = (each for each in self.outline(importer) or () if each.only_loads)
+        earlier = takewhile(lambda each: each.module != module, loads)
+        # What those import in turn may not be loaded yet, if they are mocked or in a cycle.
+        loaded = (self._leads_to(importer, each.module) for each in earlier if each.is_needed)
+        seen = {path for paths in loaded if len(paths) == 1 for path in paths}
         pending = [(importer, module)]
         while pending:
-            importer, module = pending.pop()
-            paths = module.startswith(".") and resolve({module}, importer, self.files)
-            if not paths:
-                return False
-            for path in paths - seen:
+            for path in self._leads_to(*pending.pop()) - seen:
                 seen.add(path)
-                statements = self.outline(path)
+                if path.startswith("node:"):
+                    continue
+                statements = self.outline(path) if path in self.files else None
                 if statements is None or not all(it.only_binds or it.module for it in statements):
                     return False
                 pending += [(path, each.module) for each in statements if each.only_loads]
         return True
+
+    def _leads_to(self, importer: str, module: str) -> set[str]:
+        """The files that it may be, or else text that stands for it and is no file's path."""
+        if not module.startswith("."):
+            return {module if module.startswith("node:") else f"/{module}"}
+        return resolve({module}, importer, self.files) or {f"/{importer}/{module}"}
 
 
 def compare_file(path: str, old: Sources, new: Sources) -> Confined | None:
