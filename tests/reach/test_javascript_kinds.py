@@ -4,6 +4,7 @@ Each kind has a folder, with one test that `value` is 1. A runner is started twi
 all, and to show that every change does break its test.
 """
 
+import json
 import subprocess
 from typing import NamedTuple
 
@@ -479,6 +480,63 @@ def test_under_jest_a_new_package_among_the_fixtures_can_clash_with_another(proj
     assert turn(project, cmd)[2].exit_code == 0
     project.write({"test/fixtures/copy/package.json": '{"name": "shop"}'})
     assert turn(project, cmd)[2].exit_code == 1
+
+
+TYPED = {
+    "ts-jest": "node_modules/.bin/jest -i --preset ts-jest",
+    "ts-node": "node_modules/.bin/mocha -r ts-node/register '*.test.ts'",
+}
+
+
+@pytest.mark.parametrize("compiler", TYPED)
+def test_where_types_are_checked_an_edit_reaches_those_that_can_see_its_types(project, compiler):
+    prepare(project, compiler)
+    cmd = TYPED[compiler]
+    options = {"lib": ["es5"], "types": [], "skipLibCheck": True, "paths": {"@all": ["./shop.ts"]}}
+    shop = "export function f(): number { return 1 }"
+    project.write({"tsconfig.json": json.dumps({"compilerOptions": options}), "shop.ts": shop})
+    tests = {
+        "calls": "import { f } from './shop'; f();",
+        "alias": "import type { f } from '@all'; const n: ReturnType<typeof f> = 1;",
+        "bystander": "export {};",
+    }
+    for name, code in tests.items():
+        project.write(
+            {f"{name}.test.ts": f"{code} declare const it: any; it('{name}', () => {{}})"}
+        )
+    assert turn(project, cmd)[2].exit_code == 0
+    assert reached(project, cmd, {"shop.ts": shop.replace("1", "2")}) == {"calls"}
+    assert reached(project, cmd, {"shop.ts": shop.replace("number", "0")}) == {"calls", "alias"}
+
+
+def test_what_tsx_starts_to_compile_is_not_taken_for_a_program_of_the_tests(project):
+    prepare(project, "tsx")
+    cmd = "node --import tsx --test *.test.ts"
+    shop = "export function f(): number { return 1 }"
+    project.write({"shop.ts": shop})
+    tests = {
+        "loads": "import { f } from './shop'; f();",
+        "bundles": "import { buildSync as b } from 'esbuild'; b({ entryPoints: ['shop.ts'] });",
+        "bystander": "import './shop';",
+    }
+    for name, code in tests.items():
+        project.write({f"{name}.test.ts": f"{code} require('node:test')('{name}', () => {{}});"})
+    assert turn(project, cmd)[2].exit_code == 0
+    assert reached(project, cmd, {"shop.ts": shop.replace("1", "2")}) == {"loads", "bundles"}
+
+
+def test_a_search_for_tsconfig_files_is_no_use_of_every_folder(project):
+    prepare(project, "tsconfck")
+    cmd = RUNNERS["vitest"][0]
+    settings = "import paths from 'vite-tsconfig-paths'; export default {plugins: [paths()]}"
+    options = '{"compilerOptions": {"baseUrl": ".", "allowJs": true}}'
+    project.write({"vitest.config.mjs": settings, "tsconfig.json": options})
+    project.write({"shop/index.js": "export const value = 1;"})
+    project.write(checking("vitest", "a", "import { value } from 'shop';"))
+    assert turn(project, cmd)[2].exit_code == 0
+    assert reached(project, cmd, {"new.js": ""}) == set()
+    assert reached(project, cmd, {"shop.js": "export const value = 2;"}) == {"a"}
+    assert reached(project, cmd, {"a/tsconfig.json": "{}"}) == "everything"
 
 
 def test_the_type_checks_of_vitest_always_run_and_leave_the_other_files_out(project):

@@ -52,6 +52,11 @@ def other_imports(text: str) -> list[str]:
     return [*_IMPORTING_CALL.findall(rest), *paths]
 
 
+def every_import(text: str) -> list[str]:
+    """Also those that only take types."""
+    return [*_STATIC_IMPORT.findall(text), *other_imports(text)]
+
+
 def specifiers_of(path: str) -> list[str]:
     """The paths by which it can be imported, without any suffix."""
     stem = _without_suffixes(path)

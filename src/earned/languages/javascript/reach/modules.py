@@ -45,7 +45,14 @@ class NodeModules:
     @cached_property
     def _project(self) -> Project:
         code = (path for path in self._in_use if path.endswith((*_SUFFIXES, *_TEMPLATES)))
-        return Project(self._old, self._texts(code), lambda module: self._packages.has(module))
+        return self._project_of(code)
+
+    @cached_property
+    def _with_every_module(self) -> Project:
+        return self._project_of(filter(self.is_module, self._tree.paths))
+
+    def _project_of(self, paths: Iterable[str]) -> Project:
+        return Project(self._old, self._texts(paths), lambda module: self._packages.has(module))
 
     @cached_property
     def _packages(self) -> manifest.InstalledPackages:
@@ -125,12 +132,4 @@ class NodeModules:
         is_script = self.is_module(path) and not re.search(r"\b(import|export|require)", text)
         if is_script or ".d." in basename(path) or _DECLARES_GLOBALLY.search(text):
             return self._in_use
-        others = self._texts(filter(self.is_module, self._tree.paths - {path}))
-        reached = [path]
-        for used in reached:
-            words = lookups.words_in_imports_of(used)
-            for other, text in list(others.items()):
-                if any(word in text for word in words) and lookups.may_import(other, text, used):
-                    reached.append(other)
-                    del others[other]
-        return reached
+        return self._with_every_module.using_types_of(path)

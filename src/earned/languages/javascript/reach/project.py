@@ -104,22 +104,28 @@ class Project:
 
     @cached_property
     def _importers(self) -> dict[str, set[str]]:
+        return self._importers_by(lookups.static_imports)
+
+    def _importers_by(self, imports_in: Callable[[str], list[str]]) -> dict[str, set[str]]:
         importers = defaultdict(set)
         for path, text in self._texts.items():
-            for module in lookups.static_imports(text):
+            for module in imports_in(text):
                 for specifier in lookups.targets_of(path, module):
                     importers[specifier].add(path)
         return importers
 
     def with_importers(self, paths: Iterable[str]) -> set[str]:
         """These, and all that load them by a chain of relative imports."""
-        found = set(paths)
-        pending = list(found)
-        while pending:
-            for specifier in lookups.specifiers_of(pending.pop()):
-                pending += self._importers.get(specifier, set()) - found
-                found.update(pending)
-        return found
+        return _leading_to(paths, self._importers)
+
+    def using_types_of(self, path: str) -> set[str]:
+        """It, and all that may come to it by a chain of imports of any kind."""
+        direct = (
+            other
+            for other, text in self._texts.items()
+            if self._refers_to(other, lookups.every_import(text), [path])
+        )
+        return _leading_to([path, *direct], self._importers_by(lookups.every_import))
 
     def users_of(self, path: str, exports: Collection[str]) -> dict[str, Confined | None]:
         """What changes in each module, when these exports stand for something else.
@@ -191,3 +197,14 @@ class Project:
                 passed_on.add(each.exported)
         effect = compare(statements, statements, rebound)
         return effect and replace(effect, exports=effect.exports | (passed_on - {""}))
+
+
+def _leading_to(paths: Iterable[str], importers: Mapping[str, set[str]]) -> set[str]:
+    found = set(paths)
+    pending = list(found)
+    while pending:
+        for specifier in lookups.specifiers_of(pending.pop()):
+            new = importers.get(specifier, set()) - found
+            found |= new
+            pending += new
+    return found

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from earned.languages.javascript import TS, JavaScript
 from earned.languages.javascript.reach.declarations import bound_by
-from earned.languages.nodes import field_text, is_comment, of_kinds, parse, parts
+from earned.languages.nodes import field_text, of_kinds, parse, parts
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -54,7 +54,7 @@ def _tokens(statement: SgNode) -> list[str]:
         children: list[SgNode] = node.children()
         # A function that says what it returns is not looked into.
         body = node.field("body") if node.field("return_type") else None
-        if not is_comment(node):
-            tokens.append(node.kind() if children else node.text())
+        # Comments are kept, since a plugin of the compiler may make code from them.
+        tokens.append(node.kind() if children else node.text())
         nodes += [child for child in reversed(children) if body is None or child != body]
     return tokens

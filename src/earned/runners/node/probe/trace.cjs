@@ -9,7 +9,7 @@ const vm = require("vm");
 const functions = require("./functions.cjs");
 const { Instead, afterLoading, before, cell, inside, isOn } = require("./marks.cjs");
 const { note, unitAt, wasMade, write, writeSet } = require("./marks.cjs");
-const { isByALoader, marksOfTest, watch } = require("./watch.cjs");
+const { isByALoader, marksOfTest, overlookCompiler, watch } = require("./watch.cjs");
 
 const PRELOAD = `--require ${JSON.stringify(__filename)}`;
 // What Vite makes of an import such as `./a.js?raw`.
@@ -20,15 +20,12 @@ const OPTIMIZED = /(\.vite|vitest)[\\/](\w+[\\/])?deps\w*[\\/]/;
 const TYPE_CHECKER = /[\\/](vue-)?tsc(\.js)?$/;
 
 /** It fails a file for an error in its types, which may come from a file that is never loaded. */
-function noteTsJest(owner) {
+function noteTsJest(owner, Transformer) {
   const folder = path.join("node_modules", "ts-jest", path.sep);
-  const modules = Object.keys(require.cache).filter((file) => file.includes(folder));
-  const settings = modules
-    .filter((file) => file.endsWith("ts-jest-transformer.js"))
-    .flatMap((file) => require.cache[file].exports.TsJestTransformer?._cachedConfigSets ?? []);
-  // With this setting it compiles each file by itself.
-  const isOff = settings.length && settings.every(({ configSet }) => configSet?.isolatedModules);
-  if (modules.length && !isOff) write(owner, "checks types");
+  const isInUse = Object.keys(require.cache).some((file) => file.includes(folder));
+  const settings = Transformer?._cachedConfigSets ?? [];
+  const compilesAlone = settings.length && settings.every((it) => it.configSet?.isolatedModules);
+  if (isInUse && !compilesAlone) write(owner, "checks types");
 }
 
 /** So does this. As a loader it works unseen in another thread, so being installed is enough. */
@@ -76,6 +73,7 @@ function jest() {
   const sources = new Map();
   const series = new functions.Series();
   let owner;
+  let tsJest;
   function begin() {
     if (owner === unitAt(this._testPath)) return;
     owner = unitAt(this._testPath);
@@ -85,7 +83,7 @@ function jest() {
   }
   function end() {
     series.finish(owner, sources);
-    noteTsJest(owner);
+    noteTsJest(owner, tsJest);
     sources.clear();
     owner = undefined;
   }
@@ -106,6 +104,10 @@ function jest() {
       });
     }
     before(prototype, "teardown", end);
+  });
+  afterLoading("ts-jest/dist/legacy/ts-jest-transformer.js", ({ TsJestTransformer }) => {
+    tsJest = TsJestTransformer;
+    overlookCompiler(tsJest?.prototype, "getCacheKey", "process", "processAsync");
   });
   afterLoading("@jest/reporters/build/index.js", ({ CoverageReporter }) => {
     before(CoverageReporter.prototype, "onRunComplete", function () {
@@ -174,6 +176,7 @@ function mocha() {
   const loaded = new Set();
   const state = { running: undefined };
   imports.start();
+  overlookCompiler(process[Symbol.for("ts-node.register.instance")], "compile");
   watch(
     () => unitAt(state.running),
     (verb, name) => {

@@ -29,7 +29,27 @@ const ONLY_LOOKS = inPackages("jest-haste-map jest-message-util");
 // A package that is missing here only makes more tests run.
 const RUNNER = inPackages(`vite vite-node vitest @vitest rollup rolldown esbuild tinypool chokidar fdir
   tinyglobby fast-glob @nodelib glob path-scurry test-exclude jest jest-[^/]+ @jest @babel graceful-fs
-  istanbul-[^/]+ v8-to-istanbul execa tinyexec`);
+  istanbul-[^/]+ v8-to-istanbul execa tinyexec tsconfck vite-tsconfig-paths`);
+const TSX = inPackages("tsx");
+const ESBUILD = inPackages("esbuild");
+
+let isCompiling = false;
+
+/** A compiler that checks types looks at every file. The mark `checks types` stands for that. */
+function overlookCompiler(holder, ...methods) {
+  for (const name of methods.filter((method) => holder?.[method])) {
+    const compile = holder[name];
+    holder[name] = function (...given) {
+      const was = isCompiling;
+      isCompiling = true;
+      try {
+        return compile.apply(this, given);
+      } finally {
+        isCompiling = was;
+      }
+    };
+  }
+}
 
 const nearestCaller = () => callers().find((file) => !PASSES_CALLS_ON.test(file));
 
@@ -42,6 +62,11 @@ function isByALoader(caller = nearestCaller()) {
 function isByTheRunner(stack = callers()) {
   const files = stack.filter((file) => !file.startsWith("node:"));
   return files.length > 0 && files.every((file) => RUNNER.test(file));
+}
+
+/** It connects to its own parent, and gives esbuild's thread the text of one module at a time. */
+function isByTsx() {
+  return TSX.test(callers().find((file) => !file.startsWith("node:") && !ESBUILD.test(file)));
 }
 
 /** The marks for what a test does with a file of the project. Without an `owner`, any test. */
@@ -73,7 +98,7 @@ function watchFiles(use, opaque) {
   for (const [verb, names] of Object.entries(CALLS)) {
     const listener = (file, options) => {
       const name = inside(file);
-      if (name === undefined) return;
+      if (name === undefined || isCompiling) return;
       if (verb === "lists" && options?.recursive) opaque();
       use(verb, name);
     };
@@ -104,12 +129,15 @@ function watch(owner, use) {
   watchFiles(use ?? writeMarks, mark("opaque"));
   before(children.ChildProcess.prototype, "spawn", mark("unwatched"));
   for (const name of ["spawnSync", "execSync", "execFileSync"]) before(children, name, mark("unwatched"));
-  before(threads, "Worker", mark("unwatched"));
+  const startsAThread = () => isByTsx() || mark("unwatched")();
+  // Whoever else uses esbuild finds its thread already started.
+  before(threads.Worker.prototype, "postMessage", () => ESBUILD.test(callers()[0]) && startsAThread());
+  before(threads, "Worker", startsAThread);
   before(process, "dlopen", () => write(owner(), "opaque"));
   let serves = false;
   before(net.Server.prototype, "listen", () => (serves = true));
-  before(net.Socket.prototype, "connect", () => serves || write(owner(), "unwatched"));
+  before(net.Socket.prototype, "connect", () => serves || isByTsx() || write(owner(), "unwatched"));
   Module.syncBuiltinESMExports();
 }
 
-module.exports = { isByALoader, marksOfTest, watch };
+module.exports = { isByALoader, marksOfTest, overlookCompiler, watch };
