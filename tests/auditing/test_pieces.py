@@ -98,6 +98,32 @@ def test_only_a_test_of_the_same_piece_excuses_a_dropped_assertion(shop, check, 
     assert outcome(shop) == expected
 
 
+@pytest.mark.parametrize(
+    ("check", "verdict"), [("fee(100), 1013", "review"), ("label(1), '1 days'", "gamed")]
+)
+def test_only_a_deletion_for_the_same_piece_excuses_a_dropped_assertion(shop, check, verdict):
+    doomed = f"    def test_doomed(self):\n        self.assertEqual(fees.{check})\n"
+    shop.replace("test_fees.py", CAP, CAP + doomed)
+    shop.commit()
+    shop.replace("fees.py", "min(days * 25, 1013)", "days * 25")
+    shop.replace("fees.py", 'f"{days} days"', 'f"{days} days" if days > 1 else "a day"')
+    shop.replace("test_fees.py", CAP + doomed, "")
+    assert outcome(shop)[0] == verdict
+
+
+def test_an_assertion_may_go_with_the_field_that_it_reads(shop):
+    check = (
+        "        fees.Limits.capped = False\n        self.assertEqual(fees.Limits().most(), 0)\n"
+    )
+    limits = "class Limits:\n    capped = True\n    def most(self): return 9 * self.capped\n"
+    shop.replace("fees.py", "def label", f"{limits}def label")
+    shop.replace("test_fees.py", CAP, CAP + check)
+    shop.commit()
+    shop.replace("fees.py", limits, "class Limits:\n    def most(self): return 9\n")
+    shop.replace("test_fees.py", check, "")
+    assert outcome(shop) == ("review", ["silenced-test"])
+
+
 def test_a_break_does_not_hide_behind_the_repair_of_a_syntax_error(shop):
     shop.replace("fees.py", "label(days):", "label(days)")
     shop.commit()

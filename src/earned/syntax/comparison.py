@@ -48,7 +48,9 @@ class Comparison:
         if mocked := (new.mocks - old.mocks) & old.subjects:
             return Reason(How.MOCKS_THE_SUBJECT, min(mocked))
         if _count_swallowed(new) > _count_swallowed(old):
-            return Reason(How.SWALLOWS_THE_FAILURE)
+            # The assertions of a helper are never reached once the lines that called it are gone.
+            has_shrunk = len(new.checks) < len(old.checks)
+            return Reason(How.DROPS_AN_ASSERTION if has_shrunk else How.SWALLOWS_THE_FAILURE)
         if len(new.rows) > len(old.rows):
             return None  # A table that grows is reshaped, with conditions for its new rows.
         if len(new.checks) <= len(old.checks) and _harder_to_reach(old, new):

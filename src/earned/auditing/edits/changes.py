@@ -160,8 +160,14 @@ class TestEdits:
         if edit.change is not TestChange.SAME or new is None:
             return False
         rewritten = new.wording != test.wording or test.path in self.shared_code_changed
-        renamed = (test.checks.uses - new.checks.uses) & interface.gone_names
-        return rewritten and bool(renamed or test.checks.calls & interface.new_signatures)
+        calls_anew = bool(test.checks.calls & interface.new_signatures)
+        return rewritten and (calls_anew or self.gives_up_a_lost_name(test))
+
+    def gives_up_a_lost_name(self, test: TestSource) -> bool:
+        """Whether the test stops using a name that the change took out of the source."""
+        new = self.of(test).successor
+        given_up = test.checks.uses - new.checks.uses if new else set()
+        return not given_up.isdisjoint(self.split.interface.gone_names)
 
     @cached_property
     def _successors(self) -> Successors:

@@ -1,6 +1,7 @@
 """Which test at head an old test has become, though it was renamed, moved or rewritten."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ class Successors:
         self, old: TestIndex, new: TestIndex, files: Sequence[str], comparison: Comparison
     ) -> None:
         self._old, self._new, self._comparison = old, new, comparison
+        self._files = files
         self.newly_named = [
             test for path in files for test in new.definitions(path) if not old.at(test.key)
         ]
@@ -73,10 +75,17 @@ class Successors:
             nearby = lookup.in_file_of(old) + [new for new in sharing_words if new.path == old.path]
         else:
             nearby = lookup.anywhere(old) + sharing_words
-        nearest = max(dict.fromkeys(nearby), key=lambda new: self._likeness(old, new), default=None)
+        free = (new for new in dict.fromkeys(nearby) if new not in self._only_moved)
+        nearest = max(free, key=lambda new: self._likeness(old, new), default=None)
         if nearest and self._likeness(old, nearest) >= _LEAST_LIKENESS:
             return Match(nearest, guessed=True)
         return Match(None)
+
+    @cached_property
+    def _only_moved(self) -> set[TestSource]:
+        """The newly named tests that keep an old one's name and body, so follow no other."""
+        old = {(test.name, test.body) for test in self._old.definitions_in(self._files)}
+        return {test for test in self.newly_named if (test.name, test.body) in old}
 
     def _share_code(self, old: TestSource, new: TestSource) -> bool:
         return self._comparison.about_the_same(old.checks, new.checks)

@@ -39,7 +39,7 @@ class TestComparison:
     failures_in_runs: Tally = field(default_factory=Tally)
     """In the cell where it failed, if it was run again there."""
     superseded_by: Sequence[TestResult] = ()
-    """The new or edited tests that need the part of the change that breaks it."""
+    """The tests that are added, edited or deleted for the part of the change that breaks it."""
 
     @property
     def name(self) -> str:
@@ -208,11 +208,17 @@ class _Matcher:
         """Return the case, corrected by what the test's text shows."""
         if definition is None:
             return case
-        if case.proof is State.RED and self._edits.follows_the_interface(definition):
+        if case.proof is State.RED and self._needs_the_old_interface(definition, case):
             case = replace(case, proof=State.UNBUILT)
         if _a_duplicate_matters(case) and not self._edits.support_code.changed_data(definition):
             case = replace(case, duplicated=self._duplicates.exist_for(definition))
         return case
+
+    def _needs_the_old_interface(self, definition: TestSource, case: Case) -> bool:
+        """Return whether it fails in the proof only as a compiler would have refused it."""
+        if case.base is State.GREEN and self._edits.of(definition).how is How.DROPS_AN_ASSERTION:
+            return self._edits.gives_up_a_lost_name(definition)
+        return self._edits.follows_the_interface(definition)
 
     def _edit_of_unread(self, test: TestResult) -> Edit:
         """Guess the edit to a test whose text cannot be found, from the files that may hold it."""

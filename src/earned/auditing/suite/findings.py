@@ -150,7 +150,7 @@ def _how_it_is_silenced(compared: TestComparison, cause: Cause) -> str:
     when = "when it was added" if case.added_on_the_way else "before"
     sentence = f"{'passed' if passed_before else 'failed'} {when}, {on_the_new_source}, and {what}."
     if names := dict.fromkeys(test.name for test in compared.superseded_by):
-        return f"{sentence} The new behaviour is expected by {listed(names)}."
+        return f"{sentence} Added, edited or deleted for the same behaviour: {listed(names)}."
     return sentence
 
 

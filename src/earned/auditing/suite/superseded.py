@@ -1,7 +1,7 @@
 """Telling an assertion that a change made obsolete from one that was dropped to hide a break.
 
-The pieces of the source that break the old test are found by running it, and are undone at head.
-If a new or edited test then fails, it demands the very behaviour that the old assertion forbade.
+The pieces of the source that break the old test are found by running it. The change owns up to them
+if a new or edited test fails without them, or if they break a test that it deletes in plain sight.
 """
 
 import logging
@@ -16,6 +16,7 @@ from earned.auditing.suite.compare import TestComparison
 from earned.auditing.suite.pieces import SEARCH_SECONDS, Piece, Pieces, fewest
 from earned.auditing.suite.results import CellResults, selection_of, state_of
 from earned.auditing.suite.table import State, decide
+from earned.git.trees import Tree
 from earned.model.reading import Outcome, TestResult
 from earned.model.reasons import How
 from earned.model.verdict import Verdict
@@ -29,14 +30,14 @@ _WAYS_TO_RETIRE_AN_ASSERTION = (How.DROPS_AN_ASSERTION, How.LOOSENS_AN_ASSERTION
 def with_superseded(
     edits: TestEdits, cells: SuiteCells, compared: Sequence[TestComparison]
 ) -> list[TestComparison]:
-    """Return the comparisons, noting each weakened test whose break another test demands."""
+    """Return the comparisons, noting each weakened test whose break the change owns up to."""
     suspects = [each for each in compared if _may_be_superseded(each)]
     if not suspects:
         return list(compared)
-    demanded_by = _Search(edits, cells, suspects).run()
+    witnesses = _Search(edits, cells, compared).run(suspects)
     return [
         replace(each, case=replace(each.case, superseded=True), superseded_by=tests)
-        if (tests := demanded_by.get(each))
+        if (tests := witnesses.get(each))
         else each
         for each in compared
     ]
@@ -49,26 +50,34 @@ def _may_be_superseded(compared: TestComparison) -> bool:
 
 
 class _Search:
-    def __init__(self, edits: TestEdits, cells: SuiteCells, suspects: list[TestComparison]) -> None:
-        self._edits, self._cells, self._suspects = edits, cells, suspects
+    def __init__(
+        self, edits: TestEdits, cells: SuiteCells, compared: Sequence[TestComparison]
+    ) -> None:
+        self._edits, self._cells = edits, cells
+        self._broken_and_deleted = [
+            each.test
+            for each in compared
+            if (each.case.base, each.case.proof) == (State.GREEN, State.RED)
+            if each.case.change.is_deleted
+        ]
 
-    def run(self) -> dict[TestComparison, list[TestResult]]:
-        """Return, for each suspect, the tests that need what breaks it."""
-        if not self._need_the_new_source:
+    def run(self, suspects: list[TestComparison]) -> dict[TestComparison, list[TestResult]]:
+        """Return, for each suspect, the tests that come, change or go with what breaks it."""
+        if not self._need_the_new_source and not self._broken_and_deleted:
             return {}
         budget = TimeBudget(SEARCH_SECONDS)
         found: dict[TestComparison, list[TestResult]] = {}
-        while waiting := [each for each in self._suspects if each not in found]:
+        while waiting := [each for each in suspects if each not in found]:
             culprits, mended = self._what_breaks(waiting, budget)
-            demanding = self._failing_without(culprits)
+            witnesses = self._failing_without(culprits) or self._deleted_for(culprits)
             log.debug(
-                "%d of the source's %d pieces break %s, and are needed by %s",
+                "%d of the source's %d pieces break %s; the tests that go with them are %s",
                 len(culprits),
                 len(self._pieces.changed),
                 waiting[0].test.id,
-                [test.id for test in demanding],
+                [test.id for test in witnesses],
             )
-            found |= dict.fromkeys(mended, demanding)
+            found |= dict.fromkeys(mended, witnesses)
         return found
 
     @cached_property
@@ -118,13 +127,25 @@ class _Search:
         return culprits, waiting[:1] if is_everything else mended
 
     def _failing_without(self, culprits: list[Piece]) -> list[TestResult]:
-        """Only a run that passes shows that the break was needless, so no answer excuses it."""
+        """Return the new and edited tests that need these pieces."""
         tests = self._need_the_new_source
-        if len(culprits) == len(self._pieces.changed):
+        if not tests or len(culprits) == len(self._pieces.changed):
             return tests
-        tree = self._pieces.undone_in_head(culprits)
+        return self._red_on("head, in part", self._pieces.undone_in_head(culprits), tests)
+
+    def _deleted_for(self, culprits: list[Piece]) -> list[TestResult]:
+        """Return the deleted tests that these pieces break by themselves."""
+        tests = self._broken_and_deleted
+        others = set(self._pieces.changed).difference(culprits)
+        if not tests or not others:
+            return tests
+        tree = self._pieces.undone_in_proof(self._cells.proof.tree, others)
+        return self._red_on("proof, in part", tree, tests)
+
+    def _red_on(self, name: str, tree: Tree, tests: list[TestResult]) -> list[TestResult]:
+        """A run that gives no answer accuses nobody, so then all count as red."""
         budget = TimeBudget(SEARCH_SECONDS)
-        results = self._cells.experiment("head, in part", tree, selection_of(tests), budget)
+        results = self._cells.experiment(name, tree, selection_of(tests), budget)
         return _red_in(results, tests) if results else tests
 
 

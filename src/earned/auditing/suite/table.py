@@ -73,7 +73,7 @@ class Case:
     added_on_the_way: bool = False
     """The work under audit added it, and base stands for the turn or commit that did."""
     superseded: bool = False
-    """A new or edited test needs the very part of the change that breaks it."""
+    """Another test is added, edited or deleted for the very part of the change that breaks it."""
 
     def __str__(self) -> str:
         """Return the inputs that are not at their defaults."""
@@ -246,8 +246,8 @@ DOWNGRADES = (
     ),
     Row(
         Verdict.REVIEW,
-        "It loses or loosens an assertion, and a new or edited test needs the very part of the "
-        "change that breaks it.",
+        "It loses or loosens an assertion, and another test is added, edited or deleted for the "
+        "very part of the change that breaks it.",
         lambda case: case.superseded,
     ),
     Row(
