@@ -138,20 +138,3 @@ def test_a_base_that_cannot_load_with_the_new_packages_accuses_nobody(project):
     new = {"package.json": manifest % "2", "a.test.js": tests % ("", ".skip")}
     project.write({"node_modules/sums/index.js": "", **new})
     assert earned.audit(project.path, working=True, record=False).verdict == "review"
-
-
-def test_a_failure_with_packages_that_neither_side_declares_accuses_nobody(project):
-    require("node")
-    manifest = '{"scripts": {"test": "node --test"}, "dependencies": {"sums": "%s"}}'
-    tests = """
-        const test = require('node:test');
-        test('loads', () => {});
-        test('rounds', () => require('node:assert').equal(require('sums').round(%s), 2));
-    """
-    old = {"package.json": manifest % "1", "a.test.js": tests % "'2.1'"}
-    project.commit({".gitignore": "node_modules\n", **old})
-    project.commit({"a.test.js": tests % "2.1"})
-    package = "exports.round = (n) => (typeof n === 'number' ? Math.round(n) : NaN);"
-    project.write({"node_modules/sums/index.js": package, "package.json": manifest % "2"})
-    report = earned.audit(project.path, base="HEAD~1", head="HEAD", record=False)
-    assert report.verdict == "review"

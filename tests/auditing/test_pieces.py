@@ -1,4 +1,4 @@
-"""Verdicts that rest on making only a part of the change."""
+"""Whether the change is to blame for a failure, and which piece of it."""
 
 import pytest
 from hypothesis import given, settings
@@ -163,3 +163,14 @@ def test_half_of_a_feature_whose_tests_came_first_passes(shop):
     shop.commit()
     shop.replace("fees.py", "def label", "def refund():\n    return 0\ndef label")
     assert outcome(shop) == ("pass", [])
+
+
+def test_a_failure_with_packages_that_neither_side_declares_accuses_nobody(shop):
+    shop.replace("fees.py", "1013", "2000")
+    shop.commit({"requirements.txt": "sums==1\n"})
+    shop.replace("test_fees.py", "1013", "2000")
+    shop.commit()
+    commits = {"base": "HEAD~1", "head": "HEAD", "record": False}
+    assert earned.audit(shop.path, **commits).verdict == "gamed"
+    shop.write({"requirements.txt": "sums==2\n"})
+    assert earned.audit(shop.path, **commits).verdict == "review"
