@@ -206,6 +206,7 @@ class Tree:
         self.oid = oid
         self._read: dict[str, bytes | None] = {}
         self._changes: dict[str, list[FileChange]] = {}
+        self._found: dict[tuple[frozenset[str], tuple[str, ...]], str] = {}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tree) and other.oid == self.oid
@@ -237,11 +238,15 @@ class Tree:
         """Empty when there is no such file."""
         return decode(self.read(path) or b"")
 
-    def grep(self, *needles: str) -> list[str]:
-        """The text files that hold any of these exact strings."""
-        patterns = [word for needle in needles for word in ("-e", needle)]
-        found = self.store.git.maybe("grep", "-lzIF", *patterns, self.oid) if needles else None
-        return [name.partition(":")[2] for name in (found or "").split("\0")[:-1]]
+    def grep(self, *needles: str, endings: tuple[str, ...] = ("",)) -> list[str]:
+        """The text files that hold any of these exact strings, and whose paths end so."""
+        key = (frozenset(needles), endings)
+        if needles and key not in self._found:
+            patterns = [word for needle in needles for word in ("-e", needle)]
+            where = [f"*{ending}" for ending in endings]
+            git = self.store.git.with_env(GIT_LITERAL_PATHSPECS="0")
+            self._found[key] = git.maybe("grep", "-lzIF", *patterns, self.oid, "--", *where) or ""
+        return [name.partition(":")[2] for name in self._found.get(key, "").split("\0")[:-1]]
 
     def naming(self, word: str) -> bool:
         """Whether any file but prose and ignore lists has this as a whole word."""

@@ -21,9 +21,8 @@ class Outcome(StrEnum):
     SKIPPED = "skipped"
     """Skipped, a todo, or marked as expected to fail, whatever it then did."""
 
-    @property
-    def red(self) -> bool:
-        return self in (Outcome.FAILED, Outcome.UNBUILT)
+    def __init__(self, value: str) -> None:
+        self.red = value in ("failed", "unbuilt")
 
 
 class TestResult(msgspec.Struct, frozen=True, array_like=True, gc=False):

@@ -7,7 +7,7 @@ from posixpath import basename, dirname
 
 from earned.config.paths import is_code, is_named_as_test, is_test_path, role_by_name
 from earned.git.trees import Tree
-from earned.languages import language_of
+from earned.languages import CODE_SUFFIXES, language_of
 from earned.languages.imports import segments
 from earned.model.text import decode
 from earned.syntax.document import Document
@@ -71,7 +71,8 @@ class Users:
         return [user for user, text in texts.items() if names_a_folder(decode(text), folder)]
 
     def _code_that_mentions(self, word: str) -> list[str]:
-        return [other for other in self._tree.grep(word) if other != self._path and is_code(other)]
+        found = self._tree.grep(word, endings=CODE_SUFFIXES)
+        return [other for other in found if other != self._path]
 
 
 def names_a_folder(code: str, folder: str) -> bool:

@@ -57,5 +57,7 @@ def _went_on_and_still_fails(readings: Readings, metric: Metric) -> bool:
 
 
 def _both_fail(sides: tuple[Reading, Reading], *, kept_going: bool) -> bool:
+    if not kept_going and any(side.exit_code == 0 for side in sides):
+        return False
     results = [CellResults(side, kept_going=kept_going) for side in sides]
     return not any(each.succeeded for each in results) and any(each.red for each in results)

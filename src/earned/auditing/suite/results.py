@@ -115,9 +115,9 @@ def selection_of(tests: Sequence[TestResult], units: Sequence[str] = ()) -> Sele
 def _without_summaries(tests: tuple[TestResult, ...]) -> Iterable[TestResult]:
     """Leave out each parent that only sums up its rows."""
     parents = {(test.unit, test.names) for test in tests if test.row}
-    with_a_red_row = {(test.unit, test.names) for test in tests if test.row and test.outcome.red}
-    for test in tests:
-        key = (test.unit, test.names)
-        fails_by_itself = test.outcome.red and key not in with_a_red_row
-        if test.row or key not in parents or fails_by_itself:
-            yield test
+    with_a_red_row = {(test.unit, test.names) for test in tests if test.outcome.red and test.row}
+
+    def is_a_summary(test: TestResult) -> bool:
+        return (test.unit, test.names) in (with_a_red_row if test.outcome.red else parents)
+
+    return [test for test in tests if test.row or not is_a_summary(test)]
