@@ -256,3 +256,17 @@ def test_compiled_languages_get_their_lines(project, cmd, files, path, code):
     start(project, {**files, path: frame % ""}, cmd)
     project.write({path: frame % branch})
     assert states(audit(project)) == {"sign": (None, [5])}
+
+
+def test_a_trial_that_cannot_fit_the_budget_is_not_begun(project, tmp_path):
+    notes = tmp_path / "notes"
+    slow = OLD_TEST.replace(
+        "        self.assertEqual(",
+        f"        open({str(notes)!r}, 'a').write('ran '); __import__('time').sleep(1)\n"
+        "        self.assertEqual(",
+    )
+    start(project, {"shop.py": OLD, "test_shop.py": slow}, settings="budget = 0.7")
+    project.write({"shop.py": OLD.replace("'pong'", "'po' + 'ng'")})
+    report = audit(project)
+    assert any("the time ran out" in each for each in report.not_checked)
+    assert notes.read_text().split() == ["ran", "ran"]

@@ -16,9 +16,11 @@ from earned.measure.memory import flaky_tests
 from earned.model.reading import Outcome, Reading, Selection, TestResult
 
 _SHARE_OF_THE_SUITE = 0.25
-# A fault can make a loop endless. A run may take this many times as long as the whole suite.
+# A fault can make a loop endless. A run may take this many times as long as its tests last did,
+# or else as the whole suite.
 _PATIENCE = 3
 _SHORTEST_WAIT = 5
+_SHORTEST_WAIT_FOR_KNOWN_TESTS = 2
 
 
 class OutOfTime(Exception):
@@ -56,6 +58,7 @@ class Trials:
         self._results = {test.id: test for test in (audited.head or Reading()).tests or ()}
         self._longest_run = max(_SHORTEST_WAIT, _PATIENCE * _suite_seconds(audited))
         self._shortest_run = math.inf
+        self._green_runs: list[tuple[frozenset[str], float]] = []
         # Tests that run side by side take less than the sum of their times.
         in_all = self.seconds_of(self._results)
         self._pace = min(1, (self.memory.usual_seconds() or 0) / in_all) if in_all else 0
@@ -101,16 +104,25 @@ class Trials:
         # A run that is cut off tells nothing, so one that cannot fit is not begun.
         if self.seconds_of(tests) * self._pace > self._budget.remaining:
             raise OutOfTime
-        limit = TimeBudget(min(self._budget.remaining, self._longest_run))
+        wait = self._wait_for(tests)
+        limit = TimeBudget(min(self._budget.remaining, wait))
         only = Selection(tests=frozenset(tests))
         if len(tests) == len(self._results):
             only = Selection(units=only.all_units)
         reading = self._readings.experiment(name, self._tree(texts), self._metric, only, limit)
-        if reading is None and limit.seconds < self._longest_run:
+        if reading is None and limit.seconds < wait:
             raise OutOfTime
         if reading and not reading.cached:
             self._shortest_run = min(self._shortest_run, reading.seconds)
+            if reading.exit_code == 0:
+                self._green_runs.append((only.tests, reading.seconds))
         return reading
+
+    def _wait_for(self, tests: Collection[str]) -> float:
+        """Return the seconds after which a run of these tests counts as endless."""
+        known = (seconds for ran, seconds in self._green_runs if ran.issuperset(tests))
+        wait = _SHORTEST_WAIT_FOR_KNOWN_TESTS + _PATIENCE * min(known, default=math.inf)
+        return min(wait, self._longest_run)
 
     def attempt(
         self, name: str, edits: Iterable[tuple[str, str, Edit]], tests: Collection[str]
