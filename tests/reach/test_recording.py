@@ -191,3 +191,24 @@ def test_a_new_tag_keeps_the_record(project):
     project.git("tag", "-am", "A release", "v2")
     set_result(project, "tax", 1, 2)
     assert turn(project, "python -m pytest")[0] == {"test_tax"}
+
+
+def test_objects_from_before_the_tests_are_still_seen_and_collected(project):
+    test = """
+import gc, weakref
+class Ring: pass
+HELD = [Ring()]
+HELD[0].itself = HELD[0]
+def test_it():
+    ring = weakref.ref(HELD.pop())
+    gc.collect()
+    assert ring() is None
+"""
+    seen = "import gc\nHELD = [[]]\ndef test_it(): assert HELD in gc.get_referrers(HELD[0])"
+    for text in (test, seen):
+        project.commit({"test_garbage.py": text})
+        store = store_of(project)
+        metric = Metric(name="tests", cmd="python -m pytest", extract="exit")
+        with Measurer(store, Config()) as measurer:
+            reading = measurer.read(store.of("HEAD"), metric, cell="head")
+        assert outcomes(reading) == {"test_garbage.py::test_it": "passed"}

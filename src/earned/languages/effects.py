@@ -89,6 +89,9 @@ class Observed(Protocol):
 
     def listed(self, folder: str) -> bool: ...
 
+    def callers_seen(self, function: Place) -> Collection[Place] | None:
+        """All that waited for it, however far above, whenever it ran. None if that is not known."""
+
     def lines_calling(self, function: Place) -> Collection[Line]: ...
 
     def functions_called_by(self, path: str, lines: range) -> Collection[Place]: ...
@@ -159,6 +162,9 @@ class Analysis(Protocol):
 
         Raises `Everything` in doubt.
         """
+
+    def edited_functions(self, edit: Edit) -> Collection[str]:
+        """The names of those whose bodies differ."""
 
     def moved_lines(self, edit: Edit) -> Mapping[int, int]:
         """The new line for each old line of a statement that runs on loading and still exists."""

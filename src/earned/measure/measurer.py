@@ -61,6 +61,7 @@ class Measurer:
         self.mismatched: set[Tree] = set()
         """The trees that were measured with packages or binaries made for other source."""
         self._store = store
+        self._change = change
         self._config = config
         self._progress = progress
         self._size_limit = size_limit()
@@ -122,7 +123,10 @@ class Measurer:
             reachable = None if only is not None else self._reachable(tree, metric)
             # A run that is repeated to confirm a result is not watched, in case that matters.
             record = bool(reachable and not (fresh and reachable.records.has(tree)))
-            taken = run(Request(only, record=record))
+            edited = frozenset[str]()
+            if reachable and record and self._change and tree == self._change[1]:
+                edited = reachable.edited_functions(*self._change)
+            taken = run(Request(only, record=record, callers_of=edited))
             if _misses_a_unit(taken.reading, tree, only):
                 taken, only = run(Request()), None
             if reachable and taken.keepable:

@@ -3,8 +3,7 @@
 import logging
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from functools import lru_cache
-from itertools import islice
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,23 +12,21 @@ import msgspec
 from earned.config.paths import is_named_as_test, is_test_path
 from earned.config.scripts import has_several_steps
 from earned.git.trees import Tree
-from earned.languages.effects import Everything, Place
+from earned.languages.effects import Edit, Everything, Place
+from earned.measure.start import choose_start
 from earned.model.reading import Reading
 from earned.reach import recording
 from earned.reach.affected import Affected
 from earned.reach.analyses import Analyses
 from earned.reach.modules import ModuleSelector
 from earned.reach.plain_files import is_only_for_people
-from earned.reach.record import RecordedRun, calls, traced_id
+from earned.reach.record import Record, RecordedRun, calls, traced_id
 from earned.reach.selection import affected_by
 from earned.reach.store import RecordStore
 from earned.reach.traces import NEEDS_EVERY_TEST, SESSION, Traces
 from earned.runners.base import Request
 
-MOST_TURNS = 20
-"""After this many partial runs in a row, every test is run again."""
-
-_RECORDS_TRIED = 2
+_FEW_FILES = 30
 _THRESHOLD = "the command has a threshold for coverage, which every test adds to"
 _log = logging.getLogger(__name__)
 
@@ -99,41 +96,59 @@ class Reachable:
         A `flaky` test may take another path each time, so its record is not relied on.
         """
         if own := self.records.get(tree):
+            # Base may stay the same for many turns.
+            self.records.keep(tree)
             return msgspec.structs.replace(own.record.reading, cached=True)
-        recorded, affected = self._starting_point(tree)
+        recorded, affected, nearest = choose_start(self.records, tree, self.affected)
+        run_some = partial(self._run_some, recorded, tree, run, flaky)
+        record = run_some(nearest or affected)
+        if nearest:
+            affected = self.affected(recorded.with_callers(record.callers), tree)
+            if affected.everything_because:
+                raise Everything(affected.everything_because)
+            if not (affected.tests <= nearest.tests and affected.units <= nearest.units):
+                record = run_some(affected)
+        if recording.has_new_red(recorded, record):
+            record = msgspec.structs.replace(record, callers={}, is_provisional=bool(nearest))
+        self.records.put(tree, record)
+        return record.reading
+
+    def _run_some(
+        self,
+        recorded: RecordedRun,
+        tree: Tree,
+        run: RunSome,
+        flaky: Collection[str],
+        affected: Affected,
+    ) -> Record:
         # Another step, such as a spelling check, may fail on prose that no test reads.
         if affected.is_unnoticed and not (
             affected.tests or affected.units or has_several_steps(tree, self._cmd)
         ):
-            record = recording.unchanged(recorded)
-        elif recorded.saw(NEEDS_EVERY_TEST):
+            return recording.unchanged(recorded)
+        affected = replace(affected, tests=affected.tests.union(flaky))
+        if recorded.saw(NEEDS_EVERY_TEST):
             raise Everything(_THRESHOLD)
-        else:
-            affected = replace(affected, tests=affected.tests.union(flaky))
-            request = recording.request_for(recorded, affected)
-            reading, traces, keepable = run(request, recorded.record.marks)
-            if not keepable or not traces:
-                raise Everything("a run of some of the tests did not end as it should")
-            # While a test was red, the step that checks it may not have been reached.
-            if NEEDS_EVERY_TEST in traces.marks:
-                raise Everything(_THRESHOLD)
-            record = recording.carried_forward(
-                recorded, tree, affected, request, reading, traces, self._analyses
-            )
-        self.records.put(tree, record)
-        return record.reading
+        request = recording.request_for(recorded, affected)
+        reading, traces, keepable = run(request, recorded.record.marks)
+        if not keepable or not traces:
+            raise Everything("a run of some of the tests did not end as it should")
+        # While a test was red, the step that checks it may not have been reached.
+        if NEEDS_EVERY_TEST in traces.marks:
+            raise Everything(_THRESHOLD)
+        return recording.carried_forward(
+            recorded, tree, affected, request, reading, traces, self._analyses
+        )
 
-    def _starting_point(self, tree: Tree) -> tuple[RecordedRun, Affected]:
-        """The nearest record from which not everything has to run, and what has to."""
-        reasons = []
-        for recorded in islice(self.records.nearest_first(tree), _RECORDS_TRIED):
-            if recorded.record.turns >= MOST_TURNS:
-                raise Everything(f"the last {MOST_TURNS} audits ran only some of the tests")
-            affected = self.affected(recorded, tree)
-            if not affected.everything_because:
-                return recorded, affected
-            reasons.append(affected.everything_because)
-        raise Everything(reasons[0] if reasons else "there is no record yet of what each test runs")
+    def edited_functions(self, old: Tree, new: Tree) -> frozenset[str]:
+        """The marks of the functions whose bodies differ. None are looked for in a large change."""
+        changes = old.changes_to(new)
+        marks: set[str] = set()
+        for path, before, after in changes if len(changes) <= _FEW_FILES else ():
+            if before and after and (analysis := self._analyses.for_file(path)):
+                edit = Edit(path, old.store.content(before), old.store.content(after))
+                marks.update(calls(Place(path, name)) for name in analysis.edited_functions(edit))
+        return frozenset(marks)
 
     def tests_running(self, tree: Tree, path: str, line: int) -> frozenset[str] | None:
         recorded = self.records.get(tree)

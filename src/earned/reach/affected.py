@@ -23,6 +23,8 @@ class Affected:
     """Those that may hold tests which the recorded tree does not have."""
     reloaded: frozenset[str] = frozenset()
     """The files that do something else as they are loaded."""
+    functions: frozenset[str] = frozenset()
+    """The marks of those that may behave differently, as far as that is no guess."""
     may_stop_loading: bool = False
     """Whether code that runs on loading changed, so that any unit may fail to load."""
     only_prose: bool = False

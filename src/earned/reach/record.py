@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from copy import copy
 from functools import cached_property
 
 import msgspec
@@ -32,6 +33,10 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     """For each file that could be watched from outside, whether any process opened it."""
     turns: int = 0
     """How many times it has been carried forward since every test was run."""
+    callers: dict[str, frozenset[str]] = {}
+    """As `Traces.callers`."""
+    is_provisional: bool = False
+    """Whether it rests on callers that may not all have been seen. Nothing is carried from it."""
 
     @classmethod
     def of(
@@ -98,6 +103,7 @@ class RecordedRun:
         self.record = record
         self.tests = record.reading.tests or ()
         self.modules = record.modules
+        self._callers: Mapping[str, frozenset[str]] | None = record.callers
         self._groups_by_mark: dict[int, set[int]] = {}
 
     @cached_property
@@ -293,6 +299,18 @@ class RecordedRun:
         early = (owner for owner in self.record.owners if owner.startswith(("unit ", SESSION)))
         marks = (mark for owner in early for mark in self.marks_of(owner))
         return {mark.removeprefix("loads ") for mark in marks if mark.startswith("loads ")}
+
+    def with_callers(self, callers: Mapping[str, frozenset[str]] | None) -> "RecordedRun":
+        """The same record, with these in place of its own. None says that no function has any."""
+        other = copy(self)
+        other._callers = callers
+        return other
+
+    def callers_seen(self, function: Place) -> Collection[Place] | None:
+        if self.lines_calling(function):
+            return None
+        marks = () if self._callers is None else self._callers.get(calls(function))
+        return None if marks is None else list(map(_place_in, marks))
 
     def lines_calling(self, function: Place) -> list[Line]:
         return self._lines_by_function.get(function, [])

@@ -29,7 +29,8 @@ def first_record(reading: Reading, traces: Traces) -> Record | None:
     if not is_whole(reading):
         return None
     owners = _believable(reading, traces)
-    return Record.of(reading, traces.marks, owners, traces.modules, traces.openings)
+    record = Record.of(reading, traces.marks, owners, traces.modules, traces.openings)
+    return msgspec.structs.replace(record, callers=traces.callers)
 
 
 def _believable(reading: Reading, traces: Traces) -> dict[str, bytes]:
@@ -58,7 +59,7 @@ def request_for(recorded: RecordedRun, affected: Affected) -> Request:
         if test in affected or test.outcome is not Outcome.PASSED
     }
     spare = frozenset(map(traced_id, in_units)) - needed
-    return Request(Selection(frozenset(units)), spare, record=True)
+    return Request(Selection(frozenset(units)), spare, record=True, callers_of=affected.functions)
 
 
 def unchanged(recorded: RecordedRun) -> Record:
@@ -107,7 +108,14 @@ def carried_forward(
             owners[owner] = packed({*unpacked(group), *unpacked(owners[owner])})
     modules = recorded.modules | traces.modules
     openings = _openings_since(recorded, tree, traces)
-    return Record.of(whole, traces.marks, owners, modules, openings, recorded.record.turns + 1)
+    record = Record.of(whole, traces.marks, owners, modules, openings, recorded.record.turns + 1)
+    return msgspec.structs.replace(record, callers=traces.callers)
+
+
+def has_new_red(recorded: RecordedRun, later: Record) -> bool:
+    """Such a test may have stopped short of a call whose result used to be kept for others."""
+    was_red = {test.id for test in recorded.tests if test.outcome.red}
+    return any(test.outcome.red and test.id not in was_red for test in later.reading.tests or ())
 
 
 def _openings_since(recorded: RecordedRun, tree: Tree, traces: Traces) -> dict[str, bool]:

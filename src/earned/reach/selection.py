@@ -43,6 +43,7 @@ class _Selector:
         self._units: set[str] = set()
         self._edits: list[Edit] = []
         self._reloaded: set[str] = set()
+        self._functions: set[str] = set()
         self._by_module = ModuleSelector.of(recorded, other)
 
     def select(self) -> Affected:
@@ -71,6 +72,7 @@ class _Selector:
             tests=frozenset(self._tests),
             units=frozenset(self._units),
             reloaded=frozenset(self._reloaded),
+            functions=frozenset(self._functions),
             may_stop_loading=has_edited_a_module or not self._reloaded <= self._recorded.units,
             only_prose=all(map(is_only_for_people, paths)),
             is_unnoticed=all(map(self._plain_files.is_unnoticed, paths)),
@@ -147,6 +149,7 @@ class _Selector:
     def _apply(self, effects: Effects) -> None:
         recorded = self._recorded
         functions = {calls(place) for place in effects.functions}
+        self._functions |= functions
         if outside := min(functions & self._used_outside_tests, default=""):
             raise Everything(
                 f"the change reaches {outside.split()[1]}, which runs outside any test"

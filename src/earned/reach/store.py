@@ -1,6 +1,7 @@
 """Records on disk, beside the readings. One that is lost or damaged only costs time."""
 
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -23,7 +24,8 @@ class RecordStore:
         self._folder = folder
         self._key = key
         self._index = folder / f"{key}.records"
-        self._last: RecordedRun | None = None
+        self._lately: deque[RecordedRun] = deque(maxlen=2)
+        """An audit goes back and forth between those of base and head."""
 
     def _file(self, oid: str) -> Path:
         return self._folder / f"{digest(self._key, oid)}.record"
@@ -39,16 +41,16 @@ class RecordStore:
         return self._file(tree.oid).exists()
 
     def get(self, tree: Tree) -> RecordedRun | None:
-        if self._last and self._last.tree == tree:
-            return self._last
+        if known := next((each for each in self._lately if each.tree == tree), None):
+            return known
         file = self._file(tree.oid)
         try:
             record = msgspec.msgpack.decode(zlib.decompress(file.read_bytes()), type=Record)
             file.touch()
         except (OSError, zlib.error, msgspec.DecodeError):
             return None
-        self._last = RecordedRun(tree, record)
-        return self._last
+        self._lately.appendleft(RecordedRun(tree, record))
+        return self._lately[0]
 
     def nearest_first(self, tree: Tree) -> Iterator[RecordedRun]:
         """Those whose trees differ in the fewest files come first, and of those the latest."""
@@ -60,14 +62,19 @@ class RecordStore:
         return filter(None, map(self.get, sorted(distances, key=distances.__getitem__)))
 
     def put(self, tree: Tree, record: Record) -> None:
-        self._last = RecordedRun(tree, record)
-        recent = list(dict.fromkeys([tree.oid, *self._recent()]))
+        self._lately.appendleft(RecordedRun(tree, record))
         with suppress(StoreError, UnicodeEncodeError):
             write_file(
                 self._file(tree.oid),
                 zlib.compress(msgspec.msgpack.encode(record), 1),
                 lasting=False,
             )
+            self.keep(tree)
+
+    def keep(self, tree: Tree) -> None:
+        """Make a tree's record the last to be dropped."""
+        recent = list(dict.fromkeys([tree.oid, *self._recent()]))
+        with suppress(StoreError):
             write_file(self._index, "\n".join(recent[:_TREES_KEPT]).encode(), lasting=False)
             for oid in recent[_TREES_KEPT:]:
                 remove(self._file(oid))

@@ -32,7 +32,8 @@ The owners are `test ID`, `unit PATH`, `fixture NAME`, `import LINE PATH` (a sta
 started the process).
 
 `earned.runners.trace_files` has the form in which they are written. For the owners `spared` and
-`modules`, it lists test ids and the names of loaded modules instead of marks.
+`modules`, it lists test ids and the names of loaded modules instead of marks. For `above MARK`, it
+lists the functions that were waiting whenever that one was entered, or `unwatched`.
 """
 
 import os
@@ -69,6 +70,7 @@ class Traces:
         self.spared: set[str] = set()
         """The ids of the tests that were found and, as asked, not run."""
         self.modules: set[str] = set()
+        self._above: dict[str, set[str]] = defaultdict(set)
         for file in folder.glob("*.trace"):
             self._read(file)
         self.owners = self._join()
@@ -76,6 +78,12 @@ class Traces:
     @property
     def marks(self) -> list[str]:
         return list(self._numbers)
+
+    @property
+    def callers(self) -> dict[str, frozenset[str]]:
+        """By the mark of each function whose every call was watched, those of all above it."""
+        above = self._above.items()
+        return {function: frozenset(marks) for function, marks in above if UNWATCHED not in marks}
 
     def _number(self, mark: str) -> int:
         number = self._numbers.setdefault(mark, len(self._numbers))
@@ -93,6 +101,8 @@ class Traces:
                 self._parts[owner].append(used)
             elif owner == "spared":
                 self.spared.add(used)
+            elif owner.startswith("above "):
+                self._above[owner.removeprefix("above ")].add(used)
             elif owner == "modules":
                 self.modules.add(used)
             else:

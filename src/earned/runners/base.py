@@ -23,6 +23,8 @@ class Request:
     spare: frozenset[str] = frozenset()
     """The ids of tests in the chosen units that need not run. Any others there must."""
     record: bool = False
+    callers_of: frozenset[str] = frozenset()
+    """The marks of the functions whose callers are to be recorded too."""
 
 
 @dataclass

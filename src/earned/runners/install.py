@@ -36,6 +36,8 @@ def install(run: Run) -> dict[str, str]:
     cell = os.path.relpath(run.cell, run.reports)
     if run.request.record:
         run.recording_switch.write_bytes(os.fsencode(cell))
+        listing = "\n".join(run.request.callers_of).encode(errors="replace")
+        run.recording_switch.with_suffix(".callers").write_bytes(listing)
     settings = {
         "cell": cell,
         "cmd": run.cmd,

@@ -99,6 +99,10 @@ class PythonAnalysis:
             spreading.caches.may_keep(place)
         return spreading.finish()
 
+    def edited_functions(self, edit: Edit) -> list[str]:
+        old, new = (outline.functions for outline in self._outlines(edit))
+        return [name for name in new if name in old and old[name].body != new[name].body]
+
     def moved_lines(self, edit: Edit) -> dict[int, int]:
         successors: dict[str, deque[Statement]] = defaultdict(deque)
         old, new = self._outlines(edit)

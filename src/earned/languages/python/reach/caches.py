@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Collection, Iterable, Mapping
-from functools import partial
+from collections.abc import Collection, Iterable, Mapping, Set
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from earned.languages.effects import Observed, Place, Use
@@ -40,15 +40,12 @@ class Caches:
             self._agenda.after_imports(partial(self._agenda.guess, search))
 
     def _search(self, functions: Collection[Place], where: Use | None) -> None:
-        on_import = not self._agenda.stage.is_after_imports
-        along_with = partial(self._observed.called_along_with, on_import=on_import)
-        together = along_with([where] if where else functions)
-        called = [place for place in functions if place in together]
-        for place in filter(self._may_be_called_unnamed, () if where else called):
-            self._charge_unnamed_callers(place, along_with([place]))
+        seen = {place: self._observed.callers_seen(place) for place in functions}
+        watched = {place: callers for place, callers in seen.items() if callers is not None}
+        above = self._above([place for place in functions if place not in watched], where)
+        above |= self._above(watched, where, among=set(watched).union(*watched.values()))
         owner = where.place if where and where.kind in ("makes", "uses") else None
         family = self._project.classes.family_of(owner) if owner else set()
-        above = self._with_callers(called, together)
         beneath = set(map(_name_for_calling, above))
         for place, function in above.items():
             if place not in functions and not _may_keep_any(place, function, beneath):
@@ -57,6 +54,27 @@ class Caches:
                 self._charge_keepers_of_class(owner, place, function)
             else:
                 self.may_keep(place)
+
+    def _above(
+        self, functions: Collection[Place], where: Use | None, among: Set[Place] | None = None
+    ) -> dict[Place, Function]:
+        """They and all that may have been waiting for them, leaving out any that is not `among`."""
+
+        def along_with(used: Collection[Place | Use]) -> Mapping[Place, int]:
+            on_import = not self._agenda.stage.is_after_imports
+            return self._observed.called_along_with(used, on_import=on_import)
+
+        def is_possible(place: Place) -> bool:
+            return among is None or place in among
+
+        together = along_with([where] if where else functions) if functions else {}
+        called = [place for place in functions if place in together]
+        for place in filter(self._may_be_called_unnamed, () if where else called):
+            self._charge_unnamed_callers(place, filter(is_possible, along_with([place])))
+        if among is not None and len(among) == len(functions):
+            together = {place: together[place] for place in called}
+        above = self._with_callers(called, together)
+        return {place: function for place, function in above.items() if is_possible(place)}
 
     def may_keep(self, place: Place) -> None:
         """It is given something else, which it may keep for tests that do not ask again."""
@@ -69,12 +87,19 @@ class Caches:
     ) -> dict[Place, Function]:
         """They and all above them, where a whole chain of callers ran in one and the same test."""
         tests_of = {place: together[place] for place in functions}
+        files = {place.path for place in together}
+
+        @cache
+        def callers_of(place: Place) -> Set[Place]:
+            found = self._project.callers_of(place, files) if self._project.function(place) else ()
+            return together.keys() & found
+
         waiting = deque(functions)
         while waiting:
             place = waiting.popleft()
-            for caller in self._project.callers_of(place) if self._project.function(place) else ():
+            for caller in callers_of(place):
                 known = tests_of.get(caller, 0)
-                if more := tests_of[place] & together.get(caller, 0) & ~known:
+                if more := tests_of[place] & together[caller] & ~known:
                     tests_of[caller] = known | more
                     waiting.append(caller)
         return {
@@ -85,13 +110,7 @@ class Caches:
         """Whether it may be a factory or a constructor whose result some container keeps."""
         if place.path not in self._spreading.edited_files or place.path in self._observed.units:
             return False
-        name = place.name.rpartition(".")[2]
-        in_functions = (each.handled for _, each in self._project.functions_mentioning(name))
-        on_import = (each.handled for _, each in self._project.statements_mentioning(name))
-        is_passed_on = name == "__init__" or any(
-            name in each for each in (*in_functions, *on_import)
-        )
-        return is_passed_on and self._observed.count_callers(place) <= FEW_CALLERS
+        return self._observed.count_callers(place) <= FEW_CALLERS
 
     def _charge_unnamed_callers(self, place: Place, together: Iterable[Place]) -> None:
         owner = class_of(place)
@@ -151,10 +170,10 @@ class Caches:
 
         And a cached function may be called through a table, or under another name.
         """
-        own_name = short_name(place)
-        for path, statement in self._project.statements_mentioning(own_name):
-            is_kept = function.is_cached or (own_name in statement.wraps and bool(statement.calls))
-            if is_kept and _passes_on(place, path, statement):
+        project, own_name = self._project, short_name(place)
+        find = project.statements_mentioning if function.is_cached else project.statements_wrapping
+        for path, statement in find(own_name):
+            if _passes_on(place, path, statement):
                 self._spreading.statements.changed(path, statement)
 
     def _charge_borrowers(self, owner: Place, users: set[Place]) -> None:

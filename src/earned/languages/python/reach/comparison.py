@@ -5,7 +5,8 @@ from collections import Counter
 from functools import partial
 from posixpath import basename, dirname
 
-from earned.languages.effects import Edit, Everything, Observed, Place
+from earned.languages.effects import Edit, Everything, Observed, Place, Use
+from earned.languages.python.reach.classes import class_of
 from earned.languages.python.reach.docstrings import Docstrings
 from earned.languages.python.reach.edited_statements import follow_what_it_runs
 from earned.languages.python.reach.imports import Imports
@@ -117,11 +118,23 @@ class Comparison:
         self._spreading.edited_functions.add(place)
         self._edited_functions.append((place, old, new))
         # A generator that was made on import is begun by one test and resumed by others.
-        if any(version.is_generator for version in versions):
+        if any(version.is_generator for version in versions) and self._may_run_on_import(place):
             name = place.name.rpartition(".")[2]
             for path, statement in self._project.statements_mentioning(name):
                 if name in statement.called_names:
                     self._spreading.statements.changed(path, statement)
+
+    def _may_run_on_import(self, place: Place) -> bool:
+        """False for a method whose class no statement was seen to use."""
+        owner = class_of(place)
+        if not owner.name or not self._observed.shows_its_uses(owner):
+            return True
+        is_static = (
+            "staticmethod" in each.names or "classmethod" in each.names
+            for each in self._project.outlines[place.path].statements
+            if place.name in each.functions
+        )
+        return any(is_static) or bool(self._observed.lines_using(Use("uses", owner)))
 
     def follow_what_functions_leave(self) -> None:
         """Call this once all the files are compared, and it is known what may run on import."""

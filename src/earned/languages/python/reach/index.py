@@ -6,7 +6,7 @@ Most changes concern a few files, so a file is outlined only once its text has a
 import re
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 
 from earned.languages.effects import Everything, Place
@@ -26,6 +26,7 @@ class Index(Mapping[str, Outline]):
         self._outline_of = outline_of
         self._outlines: dict[str, Outline] = {}
         self._searched: set[str] = set()
+        self._searched_as_arguments: set[str] = set()
         self._functions_by_mention: dict[str, list[tuple[Place, Function]]] = defaultdict(list)
         self._functions_by_name: dict[str, list[Place]] = defaultdict(list)
         self._statements_by_mention: dict[str, list[tuple[str, Statement]]] = defaultdict(list)
@@ -47,13 +48,27 @@ class Index(Mapping[str, Outline]):
             self.seconds_reading += time.thread_time() - started
         return self._outlines[path]
 
-    def functions_mentioning(self, name: str) -> list[tuple[Place, Function]]:
-        self._read_files_with(name)
+    def functions_mentioning(
+        self, name: str, files: Collection[str] | None = None
+    ) -> list[tuple[Place, Function]]:
+        """With `files`, those in any other file may be left out."""
+        if files is None:
+            self._read_files_with(name)
+        elif name not in self._searched:
+            self._read(files, name)
         return self._functions_by_mention[name]
 
     def statements_mentioning(self, name: str) -> list[tuple[str, Statement]]:
         self._read_files_with(name)
         return self._statements_by_mention[name]
+
+    def statements_wrapping(self, name: str) -> list[tuple[str, Statement]]:
+        """Those like `quick = remember(name)`."""
+        if name not in self._searched and name not in self._searched_as_arguments:
+            self._searched_as_arguments.add(name)
+            self._read(self._sources, name, followed_by=rb"\s*[,)#]")
+        mentioning = self._statements_by_mention[name]
+        return [(path, each) for path, each in mentioning if name in each.wraps and each.calls]
 
     def statements_binding(self, name: str) -> list[tuple[str, Statement]]:
         self._read_files_with(name)
@@ -78,11 +93,18 @@ class Index(Mapping[str, Outline]):
         if name in self._searched or len(self._outlines) == len(self._sources):
             return
         self._searched.add(name)
+        self._read(self._sources, name if len(self._searched) <= _MOST_SEARCHES else "")
+
+    def _read(self, files: Iterable[str], name: str, followed_by: bytes = rb"\b") -> None:
+        """Outline those that have the name, or all of them for empty text.
+
+        Only its end is checked, since in a string a word may follow an escape such as `\\n`.
+        """
         # Other letters may be written in any encoding.
-        is_searched_for = name.isascii() and len(self._searched) <= _MOST_SEARCHES
-        word = name.encode() if is_searched_for else b""
-        for path, source in self._sources.items():
-            if path not in self._outlines and _has_word(source, word):
+        word = name.encode() if name.isascii() else b""
+        for path in (each for each in files if each not in self._outlines):
+            source = self._sources.get(path, b"")
+            if not word or (word in source and re.search(re.escape(word) + followed_by, source)):
                 self.get(path)
 
     def _add(self, path: str, outline: Outline) -> None:
@@ -99,8 +121,3 @@ class Index(Mapping[str, Outline]):
                 self._statements_by_mention[mention].append((path, statement))
             for name in statement.binds:
                 self._statements_by_binding[name].append((path, statement))
-
-
-def _has_word(source: bytes, word: bytes) -> bool:
-    """Only its end is checked, since in a string a word may follow an escape such as `\\n`."""
-    return not word or (word in source and re.search(re.escape(word) + rb"\b", source) is not None)

@@ -31,13 +31,13 @@ class Project:
         self._edited = edited
         self.outlines = outlines
         self.classes = Classes(self)
-        self._callers: dict[Place, set[Place]] = {}
         self._files: dict[str, set[str]] = {}
         self._top_level: dict[str, dict[str, list[Statement]]] = {}
         self.functions_named = outlines.functions_named
         self.functions_mentioning = outlines.functions_mentioning
         self.statements_mentioning = outlines.statements_mentioning
         self.statements_binding = outlines.statements_binding
+        self.statements_wrapping = outlines.statements_wrapping
 
     def function(self, place: Place) -> Function | None:
         outline = self.outlines.get(place.path)
@@ -226,26 +226,23 @@ class Project:
             }
         return self._files[name]
 
-    def callers_of(self, place: Place) -> set[Place]:
-        if place not in self._callers:
-            self._callers[place] = set(self._find_callers(place))
-        return self._callers[place]
-
-    def _find_callers(self, place: Place) -> Iterator[Place]:
-        """The functions that may call it. A special method is called without being named."""
+    def callers_of(self, place: Place, files: Collection[str]) -> Iterator[Place]:
+        """At least those in these files that may call it. A special method need not be named."""
         *classes, name = place.name.split(".")
         if classes and is_special(name):
-            yield from (caller for caller, _ in self.functions_mentioning(classes[-1]))
+            yield from (caller for caller, _ in self.functions_mentioning(classes[-1], files))
             for each, sibling in self.outlines[place.path].functions.items():
                 may_call = name not in CONSTRUCTORS or sibling.calls_unnamed
                 if each.startswith(f"{classes[0]}.") and (may_call or name in sibling.attributes):
                     yield Place(place.path, each)
         else:
-            yield from self.functions_naming(place)
+            yield from self.functions_naming(place, files)
 
-    def functions_naming(self, place: Place) -> Iterator[Place]:
+    def functions_naming(
+        self, place: Place, files: Collection[str] | None = None
+    ) -> Iterator[Place]:
         """A plain name, such as `len`, never stands for a method of that name."""
         owner, _, name = place.name.rpartition(".")
-        for user, function in self.functions_mentioning(name):
+        for user, function in self.functions_mentioning(name, files):
             if not owner or name in function.attributes:
                 yield user

@@ -6,6 +6,7 @@ here runs a class's own code or keeps one alive.
 """
 
 import sys
+from _weakref import ref
 
 # Each call costs up to a microsecond, so a very busy function is given up.
 _MOST_CALLS = 100_000
@@ -35,6 +36,7 @@ class Classes:
     def __init__(self, tracer):
         self._tracer = tracer
         self._calls = {}
+        self._marks = {}
         self._noted = set()
         self.rearm = self._noted.clear
 
@@ -47,10 +49,18 @@ class Classes:
         kind = receiver if is_a_class else type(receiver)
         if (function, id(kind)) not in self._noted:
             verb = "meets " if is_a_class and ".__new__ " not in function else "makes "
-            marks = [verb + _name_of(each) for each in _ancestors_of(kind)[:-1]]
+            marks = self._marks_for(verb, kind)
             if not marks or self._tracer.mark(*marks):
                 self._noted.add((function, id(kind)))
         return True
+
+    def _marks_for(self, verb, kind):
+        # A class that is gone may leave its id to another.
+        alive, marks = self._marks.get((verb, id(kind)), (None, ()))
+        if not alive or alive() is not kind:
+            marks = [verb + _name_of(each) for each in _ancestors_of(kind)[:-1]]
+            self._marks[verb, id(kind)] = ref(kind), marks
+        return marks
 
     def summary(self):
         """The marks that say which classes, and which methods, were watched to the end."""

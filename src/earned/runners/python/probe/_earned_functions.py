@@ -73,8 +73,11 @@ class _Monitored:
 
     def _on_call(self, code, _offset):
         mark = self._marks[id(code)][0]
+        is_wanted = mark in self._tracer.callers.wanted
+        if is_wanted:
+            self._tracer.callers.note(mark)
         if id(code) not in self._methods:
-            if self._tracer.mark(mark):
+            if self._tracer.mark(mark) and not is_wanted:
                 self._set_events(self._tool, code, 0)
                 self._called.append(code)
             return
@@ -100,7 +103,10 @@ class _Calls:
     def __getattr__(self, mark):
         if not mark.startswith("calls "):
             raise AttributeError(mark)
-        if self.tracer.mark(mark):
+        is_marked = self.tracer.mark(mark)
+        if mark in self.tracer.callers.wanted:
+            self.tracer.callers.note(mark)
+        elif is_marked:
             self.__dict__[mark] = None
 
     def __reduce__(self):

@@ -94,6 +94,7 @@ class _Examiner:
         self._cell = cell
         self._choice = choice
         self._by_path = {}
+        self._last_item = self._last_identity = None
 
     def unit_at(self, path):
         if path not in self._by_path:
@@ -128,7 +129,10 @@ class _Examiner:
         return reporting.id_of(self.identity_of(item))
 
     def identity_of(self, item):
-        return _identity(item, self.unit_at(_path(item)), hasattr(item, "dtest"))
+        if item is not self._last_item:
+            self._last_identity = _identity(item, self.unit_of(item), hasattr(item, "dtest"))
+            self._last_item = item
+        return self._last_identity
 
     def _wants(self, collector):
         path = _path(collector)
@@ -140,17 +144,19 @@ class _Examiner:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, item, call):
         report = (yield).get_result()
-        unit = self.unit_at(_path(item))
-        is_doctest = hasattr(item, "dtest")
         if call.when == "setup":
             report.earned_test = self.identity_of(item)
-        if call.excinfo and report.failed:
+        if not call.excinfo:
+            return
+        unit = self.unit_of(item)
+        is_doctest = hasattr(item, "dtest")
+        if report.failed:
             error = call.excinfo.value
             if call.when == "setup":
                 report.earned_lacks = errors.lack_in_set_up(error, self._cell, unit)
             else:
                 report.earned_lacks = errors.lack_of(error, self._cell)
-        if call.excinfo and call.when == "call":
+        if call.when == "call":
             error = call.excinfo.value
             if is_doctest:
                 error = getattr(error, "failures", [error])[0]
@@ -283,13 +289,9 @@ class _Recorder:
         # Under pytest-rerunfailures, subtests are reported before their test's set-up.
         if hasattr(report, "earned_test") or "unit" not in test:
             test.update(getattr(report, "earned_test", None) or self._identity_of(report.nodeid))
-        outcome, message = _verdict(report)
-        self._red_reports += report.failed
-        if report.failed and report.when == "teardown" and test["outcome"] in ("failed", "unbuilt"):
-            self._report.failure(f"an error in teardown: {message}")
-        if errors.is_worse(outcome, test["outcome"]):
-            test.update(outcome=outcome, message=message, lacks=getattr(report, "earned_lacks", ""))
-        test["seconds"] = round(test.get("seconds", 0) + getattr(report, "duration", 0), 5)
+        if report.outcome != "passed" or hasattr(report, "wasxfail"):
+            self._note_outcome(test, report)
+        test["seconds"] = test.get("seconds", 0) + getattr(report, "duration", 0)
         if report.when == "call":
             test["called"] = True
         if report.outcome == "rerun":
@@ -298,7 +300,16 @@ class _Recorder:
         if report.when not in ("setup", "call"):
             self._finish(self._running.pop(report.nodeid))
 
+    def _note_outcome(self, test, report):
+        outcome, message = _verdict(report)
+        self._red_reports += report.failed
+        if report.failed and report.when == "teardown" and test["outcome"] in ("failed", "unbuilt"):
+            self._report.failure(f"an error in teardown: {message}")
+        if errors.is_worse(outcome, test["outcome"]):
+            test.update(outcome=outcome, message=message, lacks=getattr(report, "earned_lacks", ""))
+
     def _finish(self, test):
+        test["seconds"] = round(test["seconds"], 5)
         ran = test.pop("called", False) or test["outcome"] != "passed"
         if ran and not test.pop("rerun", False):
             self._finished += 1

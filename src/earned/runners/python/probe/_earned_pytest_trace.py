@@ -4,6 +4,7 @@
 PYTEST_DONT_REWRITE
 """
 
+import _earned_garbage
 import pytest
 
 
@@ -24,23 +25,20 @@ class Scopes:
         if own_scope:
             self._tracer.leave()
 
+    def pytest_collection_finish(self):
+        _earned_garbage.set_aside()
+
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item):
         self._tracer.enter("test " + self._id_of(item))
-        self._mark_fixtures(item)
+        # pytest lets go of it when the test is over.
+        request = getattr(item, "_request", None)
         yield
+        # These include the fixtures that the test got with `getfixturevalue`.
+        names = {*getattr(item, "fixturenames", ()), *getattr(request, "_fixture_defs", ())}
+        if names:
+            self._tracer.mark(*["uses " + name for name in names])
         self._tracer.leave()
-
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_teardown(self, item):
-        """By now the test has also asked for those that it gets with `getfixturevalue`."""
-        self._mark_fixtures(item)
-        yield
-
-    def _mark_fixtures(self, item):
-        asked_for = getattr(getattr(item, "_request", None), "_fixture_defs", ())
-        for name in {*getattr(item, "fixturenames", ()), *asked_for}:
-            self._tracer.mark("uses " + name)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_fixture_setup(self, fixturedef):

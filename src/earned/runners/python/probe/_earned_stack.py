@@ -3,9 +3,11 @@
 
 import sys
 
-_TRACER = ("_earned_trace", "_earned_stack", "_earned_asking")
 _RUNNERS = ("_pytest", "pluggy")
-_PLUMBING = frozenset("os posixpath genericpath pathlib glob codecs tokenize _pytest._py".split())
+_PLUMBING = frozenset(
+    """os posixpath genericpath pathlib glob codecs tokenize _pytest._py
+    _earned_trace _earned_stack _earned_asking""".split()
+)
 _NEEDED_BY_PYTEST = ("packaging", "pygments", "iniconfig", "exceptiongroup", "tomli")
 
 
@@ -66,7 +68,7 @@ def only_asks_if_it_exists():
 
 
 def _is_plumbing(module):
-    return module in _TRACER or module in _PLUMBING or module.startswith(("pathlib.", "py._"))
+    return module in _PLUMBING or module.startswith(("pathlib.", "py._"))
 
 
 def caller():

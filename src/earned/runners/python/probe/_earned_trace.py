@@ -12,6 +12,7 @@ from _thread import get_ident
 from os import close, fsdecode, getcwd, getpid, write
 from os import open as open_file
 
+import _earned_garbage as garbage
 import _earned_stack as stack
 
 HOME = os.path.dirname(os.path.abspath(__file__))
@@ -24,6 +25,7 @@ _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT
 _IS_FUNCTION = 1  # inspect.CO_OPTIMIZED, which the bodies of modules and classes lack.
 _IMPORTERS = ("importlib._bootstrap", "_frozen_importlib", "zipimport", "_pytest.assertion")
 _TOOLS = ("_pytest", "coverage", "importlib.metadata", "importlib_metadata", "unittest.loader")
+_NO_USERS = (*_IMPORTERS, *_TOOLS, "_earned_")
 _QUOTERS = ("linecache", "inspect")
 _LONGEST_PATH = 4096
 _SHELLS = ("sh", "bash", "dash", "zsh")
@@ -72,7 +74,7 @@ class _Log:
             self._append(f"!\t{_line(owner)}\t{_line(mark)}\n")
 
     def each(self, owner, marks):
-        self._append("".join(f"!\t{owner}\t{_line(mark)}\n" for mark in marks))
+        self._append("".join(f"!\t{_line(owner)}\t{_line(mark)}\n" for mark in marks))
 
     def many(self, owner, marks):
         marks, lines = frozenset(marks), []
@@ -100,13 +102,16 @@ class Tracer:
         self._may_serve = False
         self.functions = None
         self.classes = None
+        self.callers = None
 
     def attach(self):
         import _earned_asking
+        import _earned_callers
         import _earned_classes
         import _earned_functions
 
         self.classes = _earned_classes.Classes(self)
+        self.callers = _earned_callers.Callers(self, SWITCH + ".callers")
         self.functions = _earned_functions.watch(self)
         self._watch_spawning()
         handlers = {
@@ -131,6 +136,8 @@ class Tracer:
             "os.exec": self._on_unwatched_program,
             "os.spawn": self._on_unwatched_program,
             "_winapi.CreateProcess": self._on_unwatched_program,
+            "gc.get_objects": garbage.put_back,
+            "gc.get_referrers": garbage.put_back,
             "socket.bind": self._on_bind,
             "socket.connect": self._on_connect,
         }
@@ -170,6 +177,10 @@ class Tracer:
             if folder.startswith(cell) and not folder.startswith(cell + ".git" + os.sep):
                 return folder[len(cell) : -1].replace(os.sep, "/")
         return None
+
+    @property
+    def is_the_runner(self):
+        return self._scopes[0][0] == SESSION
 
     def become_runner(self):
         """A worker of a parallel run starts as a child."""
@@ -217,14 +228,14 @@ class Tracer:
     def mark(self, *marks):
         """Charge marks to what is running. Returns whether the same again would add nothing."""
         statement = self._importer and self._running_statement()
-        if statement:
-            for mark in marks:
-                self._log.one(statement, mark)
-        elif self._scopes[-1][0] == SESSION and stack.is_of_no_use_to_tests(marks[0]):
+        owner, collected = self._scopes[-1]
+        if collected is not None and not statement:
+            collected.update(marks)
+            return True
+        if not statement and owner == SESSION and stack.is_of_no_use_to_tests(marks[0]):
             return False
-        else:
-            for mark in marks:
-                self._mark_scope(mark)
+        for mark in marks:
+            self._log.one(statement or owner, mark)
         return not statement
 
     def _mark_scope(self, mark):
@@ -289,7 +300,7 @@ class Tracer:
             # Source is also read to load it, to measure it, and to quote it in warnings.
             in_test = self._scopes[-1][0].startswith(("test ", "fixture ", CHILD))
             quoting = reader in ("linecache", "doctest") and (self._importer or not in_test)
-            if quoting or reader.startswith((*_IMPORTERS, *_TOOLS, "_earned_")):
+            if quoting or reader.startswith(_NO_USERS):
                 return
             if self._scopes[-1][0] == SESSION and not self._project_is_running():
                 return
@@ -310,19 +321,20 @@ class Tracer:
             self._mark_input("lists " + folder)
 
     def _on_status(self, arguments):
-        self._on_asking(arguments, "seeks " if stack.only_asks_if_it_exists() else "measures ")
+        self._on_asking(arguments, may_measure=True)
 
-    def _on_asking(self, arguments, verb="seeks "):
-        is_a_path = isinstance(arguments[0], (str, bytes, os.PathLike))
-        path = is_a_path and self._path_in(arguments)
+    def _on_asking(self, arguments, may_measure=False):
+        asker = stack.caller()
+        if asker.startswith(_NO_USERS) or not isinstance(arguments[0], (str, bytes, os.PathLike)):
+            return
+        path = self._path_in(arguments)
         if not path:
             return
-        asker = stack.caller()
-        if asker.startswith(_QUOTERS):
-            if self._scopes[-1][0].startswith("test ") and stack.is_quoting_source():
-                self._mark_scope("reads " + path)
-        elif not asker.startswith((*_IMPORTERS, *_TOOLS, "_earned_")):
-            self._mark_input(verb + path)
+        if not asker.startswith(_QUOTERS):
+            measures = may_measure and not stack.only_asks_if_it_exists()
+            self._mark_input(("measures " if measures else "seeks ") + path)
+        elif self._scopes[-1][0].startswith("test ") and stack.is_quoting_source():
+            self._mark_scope("reads " + path)
 
     def _on_fetching(self, arguments):
         name, asker = arguments
