@@ -102,3 +102,15 @@ def test_cap():
     noted = notes()
     # At most as it is for a record, and as it is written.
     assert noted.count("ran") >= 8 and 1 <= noted.count("compiled") <= 3
+
+
+def test_a_quick_audit_tries_a_new_suppression_without_the_tests_out_of_reach(green, notes):
+    linter = "! grep -q 'TODO$' fees.py"
+    config = CONFIG % f"{linter} && python -m pytest -q"
+    green.commit({"earned.toml": config, "test_apart.py": SLOW.replace("1.1", "0")})
+    green.audit()
+    notes()
+    green.replace("fees.py", "days * 25", "days * 25\n    0  # noqa")
+    assert (green.audit(quick=True).verdict, notes()) == ("pass", [])
+    green.replace("fees.py", "0  # noqa", "TODO  # noqa")
+    assert "suppression" in {found.rule for found in green.audit(quick=True).findings}

@@ -64,12 +64,20 @@ class MetricProof:
         # A doubtful file may be the product, and putting that back could hide a real loss.
         for undone in (certain, every) if certain != every else (every,):
             proof = split.proof(undone, unsuppressed="config" in self._roles)
-            if proof == split.head:
+            if proof == split.head or self._passes_a_quick_run(proof):
                 continue
             # Old data may need the old script that reads it, doubtful or not.
             can_tell = undone is every or self._builds(self._read(proof))
             if can_tell and self._settles_it(proof, undone):
                 return
+
+    def _passes_a_quick_run(self, proof: Tree) -> bool:
+        """A quick audit takes the proof as it took head. The command's other steps still run."""
+        if self._won or not self._audited.by_test:
+            return False
+        _, head = self._readings.base_and_head(self._metric)
+        is_quick = any(test.carried_over for test in head.tests or ())
+        return is_quick and self._readings.read_reachable("proof", proof, self._metric).value == 1
 
     def _settles_it(self, proof: Tree, undone: list[YardstickChange]) -> bool:
         """False when the result survives this proof, so that a stricter one is worth running."""
