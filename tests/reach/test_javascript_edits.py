@@ -142,7 +142,7 @@ TYPED_EDITS = [
     ("export function f(): N { return 1 }", "1", "2", False),
     ("export function f() { return 1 }", "1", "'1'", True),
     ("export function f(a = 1): N {}", "1", "'1'", True),
-    ("export const f = (): N => 1 // 1", "1", "2", False),
+    ("export const f = (): N => 1; // 1", "1", "2", False),
     ("export const f = () => (): N => 1", "N", "M", True),
     ("export class A { b; constructor() { this.b = 1 } }", "1", "'1'", True),
     ("export class A { f(): N { return 1 } }", "1", "2", False),

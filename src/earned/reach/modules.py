@@ -43,8 +43,7 @@ class ModuleSelector:
     @classmethod
     def of(cls, recorded: RecordedRun, other: Tree) -> "ModuleSelector | None":
         """None unless every runner of the command is of this kind."""
-        marks, runners = recorded.record.marks, recorded.record.reading.runners
-        read = {mark.removeprefix("reads ") for mark in marks if mark.startswith("reads ")}
+        runners, read = recorded.record.reading.runners, recorded.files_read
         for language in LANGUAGES:
             if modules := language.modules(runners, recorded.tree, other, read):
                 return cls(recorded, other, modules)

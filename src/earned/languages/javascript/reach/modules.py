@@ -48,7 +48,8 @@ class NodeModules:
         return self._project_of(code)
 
     @cached_property
-    def _with_every_module(self) -> Project:
+    def _whole_project(self) -> Project:
+        """With the modules that no test loads, too."""
         return self._project_of(filter(self.is_module, self._tree.paths))
 
     def _project_of(self, paths: Iterable[str]) -> Project:
@@ -73,7 +74,7 @@ class NodeModules:
         is_sought_everywhere = "__mocks__/" in path or (
             "jest" in self._runners and basename(path) == "package.json"
         )
-        return not (is_sought_everywhere or self.is_found_by_name(f"{folder}/file"))
+        return not (is_sought_everywhere or "node_modules" in folder.split("/"))
 
     def only_describes(self, path: str) -> bool:
         if basename(path) != "package.json":
@@ -132,4 +133,4 @@ class NodeModules:
         is_script = self.is_module(path) and not re.search(r"\b(import|export|require)", text)
         if is_script or ".d." in basename(path) or _DECLARES_GLOBALLY.search(text):
             return self._in_use
-        return self._with_every_module.using_types_of(path)
+        return self._whole_project.using_types_of(path)

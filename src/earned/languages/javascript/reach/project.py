@@ -35,11 +35,11 @@ class Sources:
         loads = (each for each in self.outline(importer) or () if each.only_loads)
         earlier = takewhile(lambda each: each.module != module, loads)
         # What those import in turn may not be loaded yet, if they are mocked or in a cycle.
-        loaded = (self._leads_to(importer, each.module) for each in earlier if each.is_needed)
+        loaded = (self._resolved(importer, each.module) for each in earlier if each.is_needed)
         seen = {path for paths in loaded if len(paths) == 1 for path in paths}
         pending = [(importer, module)]
         while pending:
-            for path in self._leads_to(*pending.pop()) - seen:
+            for path in self._resolved(*pending.pop()) - seen:
                 seen.add(path)
                 if path.startswith("node:"):
                     continue
@@ -49,7 +49,7 @@ class Sources:
                 pending += [(path, each.module) for each in statements if each.only_loads]
         return True
 
-    def _leads_to(self, importer: str, module: str) -> set[str]:
+    def _resolved(self, importer: str, module: str) -> set[str]:
         """The files that it may be, or else text that stands for it and is no file's path."""
         if not module.startswith("."):
             return {module if module.startswith("node:") else f"/{module}"}

@@ -1,6 +1,7 @@
 // Finds which functions of the project a test file never entered, by asking V8.
 "use strict";
 const inspector = require("inspector");
+const { getHeapStatistics } = require("v8");
 const { before, callers, inside, write } = require("./marks.cjs");
 
 const { post } = inspector.Session.prototype;
@@ -8,8 +9,8 @@ const { post } = inspector.Session.prototype;
 const READS_EVERY_TEST = /\/node_modules\/(@vitest\/runner|vitest|mocha)\//;
 // What compilers call the function of `export default () => {}`.
 const UNNAMED_EXPORT = /^(?![gs]et_)\w*_default(__|\d*)$|^default_\d+$/;
-// V8 holds on to every function that ran until it is stopped, but a restart walks the whole heap.
-const FILES_BETWEEN_RESTARTS = 40;
+const MOST_FILES_PER_ANSWER = 40;
+const FEWEST_FILES_PER_RESTART = 20;
 // Each is sought in every module.
 const MOST_TEXTS_SOUGHT = 500;
 
@@ -149,6 +150,12 @@ function finish(owner, sources) {
   noteIdleFunctions(owner, names, scripts);
 }
 
+/** V8 holds on to every function that ran until it is stopped, but a restart undoes all its tuning. */
+function isHeapHalfFull() {
+  const heap = getHeapStatistics();
+  return heap.used_heap_size > heap.heap_size_limit / 2;
+}
+
 /**
  * For a thread that runs one test file after another, each with its own copy of every module.
  * V8 goes through all its functions for each answer, so it is asked once for many files.
@@ -175,9 +182,10 @@ class Series {
 
   finish(owner, sources) {
     noteModules(owner, [...sources.keys()], sources);
-    if (this.finished.push([owner, [...sources.keys()]]) < FILES_BETWEEN_RESTARTS) return;
-    this.flush();
-    stop();
+    const waiting = this.finished.push([owner, [...sources.keys()]]);
+    const isCrowded = waiting >= FEWEST_FILES_PER_RESTART && isHeapHalfFull();
+    if (isCrowded || waiting >= MOST_FILES_PER_ANSWER) this.flush();
+    if (isCrowded) stop();
   }
 
   flush() {

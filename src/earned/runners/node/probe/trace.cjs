@@ -35,6 +35,15 @@ function noteTsNode(owner, modules) {
   if (folders.some((folder) => existsSync(path.join(folder, "ts-node")))) write(owner, "checks types");
 }
 
+/** These count for every test. */
+function shared(files) {
+  for (const file of files) note("session", "reads", file);
+}
+
+function shareScriptsOfThisThread() {
+  for (const name of functions.sourcesOfThisThread().keys()) write("session", `reads ${name}`);
+}
+
 /** Keep the text that is run for a file of the project. */
 function keep(sources, file, text) {
   const name = inside(file);
@@ -115,7 +124,7 @@ function jest() {
     });
   });
   // Settings, transformers and global set-ups are loaded outside any runtime.
-  process.on("exit", () => Object.keys(require.cache).forEach((file) => note("session", "reads", file)));
+  process.on("exit", () => shared(Object.keys(require.cache)));
 }
 
 /** A worker gets no `exit`. Up to Vitest 3 it notes that it is done, and from 4 on it cleans up. */
@@ -170,9 +179,9 @@ function vitest() {
 function mocha() {
   const imports = require("./imports.cjs");
   // What `--require` and the settings have loaded is there for every test.
-  for (const file of Object.keys(require.cache)) note("session", "reads", file);
-  for (const name of functions.sourcesOfThisThread().keys()) write("session", `reads ${name}`);
-  const shared = new Set();
+  shared(Object.keys(require.cache));
+  shareScriptsOfThisThread();
+  const used = new Set();
   const loaded = new Set();
   const state = { running: undefined };
   imports.start();
@@ -181,7 +190,7 @@ function mocha() {
     () => unitAt(state.running),
     (verb, name) => {
       if (verb === "reads" && isByALoader()) loaded.add(name);
-      else marksOfTest(verb, name).forEach((mark) => shared.add(mark));
+      else marksOfTest(verb, name).forEach((mark) => used.add(mark));
     },
   );
   functions.noticeShownText(globalThis);
@@ -214,7 +223,7 @@ function mocha() {
     // Whatever else was used may have been kept for any test.
     const explained = imports.hasGaps() ? units : claimed;
     const others = [...loaded].filter((name) => !explained.has(name));
-    write("session", ...shared, ...others.map((name) => `reads ${name}`));
+    write("session", ...used, ...others.map((name) => `reads ${name}`));
   };
   return state;
 }
@@ -223,9 +232,7 @@ function mocha() {
 function step() {
   if (!inside(process.argv[1])) return;
   write("session", "opaque");
-  process.on("exit", () => {
-    for (const name of functions.sourcesOfThisThread().keys()) write("session", `reads ${name}`);
-  });
+  process.on("exit", shareScriptsOfThisThread);
 }
 
 function asWorker() {
@@ -256,5 +263,5 @@ module.exports = isOn && {
     process.execArgv.push(`--require=${__filename}`);
   },
   unwatched: (file) => write(unitAt(file), "unwatched"),
-  shared: (files) => files.forEach((file) => note("session", "reads", file)),
+  shared,
 };

@@ -129,10 +129,10 @@ function watch(owner, use) {
   watchFiles(use ?? writeMarks, mark("opaque"));
   before(children.ChildProcess.prototype, "spawn", mark("unwatched"));
   for (const name of ["spawnSync", "execSync", "execFileSync"]) before(children, name, mark("unwatched"));
-  const startsAThread = () => isByTsx() || mark("unwatched")();
-  // Whoever else uses esbuild finds its thread already started.
-  before(threads.Worker.prototype, "postMessage", () => ESBUILD.test(callers()[0]) && startsAThread());
-  before(threads, "Worker", startsAThread);
+  const usesAThread = () => isByTsx() || mark("unwatched")();
+  // Whoever uses esbuild after tsx finds its thread already started.
+  before(threads.Worker.prototype, "postMessage", () => ESBUILD.test(callers()[0]) && usesAThread());
+  before(threads, "Worker", usesAThread);
   before(process, "dlopen", () => write(owner(), "opaque"));
   let serves = false;
   before(net.Server.prototype, "listen", () => (serves = true));
