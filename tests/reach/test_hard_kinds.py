@@ -54,6 +54,40 @@ KINDS = {
         "from derived import *\ndef test_it(): assert TWICE == 2",
         {"limits.py": ("1", "2")},
     ),
+    "kept_in_a_way_of_its_own": Kind(
+        {
+            "pool.py": "import queue\nIDLE = queue.SimpleQueue()\ndef charset(): return 'utf-8'\n"
+            "def lease():\n    channel = charset() if IDLE.empty() else IDLE.get()\n    IDLE.put(channel)\n    return channel"
+        },
+        "import pool\ndef test_first(): assert pool.lease()\ndef test_it(): assert pool.lease() == 'utf-8'",
+        {"pool.py": ("utf-8", "ascii")},
+    ),
+    "file_kept_in_a_way_of_its_own": Kind(
+        {
+            "motd.cfg": "hello",
+            "motd.py": "import queue\nKEPT = queue.SimpleQueue()\n"
+            "def today():\n    text = open('motd.cfg').read() if KEPT.empty() else KEPT.get()\n    KEPT.put(text)\n    return text",
+        },
+        "import motd\ndef test_first(): assert motd.today()\ndef test_it(): assert 'hello' in motd.today()",
+        {"motd.cfg": "goodbye"},
+    ),
+    "method_that_replaces_itself": Kind(
+        {
+            "stub.py": "def signs(): return {'<': 1}\nclass Table:\n    def __init__(self): self.find = self.build\n"
+            "    def build(self, sign):\n        self.find = signs().get\n        return self.find(sign)\nSIGNS = Table()"
+        },
+        "from stub import SIGNS\ndef test_first(): assert SIGNS.find('<')\ndef test_it(): assert SIGNS.find('<') == 1",
+        {"stub.py": ("1", "2")},
+    ),
+    "kept_by_a_base_from_a_library": Kind(
+        {
+            "codes.py": "import enum\ndef label(): return 'OTHER'\nclass Code(enum.IntEnum):\n    OK = 0\n    @classmethod\n"
+            "    def _missing_(cls, number):\n        made = int.__new__(cls, number)\n        made._name_, made._value_ = label(), number\n"
+            "        return cls._value2member_map_.setdefault(number, made)"
+        },
+        "from codes import Code\ndef test_first(): assert Code(9)\ndef test_it(): assert Code(9).name == 'OTHER'",
+        {"codes.py": ("OTHER", "ODD")},
+    ),
     "new_override": Kind(
         {
             "parent.py": "class Parent:\n    def size(self): return 1",

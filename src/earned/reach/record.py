@@ -272,7 +272,10 @@ class RecordedRun:
         return lines
 
     def count_callers(self, function: Place) -> int:
-        return len(self._groups_with([calls(function)]))
+        return self.count_with(calls(function))
+
+    def count_with(self, mark: str) -> int:
+        return len(self._groups_with([mark]))
 
     def ran_in_a_shared_fixture(self, function: Place) -> bool:
         return bool(self._groups_with([calls(function)], self._groups_of_fixtures))
@@ -299,6 +302,23 @@ class RecordedRun:
         early = (owner for owner in self.record.owners if owner.startswith(("unit ", SESSION)))
         marks = (mark for owner in early for mark in self.marks_of(owner))
         return {mark.removeprefix("loads ") for mark in marks if mark.startswith("loads ")}
+
+    def first_entered_with(self, mark: str) -> set[Place]:
+        """The functions whose first test is one that has this mark."""
+        groups = self._groups_with([mark]) & self._first_entered.keys()
+        return {each for group in groups for each in self._first_entered[group]}
+
+    @cached_property
+    def _first_entered(self) -> dict[int, list[Place]]:
+        """By the group of each test, the functions that no earlier test entered."""
+        owners = self.record.owners
+        groups = dict.fromkeys(owners[test] for test in self.tests_by_owner if test in owners)
+        waiting, first = set(self._functions), {}
+        for group in groups:
+            if new := waiting.intersection(unpacked(self.record.groups[group])):
+                waiting -= new
+                first[group] = [self._functions[number] for number in new]
+        return first
 
     def with_callers(self, callers: Mapping[str, frozenset[str]] | None) -> "RecordedRun":
         """The same record, with these in place of its own. None says that no function has any."""

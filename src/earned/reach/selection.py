@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from posixpath import basename
 
-from earned.config.paths import is_code
+from earned.config.paths import is_code, is_test_path
 from earned.git.trees import FileChange, Tree
 from earned.languages import MANIFESTS
 from earned.languages.effects import Edit, Effects, Everything, Line, Place, Use
@@ -13,6 +13,7 @@ from earned.model.text import decode
 from earned.reach.affected import MOST_CHANGED_FILES, Affected
 from earned.reach.analyses import Analyses
 from earned.reach.data_users import owners_through_data
+from earned.reach.first_use import marks_of_keepers
 from earned.reach.folders import Folders, marks_taking
 from earned.reach.modules import ModuleSelector
 from earned.reach.plain_files import PlainFiles, is_cosmetic, is_only_for_people
@@ -59,10 +60,13 @@ class _Selector:
             self._owners |= self._by_module.owners_besides(self._owners)
             self._units |= self._by_module.possible_units
         fed: set[Line | Place] = {line for owner in self._owners if (line := line_of(owner))}
-        fed |= self._recorded.functions_fed_in(self._owners) if self._recorded.loaded else set()
+        if self._recorded.loaded:
+            waiting = self._recorded.functions_fed_in(self._owners)
+            self._charge_keepers_of_files(waiting)
+            fed |= waiting
         if self._edits or fed:
             self._follow_code(fed)
-            self._find_owners()
+        self._find_owners()
         paths = [change.path for change in self._changes]
         self._tests.update(test.id for test in self._recorded.tests_of(self._owners))
         self._tests.update(test.id for test in self._unwatched_tests())
@@ -90,6 +94,11 @@ class _Selector:
         """A search goes through the whole record, so it is made once for all the files."""
         self._owners |= self._recorded.owners_of(self._marks) - {SESSION}
         self._marks.clear()
+
+    def _charge_keepers_of_files(self, waiting_for_data: set[Place]) -> None:
+        for path, _, _ in self._changes:
+            self._marks |= marks_of_keepers(self._recorded, f"reads {path}", waiting_for_data)
+            self._marks |= marks_of_keepers(self._recorded, f"runs {path}", None)
 
     def _consider(self, change: FileChange) -> None:
         path, old, new = change
@@ -161,6 +170,9 @@ class _Selector:
         used = map(recorded.marks_for, effects.uses)
         self._charge(functions.union(unwatched, *used), "code that the change reaches")
         self._marks.update(map(calls, effects.suspects))
+        for function in (each for each in effects.functions if not is_test_path(each.path)):
+            callers = recorded.callers_seen(function)
+            self._marks |= marks_of_keepers(recorded, calls(function), callers)
         for use, places in effects.functions_where.items():
             self._select_where(use, places)
         if any(map(line_of, recorded.owners_of(unwatched))):

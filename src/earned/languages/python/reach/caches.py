@@ -48,6 +48,8 @@ class Caches:
         family = self._project.classes.family_of(owner) if owner else set()
         beneath = set(map(_name_for_calling, above))
         for place, function in above.items():
+            if self._may_retire(place, function):
+                self._spreading.objects.follow_holders(class_of(place))
             if place not in functions and not _may_keep_any(place, function, beneath):
                 self._follow_wrappers(place, function)
             elif owner and class_of(place) in family:
@@ -75,6 +77,11 @@ class Caches:
             together = {place: together[place] for place in called}
         above = self._with_callers(called, together)
         return {place: function for place, function in above.items() if is_possible(place)}
+
+    def _may_retire(self, place: Place, method: Function) -> bool:
+        """Whether it may store a result on its object, and then not be needed again."""
+        is_storing = method.sets_on_self and short_name(place) not in CONSTRUCTORS
+        return is_storing and self._observed.count_callers(place) <= FEW_CALLERS
 
     def may_keep(self, place: Place) -> None:
         """It is given something else, which it may keep for tests that do not ask again."""
@@ -195,8 +202,15 @@ class Caches:
                 if self._spreading.objects.guess_at_readers(place, function, name):
                     continue
                 self._spreading.names.changed(place.path, name)
+                if self._is_left_to_a_library(place, function, name):
+                    self._spreading.whole_class(*class_of(place))
                 if not self._project.top_level_binding(place.path, name):
                     self._spreading.names.member_changed(place.path, name)
+
+    def _is_left_to_a_library(self, place: Place, method: Function, name: str) -> bool:
+        """Whether it writes to a member of its class that only a library's base can have made."""
+        is_a_member = name in method.own_attributes and not self._project.statements_binding(name)
+        return is_a_member and not self._project.classes.is_own(class_of(place))
 
 
 def _may_keep_any(place: Place, function: Function, beneath: set[str]) -> bool:

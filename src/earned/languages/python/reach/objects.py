@@ -50,17 +50,20 @@ class Objects:
 
     def follow_shared_objects(self, owner: Place) -> None:
         """Whoever shares an object of the class may find something else in it."""
-        heirs, project = self._classes.heirs_of(owner), self._project
         self._spreading.lines(self._observed.lines_using(Use("makes", owner)))
-        for name in heirs:
-            for path, statement in project.statements_mentioning(name):
-                if name in statement.called_names:
-                    self._spreading.statements.changed(path, statement)
+        self.follow_holders(owner)
         for place, function in self._functions_naming(owner):
             if function.is_cached or function.results_written:
                 self._spreading.caches.may_keep(place)
             elif self._observed.ran_in_a_shared_fixture(place):
                 self._spreading.function(place)
+
+    def follow_holders(self, owner: Place) -> None:
+        """The same, for the objects that a statement makes by calling the class."""
+        for name in self._classes.heirs_of(owner):
+            for path, statement in self._project.statements_mentioning(name):
+                if name in statement.called_names:
+                    self._spreading.statements.changed(path, statement)
 
     def guess_at_readers(self, writer: Place, method: Function, name: str) -> bool:
         """Follow what a method may set on its class, if unrelated classes have that name too.

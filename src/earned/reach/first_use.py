@@ -1,0 +1,24 @@
+"""Functions that may have used something changed on their first call, and kept the result.
+
+Whatever form a cache takes, it leaves one sign in the record: the first test to enter its function
+also uses what lies beneath it, which hardly any other test does.
+"""
+
+from collections.abc import Collection
+
+from earned.config.paths import is_test_path
+from earned.languages.effects import Place
+from earned.reach.record import RecordedRun, calls
+
+_FEW_TESTS = 5
+
+
+def marks_of_keepers(
+    recorded: RecordedRun, mark: str, callers: Collection[Place] | None
+) -> set[str]:
+    """`callers` are those that were seen to wait whenever the mark was made, if that is known."""
+    if not 0 < recorded.count_with(mark) <= _FEW_TESTS:
+        return set()
+    new = recorded.first_entered_with(mark)
+    possible = new if callers is None else new.intersection(callers)
+    return {calls(function) for function in possible if not is_test_path(function.path)}
