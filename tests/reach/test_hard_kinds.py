@@ -56,11 +56,11 @@ KINDS = {
     ),
     "kept_in_a_way_of_its_own": Kind(
         {
-            "pool.py": "import queue\nIDLE = queue.SimpleQueue()\ndef charset(): return 'utf-8'\n"
+            "leases.py": "import queue\nIDLE = queue.SimpleQueue()\ndef charset(): return 'utf-8'\n"
             "def lease():\n    channel = charset() if IDLE.empty() else IDLE.get()\n    IDLE.put(channel)\n    return channel"
         },
-        "import pool\ndef test_first(): assert pool.lease()\ndef test_it(): assert pool.lease() == 'utf-8'",
-        {"pool.py": ("utf-8", "ascii")},
+        "import leases\ndef test_first(): assert leases.lease()\ndef test_it(): assert leases.lease() == 'utf-8'",
+        {"leases.py": ("utf-8", "ascii")},
     ),
     "file_kept_in_a_way_of_its_own": Kind(
         {
@@ -87,6 +87,40 @@ KINDS = {
         },
         "from codes import Code\ndef test_first(): assert Code(9)\ndef test_it(): assert Code(9).name == 'OTHER'",
         {"codes.py": ("OTHER", "ODD")},
+    ),
+    "list_that_grows_on_its_object": Kind(
+        {
+            "loan.py": "def interest(): return 5\nclass Plan:\n    def __init__(self): self.rows = [0]\n    def at(self, year):\n"
+            "        while len(self.rows) <= year: self.rows.append(interest())\n        return self.rows[year]\nPLAN = Plan()"
+        },
+        "from loan import PLAN\ndef test_start(): PLAN.at(0)\ndef test_first(): PLAN.at(2)\ndef test_it(): assert PLAN.at(1) == 5",
+        {"loan.py": ("5", "6")},
+    ),
+    "kept_by_a_fixture_that_makes_things": Kind(
+        {"logins.py": "def login(name): return name.replace(' ', '.')"},
+        "import logins, pytest\n@pytest.fixture(scope='module')\ndef account():\n    made = {}\n    def get(name):\n"
+        "        if name not in made: made[name] = logins.login(name)\n        return made[name]\n    return get\n"
+        "def test_first(account): account('a b')\ndef test_it(account): assert account('a b') == 'a.b'",
+        {"logins.py": ("'.'", "'_'")},
+    ),
+    "lookup_that_adds": Kind(
+        {
+            "tags.py": "from collections import defaultdict\nTAGS = defaultdict(list)\ndef posts(tag): return TAGS.get(tag)\ndef cloud(): return list(TAGS)"
+        },
+        "import tags\ndef test_first(): tags.posts('a')\ndef test_it(): assert not tags.cloud()",
+        {"tags.py": ("TAGS.get(tag)", "TAGS[tag]")},
+    ),
+    "one_more_call_in_a_test": Kind(
+        {"bills.py": "import itertools\nBILLS = itertools.count(1)\ndef bill(): return next(BILLS)"},
+        "import bills\ndef test_first(): assert bills.bill()\ndef test_it(): assert bills.bill() == 2",
+        {"test_one_more_call_in_a_test.py": ("bill()\n", "bill() and bills.bill()\n")},
+    ),
+    "subclass_in_a_test": Kind(
+        {
+            "verbs.py": "VERBS = []\nclass Verb:\n    def __init_subclass__(cls): VERBS.append(cls)\ndef usage(): return len(VERBS)"
+        },
+        "import verbs\ndef test_first():\n    pass\ndef test_it(): assert not verbs.usage()",
+        {"test_subclass_in_a_test.py": ("    pass", "    class Deploy(verbs.Verb): pass")},
     ),
     "new_override": Kind(
         {
@@ -545,7 +579,7 @@ KINDS = {
             "ledger.py": "import functools\ndef add_up(): return 1\nclass Ledger:\n    def __init__(self): pass\n"
             "    @functools.cached_property\n    def balance(self): return add_up() if self.is_open else 0\n    is_open = True"
         },
-        "import ledger\nBOOK = []\ndef test_first(): BOOK.append(ledger.Ledger()); BOOK[0].balance\n"
+        "import ledger\nBOOK = []\ndef test_closed(): test_spared()\ndef test_first(): BOOK.append(ledger.Ledger()); BOOK[0].balance\n"
         "def test_spared(): own = ledger.Ledger(); own.is_open = False; own.balance\ndef test_it(): assert BOOK[0].balance == 1",
         {"ledger.py": ("return 1", "return 2")},
     ),

@@ -58,6 +58,9 @@ class Observed:
     def called_along_with(self, functions, on_import=False):
         return {}
 
+    def callers_seen(self, function):
+        return None
+
     def lines_using(self, use):
         return ()
 

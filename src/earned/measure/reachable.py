@@ -110,6 +110,7 @@ class Reachable:
                 record = run_some(affected)
         if recording.has_new_red(recorded, record):
             record = msgspec.structs.replace(record, callers={}, is_provisional=bool(nearest))
+            self.records.keep(recorded.tree)
         self.records.put(tree, record)
         return record.reading
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # What is cached runs once, or once for each of a few keys.
 FEW_CALLERS = 3
+_FEW_USERS = 20
 
 
 class Caches:
@@ -48,8 +49,7 @@ class Caches:
         family = self._project.classes.family_of(owner) if owner else set()
         beneath = set(map(_name_for_calling, above))
         for place, function in above.items():
-            if self._may_retire(place, function):
-                self._spreading.objects.follow_holders(class_of(place))
+            self._follow_lasting_state(place, function)
             if place not in functions and not _may_keep_any(place, function, beneath):
                 self._follow_wrappers(place, function)
             elif owner and class_of(place) in family:
@@ -78,10 +78,14 @@ class Caches:
         above = self._with_callers(called, together)
         return {place: function for place, function in above.items() if is_possible(place)}
 
-    def _may_retire(self, place: Place, method: Function) -> bool:
-        """Whether it may store a result on its object, and then not be needed again."""
-        is_storing = method.sets_on_self and short_name(place) not in CONSTRUCTORS
-        return is_storing and self._observed.count_callers(place) <= FEW_CALLERS
+    def _follow_lasting_state(self, place: Place, function: Function) -> None:
+        """It may store a result in an object or a closure that was made before the tests."""
+        is_storing = function.sets_on_self or any("." in each for each in function.changes_given)
+        is_rare = self._observed.count_callers(place) <= _FEW_USERS
+        if is_storing and is_rare and short_name(place) not in CONSTRUCTORS:
+            self._spreading.objects.follow_holders(class_of(place))
+        if function.has_inner_function and self._observed.ran_in_a_shared_fixture(place):
+            self._spreading.function(place)
 
     def may_keep(self, place: Place) -> None:
         """It is given something else, which it may keep for tests that do not ask again."""

@@ -34,6 +34,7 @@ class Comparison:
         self._edits = edits
         self._imports = Imports(edits, project, observed, spreading)
         self._edited_functions: list[tuple[Place, Function | None, Function | None]] = []
+        self._edited_tests: set[Place] = set()
         self._calls_on_import = False
         self._docstrings = Docstrings(project, observed, spreading)
 
@@ -105,6 +106,8 @@ class Comparison:
             self._imports.check_edited(path, statement)
             follow_what_it_runs(path, statement, self._project, self._spreading)
             self._calls_on_import |= bool(statement.calls) and not self._spreading.is_a_unit(path)
+            if is_unit:
+                self._edited_tests.update(Place(path, name) for name in statement.functions)
             is_rebound = (statement.owner, statement.binds) in old_names & new_names
             self._spreading.statements.changed(path, statement, edited=not is_rebound)
             if statement.kind == "class" and statement.decorated:
@@ -117,6 +120,8 @@ class Comparison:
         self._spreading.function(place)
         self._spreading.edited_functions.add(place)
         self._edited_functions.append((place, old, new))
+        if place.path in self._observed.units:
+            self._edited_tests.add(place)
         # A generator that was made on import is begun by one test and resumed by others.
         if any(version.is_generator for version in versions) and self._may_run_on_import(place):
             name = place.name.rpartition(".")[2]
@@ -143,11 +148,15 @@ class Comparison:
         on_import = self._calls_on_import or self._observed.called_along_with(
             places, on_import=True
         )
+        agenda = self._spreading.agenda
+        for test in self._edited_tests:
+            follow = partial(leftovers.follow_what_a_test_entered, test)
+            agenda.after_imports(partial(agenda.guess, follow))
         for edit in self._edited_functions:
             if on_import:
                 leftovers.follow(*edit)
             else:
-                self._spreading.agenda.after_imports(partial(leftovers.follow, *edit))
+                agenda.after_imports(partial(leftovers.follow, *edit))
 
 
 def _folder_of(module: str) -> str:

@@ -9,6 +9,7 @@ from earned.languages.python.reach.caches import FEW_CALLERS
 from earned.languages.python.reach.classes import short_name
 from earned.languages.python.reach.outline import Function, qualified
 from earned.languages.python.reach.project import Project, is_special
+from earned.languages.python.reach.shared_state import PROCESS
 from earned.languages.python.reach.spreading import Spreading
 
 _COPIES = ("copy", "deepcopy")
@@ -41,6 +42,14 @@ class Leftovers:
             self._follow_presence_of_a_test(place, old or after)
         self._spreading.agenda.guess(partial(self._follow_callees, place, before, after))
 
+    def follow_what_a_test_entered(self, test: Place) -> None:
+        """It may now call these more often, or less, as when it is skipped or loses a fixture."""
+        for callee in self._observed.called_along_with([test]):
+            is_rare = callee != test and self._observed.count_callers(callee) <= FEW_CALLERS
+            function = self._project.function(callee) if is_rare else None
+            if function and PROCESS not in function.writes:
+                self._mutations.stores(callee)
+
     def _follow_containers_of_classes(self, targets: Iterable[str]) -> None:
         """All the objects of a class share a container that stands in its body."""
         for attribute in (each[5:] for each in targets if each.startswith("self.")):
@@ -60,6 +69,14 @@ class Leftovers:
                 self._spreading.caches.may_keep(callee)
         before, after = Counter(old.calls), Counter(new.calls)
         self._follow_other_calls(place, (before - after) + (after - before))
+        for name in new.names:
+            # Merely looking something up there may add it.
+            if any(
+                "defaultdict" in s.names
+                for s in project.top_level_binding(place.path, name)
+                if not s.modules
+            ):
+                self._mutations.mutated(place.path, name, place.name)
         dropped = (old.names | old.attributes) - new.names - new.attributes
         if (old.restores and not new.restores) or not dropped.isdisjoint(_COPIES):
             for name in new.names:
@@ -83,10 +100,11 @@ class Leftovers:
             root = call.partition(".")[0]
             if project.is_made_on_import(place.path, root) and self._may_change_its_object(call):
                 self._mutations.mutated(place.path, root, place.name)
-            for callee in project.functions_named(call):
+            last_name = call.rpartition(".")[2]
+            for callee in project.functions_named(last_name):
                 # So may what a decorator keeps, such as a count of the calls.
                 function = project.function(callee)
-                if function and function.is_cached and callee.name == call:
+                if function and function.is_cached and callee.name == last_name:
                     self._spreading.caches.may_keep(callee)
             # It closes the thread's loop, which others then no longer find.
             if call == "asyncio.run":
@@ -104,6 +122,9 @@ class Leftovers:
         """It may begin to call a function that writes shared state, or stop, or pass it more."""
         before, after = old.names | old.attributes, new.names | new.attributes
         together = None
+        if new.has_inner_class:
+            for base in self._project.classes.ancestors_named(after):
+                self._mutations.stores(Place(base.path, f"{base.name}.__init_subclass__"))
         for name in (each for each in before | after if not is_special(each)):
             for callee in self._project.functions_named(name):
                 function = self._project.function(callee)

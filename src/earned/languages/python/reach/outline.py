@@ -54,6 +54,7 @@ class Function(msgspec.Struct, array_like=True, gc=False):
     returns_a_value: bool = False
     is_generator: bool = False
     has_inner_function: bool = False
+    has_inner_class: bool = False
     lines: list[tuple[int, int]] = []
 
 

@@ -236,6 +236,7 @@ def _function_of(node: ast.FunctionDef | ast.AsyncFunctionDef, imported: set[str
         reflects=reflects(others, names | attributes),
         returns_a_value=any(isinstance(each, ast.Return) and bool(each.value) for each in others),
         has_inner_function=any(isinstance(each, (*FUNCTIONS, ast.Lambda)) for each in others),
+        has_inner_class=any(isinstance(each, ast.ClassDef) for each in others),
         is_generator=any(isinstance(each, ast.Yield | ast.YieldFrom) for each in others),
     )
 
