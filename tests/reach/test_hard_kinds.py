@@ -122,6 +122,16 @@ KINDS = {
         "import verbs\ndef test_first():\n    pass\ndef test_it(): assert not verbs.usage()",
         {"test_subclass_in_a_test.py": ("    pass", "    class Deploy(verbs.Verb): pass")},
     ),
+    "import_repeated_after_another_binding": Kind(
+        {"picks.py": "from os import sep\nsep = ','"},
+        "import picks\ndef test_it(): assert picks.sep == ','",
+        {"picks.py": ("','", "','\nfrom os import sep")},
+    ),
+    "import_repeated_in_a_file_of_tests": Kind(
+        {"twice.py": "def f(): return 1"},
+        "import twice\ndef test_it(): assert twice.f() == 1\ndef test_spared(): assert twice",
+        {"twice.py": ("1", "2"), "test_import_repeated_in_a_file_of_tests.py": ("import twice", "import twice\nimport twice")},
+    ),
     "new_override": Kind(
         {
             "parent.py": "class Parent:\n    def size(self): return 1",

@@ -1,5 +1,6 @@
 """Putting our probes where a command can reach them and its linters cannot see them."""
 
+import filecmp
 import json
 import os
 import re
@@ -61,10 +62,18 @@ def _arm(run: Run) -> dict[str, str]:
     prefixes: dict[str, str] = {}
     for runner in registry.recognised(run):
         for name, folder in runner.probes.items():
-            shutil.copytree(folder, run.kit / name, ignore=ignore, dirs_exist_ok=True)
+            shutil.copytree(
+                folder, run.kit / name, ignore=ignore, copy_function=_refresh, dirs_exist_ok=True
+            )
         for name, text in runner.arm(run).items():
             prefixes[name] = prefixes.get(name, "") + text
     return prefixes
+
+
+def _refresh(original: str, copy: str) -> None:
+    """An audit's later runs mostly find the copy as its first one left it."""
+    if not (os.path.exists(copy) and filecmp.cmp(original, copy)):
+        shutil.copy2(original, copy)
 
 
 def _single_tests(only: Selection) -> dict[str, list[str]]:

@@ -6,6 +6,7 @@ from itertools import islice
 from earned.auditing.edits.changes import TestEdits
 from earned.auditing.edits.index import TestSource
 from earned.config.paths import is_test_path
+from earned.languages import language_of
 
 # Each search reads the whole tree, so a mass deletion is looked up in its own files only.
 _MOST_SEARCHES = 20
@@ -55,6 +56,8 @@ class Duplicates:
         paths = [old.path]
         if needle and self._searches < _MOST_SEARCHES:
             self._searches += 1
-            paths += filter(is_test_path, self._edits.split.head.grep(needle))
+            language = language_of(old.path)
+            endings = tuple(language.suffixes) if language else ("",)
+            paths += filter(is_test_path, self._edits.split.head.grep(needle, endings=endings))
         tests = self._edits.new.definitions_in(list(dict.fromkeys(paths))[:_MOST_FILES_SEARCHED])
         return islice((each for each in tests if needle in each.text or not each.node), _MOST_TWINS)

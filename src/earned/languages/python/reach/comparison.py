@@ -87,6 +87,7 @@ class Comparison:
         return any(each.startswith(folder) for each in self._observed.files)
 
     def _compare_statements(self, path: str, old: list[Statement], new: list[Statement]) -> None:
+        old, new = _without_repeated_imports(old), _without_repeated_imports(new)
         before, after = (Counter(each.digest for each in side) for side in (old, new))
         edited = [each for each in (*old, *new) if before[each.digest] != after[each.digest]]
         is_unit = path in self._observed.units
@@ -167,6 +168,20 @@ def _folder_of(module: str) -> str:
 def _named_tracing(source: bytes) -> frozenset[str]:
     is_possible = any(word.encode() in source for word in _TRACING)
     return _TRACING & words_in(source) if is_possible else frozenset()
+
+
+def _without_repeated_imports(statements: list[Statement]) -> list[Statement]:
+    """Leave out each import that gives a name what the name's last statement already gave it."""
+    kept, latest = [], dict[tuple[str, str], str]()
+    for statement in statements:
+        keys = [(statement.owner, name) for name in statement.binds]
+        is_repeated = (
+            all(latest.get(key) == statement.digest for key in keys) and "*" not in statement.binds
+        )
+        if statement.kind != "import" or not is_repeated:
+            kept.append(statement)
+        latest |= dict.fromkeys(keys, statement.digest)
+    return kept
 
 
 def _top_level_names(statements: list[Statement]) -> set[str]:
