@@ -100,9 +100,12 @@ class MetricProof:
         def errors(reading: Reading) -> set[str]:
             return {found[0] for found in _DOES_NOT_BUILD.finditer(reading.output)}
 
-        usual = errors(self._read(self._split.base)) | errors(self._read(self._split.head))
+        unusual = errors(proof)
+        # A side may have to be run whole for this, so it is read only if it can matter.
+        for side in (self._split.head, self._split.base):
+            unusual = unusual and unusual - errors(self._read(side))
         red = proof.unbuilt or any(test.outcome.red for test in proof.tests or ())
-        return proof.value is not None and errors(proof) <= usual and not red
+        return proof.value is not None and not unusual and not red
 
     def _loses(self, moved: Movement) -> bool:
         return moved.real and gain(self._metric, moved.before, moved.after) < 0
