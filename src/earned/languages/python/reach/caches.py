@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # What is cached runs once, or once for each of a few keys.
 FEW_CALLERS = 3
+# A method that most tests enter would bring in every statement that makes such an object.
 _FEW_USERS = 20
 
 
@@ -73,7 +74,8 @@ class Caches:
         called = [place for place in functions if place in together]
         for place in filter(self._may_be_called_unnamed, () if where else called):
             self._charge_unnamed_callers(place, filter(is_possible, along_with([place])))
-        if among is not None and len(among) == len(functions):
+        # Nothing else is possible, so no file need be read for callers.
+        if among is not None and among <= set(functions):
             together = {place: together[place] for place in called}
         above = self._with_callers(called, together)
         return {place: function for place, function in above.items() if is_possible(place)}
@@ -82,8 +84,9 @@ class Caches:
         """It may store a result in an object or a closure that was made before the tests."""
         is_storing = function.sets_on_self or any("." in each for each in function.changes_given)
         is_rare = self._observed.count_callers(place) <= _FEW_USERS
-        if is_storing and is_rare and short_name(place) not in CONSTRUCTORS:
-            self._spreading.objects.follow_holders(class_of(place))
+        owner = class_of(place)
+        if owner.name and is_storing and is_rare and short_name(place) not in CONSTRUCTORS:
+            self._spreading.objects.follow_holders(owner)
         if function.has_inner_function and self._observed.ran_in_a_shared_fixture(place):
             self._spreading.function(place)
 

@@ -137,7 +137,7 @@ class Comparison:
             return True
         is_static = (
             "staticmethod" in each.names or "classmethod" in each.names
-            for each in self._project.outlines[place.path].statements
+            for each in self._project.outlines.get(place.path, Outline()).statements
             if place.name in each.functions
         )
         return any(is_static) or bool(self._observed.lines_using(Use("uses", owner)))

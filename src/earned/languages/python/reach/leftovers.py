@@ -69,14 +69,8 @@ class Leftovers:
                 self._spreading.caches.may_keep(callee)
         before, after = Counter(old.calls), Counter(new.calls)
         self._follow_other_calls(place, (before - after) + (after - before))
-        for name in new.names:
-            # Merely looking something up there may add it.
-            if any(
-                "defaultdict" in s.names
-                for s in project.top_level_binding(place.path, name)
-                if not s.modules
-            ):
-                self._mutations.mutated(place.path, name, place.name)
+        for name in new.names & project.growing_on_lookup:
+            self._mutations.mutated(place.path, name, place.name)
         dropped = (old.names | old.attributes) - new.names - new.attributes
         if (old.restores and not new.restores) or not dropped.isdisjoint(_COPIES):
             for name in new.names:

@@ -95,6 +95,17 @@ class Project:
     def is_a_container(self, path: str, name: str) -> bool:
         return any(each.holds_a_container for each in self._assignments_behind(path, name))
 
+    @cached_property
+    def growing_on_lookup(self) -> set[str]:
+        """The top-level names of containers to which a mere lookup may add."""
+        making = (each for _, each in self.statements_mentioning("defaultdict"))
+        return {
+            name
+            for statement in making
+            if statement.holds_a_container and not statement.owner
+            for name in statement.binds
+        }
+
     def _assignments_behind(self, path: str, name: str) -> list[Statement]:
         binding = list(self.top_level_binding(path, name))
         for imported in [one for each in binding for one in each.modules]:
