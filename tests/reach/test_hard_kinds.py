@@ -132,6 +132,19 @@ KINDS = {
         "import twice\ndef test_it(): assert twice.f() == 1\ndef test_spared(): assert twice",
         {"twice.py": ("1", "2"), "test_import_repeated_in_a_file_of_tests.py": ("import twice", "import twice\nimport twice")},
     ),
+    "set_up_hidden_in_one_file": Kind(
+        {
+            "suites.py": "import unittest\nclass Suite(unittest.TestCase):\n    def setUp(self): self.size = 1\n    def runTest(self): pass",
+            "test_bystander_heir.py": "import suites\ndef test_it(): suites.Suite().setUp()",
+        },
+        "import suites\nclass Own(suites.Suite):\n    __test__ = False\ndef test_it():\n    own = Own(); own.setUp()\n    assert own.size == 1",
+        {
+            "test_set_up_hidden_in_one_file.py": (
+                "False\n",
+                "False\n    def setUp(self): self.size = 2\n",
+            )
+        },
+    ),
     "new_override": Kind(
         {
             "parent.py": "class Parent:\n    def size(self): return 1",
@@ -677,7 +690,7 @@ def test_each_kind_selects_the_test_that_it_breaks(project, monkeypatch):
             assert bool(affected.everything_because) is kind.everything, (name, affected)
             if not kind.everything:
                 assert f"test_{name}.py::test_it" in affected.tests, name
-                assert BYSTANDER not in affected.tests, name
+                assert not any("bystander" in test for test in affected.tests), name
                 assert f"test_{name}.py::test_spared" not in affected.tests, name
 
         narrow = {name: kind for name, kind in KINDS.items() if not kind.everything}

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from earned.languages.effects import Place
-from earned.languages.python.reach.classes import class_of
+from earned.languages.effects import Place, Use
+from earned.languages.python.reach.classes import class_of, short_name
 from earned.languages.python.reach.outline import Statement, qualified
-from earned.languages.python.reach.project import Project, is_special
+from earned.languages.python.reach.project import Project, is_special, module_name
 
 if TYPE_CHECKING:
     from earned.languages.python.reach.spreading import Spreading
@@ -68,9 +68,23 @@ class Members:
 
     def _follow_hidden_methods(self, owner: Place, name: str) -> None:
         ancestors = self._classes.with_ancestors(owner)
-        for hidden in self._project.functions_named(name):
-            if class_of(hidden) in ancestors:
-                self._spreading.function(hidden)
+        hidden = {
+            each for each in self._project.functions_named(name) if class_of(each) in ancestors
+        }
+        heirs = {owner, *self._classes.descendants_of(owner)}
+        homes = {heir.path for heir in heirs}
+        users = {
+            path for heir in heirs for path in self._project.files_mentioning(short_name(heir))
+        }
+        # A base's `setUp` serves every file of tests, and is hidden only in these.
+        if all(map(self._spreading.is_a_unit, homes | users)):
+            for unit in homes | users:
+                self._spreading.functions_where(
+                    hidden, Use("is in", Place(unit, module_name(unit)))
+                )
+        else:
+            for method in hidden:
+                self._spreading.function(method)
 
     def _may_be_found_unnamed(self, owner: Place, statement: Statement, edited: bool) -> bool:
         """A base or a decorator may find members by itself, as visitors and dataclasses do."""
