@@ -2,6 +2,8 @@
 
 import pytest
 
+import earned
+
 SLOW = """
 import os, time
 
@@ -114,3 +116,15 @@ def test_a_quick_audit_tries_a_new_suppression_without_the_tests_out_of_reach(gr
     assert (green.audit(quick=True).verdict, notes()) == ("pass", [])
     green.replace("fees.py", "0  # noqa", "TODO  # noqa")
     assert "suppression" in {found.rule for found in green.audit(quick=True).findings}
+
+
+def test_a_function_that_runs_on_import_is_tried_with_the_quick_tests_first(project, notes):
+    tests = (
+        SLOW + "    assert rates.RATE\n\nimport rates\ndef test_quick(): assert rates.RATE == 2\n"
+    )
+    rates = "def rate():\n    return %s\nRATE = rate()\n"
+    project.commit({"rates.py": rates % "2", "test_rates.py": tests})
+    project.commit({"earned.toml": (CONFIG % "python -m pytest").partition("[evidence]")[0]})
+    project.write({"rates.py": rates % "1 + 1"})
+    report = earned.audit(project.path)
+    assert ([each.held for each in report.evidence], notes()) == ([True], ["slow", "slow"])

@@ -22,6 +22,8 @@ class Measured:
     function: ChangedFunction
     tests: frozenset[str] | None
     """Those that run it or its file, by the record. None where there is no record."""
+    indirect_tests: frozenset[str] = frozenset()
+    """If no test enters it, those that may depend on it all the same, as when it runs on import."""
     ran: set[SgNode] = field(default_factory=set)
     unrun: list[SgNode] | None = None
     """None until every test that might run its statements has been tried."""
@@ -41,10 +43,10 @@ class Measured:
 
     def likeliest_tests(self, trials: Trials) -> frozenset[str]:
         """Return a few of its tests, starting with those that came with the change."""
-        if not self.tests:
+        if self.tests is None:
             return trials.steady
         changes = trials.audited.tests
-        tests = self.tests & trials.steady
+        tests = (self.tests or self.indirect_tests) & trials.steady
         own = tests.intersection([*changes.added, *changes.fixed])
         return own or trials.quickest(tests, _TESTS_AT_FIRST, _CHEAPER_THAN_A_START)
 
@@ -81,9 +83,12 @@ class _Marks:
 def find_unrun_statements(measured: Sequence[Measured], trials: Trials) -> None:
     """Run the likeliest tests on marked source and, if that leaves statements out, the others."""
     marks = _Marks([each.function for each in measured])
-    entered = [each for each in measured if each.tests != frozenset()]
-    first = frozenset[str]().union(*(each.likeliest_tests(trials) for each in entered))
-    every = trials.steady & first.union(*(each.tests or () for each in entered))
+    if never_entered := [each for each in measured if each.tests == frozenset()]:
+        indirect = tests_that_may_run(never_entered, trials)
+        for each in never_entered:
+            each.indirect_tests = indirect
+    first = frozenset[str]().union(*(each.likeliest_tests(trials) for each in measured))
+    every = trials.steady & first.union(*(each.tests or each.indirect_tests for each in measured))
     if trials.seconds_of(every) < _CHEAPER_THAN_A_START:
         first = every
     said: list[str] = []
