@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import zlib
 
 import pytest
 from measuring import outcomes, store_of, turn
@@ -212,3 +213,24 @@ def test_it():
         with Measurer(store, Config()) as measurer:
             reading = measurer.read(store.of("HEAD"), metric, cell="head")
         assert outcomes(reading) == {"test_garbage.py::test_it": "passed"}
+
+
+def test_a_test_with_a_secret_in_its_id_is_recorded_without_it(project):
+    tests = """
+import pytest, shop
+@pytest.mark.parametrize("url", ["https://shop:hunter2hunter2@example.com/"])
+def test_url(url): assert shop.price()
+"""
+    project.commit({"shop.py": SHOP, "test_urls.py": tests})
+    store, metric = store_of(project), Metric(name="t", cmd="python -m pytest", extract="exit")
+    base = store.of("HEAD")
+    with Measurer(store, Config()) as measurer:
+        (test,) = measurer.read(base, metric, cell="base").tests
+        set_result(project, "tax", 1, 2)
+        assert not measurer.affected(base, store.working(), metric).tests
+        set_result(project, "price", 1, 0)
+        assert measurer.affected(base, store.working(), metric).tests == {test.id}
+        quick = measurer.read_reachable(store.working(), metric, cell="head")
+    assert outcomes(quick) == {test.id: "failed"} and not quick.everything_because
+    for file in (store.repository.cache_dir / "readings").glob("*.record"):
+        assert b"hunter2" not in zlib.decompress(file.read_bytes())

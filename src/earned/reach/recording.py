@@ -1,6 +1,7 @@
 """Making a record from a run of every test, or from an earlier record and a run of some."""
 
-from collections.abc import Iterator, Set
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Set
 
 import msgspec
 
@@ -8,6 +9,7 @@ from earned.config.paths import is_code, is_prose
 from earned.git.trees import Tree
 from earned.languages.effects import Edit, Everything, module_names
 from earned.model.reading import Outcome, Reading, Selection, TestResult, unit_of_test
+from earned.model.secrets import known_secrets
 from earned.reach.affected import Affected
 from earned.reach.analyses import Analyses
 from earned.reach.record import Record, RecordedRun, line_of, traced_id
@@ -38,13 +40,23 @@ def _believable(reading: Reading, traces: Traces) -> dict[str, bytes]:
     functions = {number for number, mark in enumerate(traces.marks) if mark.startswith("calls ")}
     # A test's trace is kept only under an id from the reading, where secrets have been masked.
     owners = {name: group for name, group in traces.owners.items() if not name.startswith("test ")}
-    for test in reading.tests or ():
-        owner = f"test {traced_id(test)}"
-        group = traces.owners.get(owner)
+    tests = {f"test {traced_id(test)}": test for test in reading.tests or ()}
+    under_other_ids = _by_masked_name(traces, traces.owners.keys() - owners.keys() - tests.keys())
+    for owner, test in tests.items():
+        group = traces.owners.get(owner, under_other_ids.get(owner))
         has_to_call = test.outcome is Outcome.PASSED and not test.doctest
         if group is not None and not (has_to_call and functions.isdisjoint(unpacked(group))):
             owners[owner] = group
     return owners
+
+
+def _by_masked_name(traces: Traces, owners: Iterable[str]) -> dict[str, bytes]:
+    """Tests whose secrets get the same tag share their marks."""
+    secrets = known_secrets()
+    marks: dict[str, set[int]] = defaultdict(set)
+    for owner in owners:
+        marks[secrets.mask_name(owner)].update(unpacked(traces.owners[owner]))
+    return {owner: packed(each) for owner, each in marks.items()}
 
 
 def request_for(recorded: RecordedRun, affected: Affected) -> Request:
