@@ -257,16 +257,17 @@ def test_of_the_files_that_load_a_module_only_those_that_enter_the_function_run(
     module = "a.js" if runner == "jest" else "a.mjs"
     # Jest opens the file again, to show the line that warned.
     project.write({module: "\n".join([give % "f", give % "g", "console.warn('Hello');"])})
-    for name in "fg":
-        project.write(checking(runner, name, f"{take % name} const value = {name}();"))
+    # Under Jest, all but the first to load the module get code that was compiled for another.
+    for test, name in {"f": "f", "f2": "f", "g": "g", "g2": "g"}.items():
+        project.write(checking(runner, test, f"{take % name} const value = {name}();"))
     turn(project, cmd)
     store, metric = store_of(project), Metric(name="tests", cmd=cmd, extract="exit")
     with Measurer(store, Config()) as measurer:
         entering = measurer.tests_running(store.working(), metric, module, line=2)
-    assert [id.rpartition("::")[2] for id in entering] == ["g"]
+    assert {id.rpartition("::")[2] for id in entering} == {"g", "g2"}
     project.replace(module, "g = () => 1", "g = () => 2")
     project.write({"unused.js": "", "package.json": '{"version": "2.0.0"}'})
-    assert turn(project, cmd)[:2] == ({"g"}, {"g"})
+    assert turn(project, cmd)[:2] == ({"g", "g2"}, {"g", "g2"})
 
 
 def test_a_module_that_came_quietly_is_known_to_be_loaded_by_tests_that_were_carried_over(project):

@@ -104,15 +104,21 @@ class Project:
 
     @cached_property
     def _importers(self) -> dict[str, set[str]]:
-        return self._importers_by(lookups.static_imports)
+        texts = self._texts.items()
+        return _by_specifier({path: lookups.static_imports(text) for path, text in texts})
 
-    def _importers_by(self, imports_in: Callable[[str], list[str]]) -> dict[str, set[str]]:
-        importers = defaultdict(set)
-        for path, text in self._texts.items():
-            for module in imports_in(text):
-                for specifier in lookups.targets_of(path, module):
-                    importers[specifier].add(path)
-        return importers
+    @cached_property
+    def _every_import(self) -> dict[str, list[str]]:
+        return {path: lookups.every_import(text) for path, text in self._texts.items()}
+
+    @cached_property
+    def _importers_of_any_kind(self) -> dict[str, set[str]]:
+        return _by_specifier(self._every_import)
+
+    @cached_property
+    def _may_import_anything(self) -> set[str]:
+        imports = self._every_import.items()
+        return {path for path, modules in imports if any(self._is_vague(path, m) for m in modules)}
 
     def with_importers(self, paths: Iterable[str]) -> set[str]:
         """These, and all that load them by a chain of relative imports."""
@@ -120,12 +126,7 @@ class Project:
 
     def using_types_of(self, path: str) -> set[str]:
         """It, and all that may come to it by a chain of imports of any kind."""
-        direct = (
-            other
-            for other, text in self._texts.items()
-            if self._refers_to(other, lookups.every_import(text), [path])
-        )
-        return _leading_to([path, *direct], self._importers_by(lookups.every_import))
+        return _leading_to([path, *self._may_import_anything], self._importers_of_any_kind)
 
     def users_of(self, path: str, exports: Collection[str]) -> dict[str, Confined | None]:
         """What changes in each module, when these exports stand for something else.
@@ -145,12 +146,17 @@ class Project:
                     is_growing = True
         return users
 
-    def _leads_to(self, importer: str, module: str, paths: Iterable[str]) -> list[str]:
+    def _is_vague(self, importer: str, module: str) -> bool:
+        """Whether an import may lead to any of the project's files."""
         if not (targets := lookups.targets_of(importer, module)):
-            return [] if self._is_installed(module) else list(paths)
+            return not self._is_installed(module)
         # A package says for itself which of its files its folder stands for.
-        if any(join(target, "package.json") in self._sources.files for target in targets):
+        return any(join(target, "package.json") in self._sources.files for target in targets)
+
+    def _leads_to(self, importer: str, module: str, paths: Iterable[str]) -> list[str]:
+        if self._is_vague(importer, module):
             return list(paths)
+        targets = lookups.targets_of(importer, module)
         return [path for path in paths if not targets.isdisjoint(lookups.specifiers_of(path))]
 
     def _refers_to(self, importer: str, modules: Iterable[str], paths: Collection[str]) -> bool:
@@ -197,6 +203,16 @@ class Project:
                 passed_on.add(each.exported)
         effect = compare(statements, statements, rebound)
         return effect and replace(effect, exports=effect.exports | (passed_on - {""}))
+
+
+def _by_specifier(imports: Mapping[str, list[str]]) -> dict[str, set[str]]:
+    """From each file's imports, the files whose relative imports lead to each specifier."""
+    importers = defaultdict(set)
+    for path, modules in imports.items():
+        for module in modules:
+            for specifier in lookups.targets_of(path, module):
+                importers[specifier].add(path)
+    return importers
 
 
 def _leading_to(paths: Iterable[str], importers: Mapping[str, set[str]]) -> set[str]:

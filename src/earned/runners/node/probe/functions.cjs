@@ -2,6 +2,7 @@
 "use strict";
 const inspector = require("inspector");
 const { getHeapStatistics } = require("v8");
+const { Copies } = require("./copies.cjs");
 const { before, callers, inside, write } = require("./marks.cjs");
 
 const { post } = inspector.Session.prototype;
@@ -102,7 +103,8 @@ function scriptsIn(answer) {
     !functionName && !startOffset && count;
   return (answer?.result ?? [])
     .filter(({ url, functions }) => wasLoaded(functions[0]) && /^(file:|\/)/.test(url) && inside(url))
-    .map(({ url, functions }) => ({
+    .map(({ scriptId, url, functions }) => ({
+      id: Number(scriptId),
       name: inside(url),
       length: functions[0].ranges[0].endOffset,
       idle: idleNames(functions),
@@ -162,22 +164,11 @@ function isHeapHalfFull() {
  */
 class Series {
   constructor() {
-    this.compiled = 0;
+    this.copies = new Copies();
     /** The paths of each finished file's modules. */
     this.finished = [];
-    /** V8 gives only the path and the length of a script, so those must tell whose it is. */
-    this.owners = new Map();
     // If a worker is killed first, its files count as having entered every function.
     process.on("exit", () => this.flush());
-  }
-
-  /** The text to compile in place of a module's. */
-  copyFor(owner, name, text) {
-    // For the same text V8 would use the functions that it has already reported.
-    let copy = `${text}\n// ${(this.compiled += 1)}`;
-    while (this.owners.has(`${copy.length} ${name}`)) copy += " ";
-    this.owners.set(`${copy.length} ${name}`, owner);
-    return copy;
   }
 
   finish(owner, sources) {
@@ -189,12 +180,10 @@ class Series {
   }
 
   flush() {
-    const scripts = takeScripts();
-    const owners = scripts.map(({ length, name }) => this.owners.get(`${length} ${name}`));
+    const owned = this.copies.claim(takeScripts());
     for (const [owner, names] of this.finished.splice(0)) {
-      noteIdleFunctions(owner, names, scripts.filter((_, index) => owners[index] === owner));
+      noteIdleFunctions(owner, names, owned.get(owner) ?? []);
     }
-    this.owners.clear();
   }
 }
 
@@ -218,6 +207,7 @@ module.exports = {
   Series,
   finish,
   giveWayToTheProject,
+  isMeasuring: () => Boolean(session),
   noticeShownText,
   shownModules,
   sourcesOfThisThread,

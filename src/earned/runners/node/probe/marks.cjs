@@ -1,7 +1,7 @@
 // Writing the marks that `earned.reach.traces` describes.
 "use strict";
 // Tests may replace any of these, so they are bound now.
-const { closeSync, existsSync, openSync, readFileSync, realpathSync, statSync, writeSync } = require("fs");
+const { existsSync, openSync, readFileSync, realpathSync, statSync, writeSync } = require("fs");
 const Module = require("module");
 const { isAbsolute, relative, resolve, join, sep } = require("path");
 const { fileURLToPath } = require("url");
@@ -21,6 +21,7 @@ const written = new Set();
 const began = new Map();
 const numbers = new Map();
 let sets = 0;
+let log;
 /** What `inside` has made of each absolute path. */
 const names = new Map();
 
@@ -44,9 +45,8 @@ const asField = (mark) => mark.replace(/[\t\n]/g, " ");
 
 /** Marks are written at once, since a worker may be ended at any time. */
 function append(lines) {
-  const log = openSync(LOG, "a");
+  log ??= openSync(LOG, "a");
   writeSync(log, lines.join(""));
-  closeSync(log);
 }
 
 function write(owner, ...marks) {
@@ -78,26 +78,26 @@ function wasMade(name, owner) {
   return time > commandStarted && !(time > began.get(owner));
 }
 
-class Instead {
-  constructor(value) {
-    this.value = value;
-  }
+/** Have `wrapper` make each call of a function or a class. It gets a way to, and the arguments. */
+function around(holder, name, wrapper) {
+  if (typeof holder[name] !== "function") return;
+  holder[name] = new Proxy(holder[name], {
+    apply: (target, self, given) =>
+      wrapper.call(self, (...passed) => Reflect.apply(target, self, passed), given),
+    construct: (target, given, kind) =>
+      wrapper.call(null, (...passed) => Reflect.construct(target, passed, kind), given),
+  });
 }
 
-/** Call `listener` before each call of a function. It may return an `Instead` of the first argument. */
+/** Call `listener` before each call of a function. */
 function before(holder, name, listener) {
-  if (typeof holder[name] !== "function") return;
-  const listen = (self, given) => {
+  around(holder, name, function (call, given) {
     try {
-      const first = listener.apply(self, given);
-      if (first instanceof Instead) given[0] = first.value;
+      listener.apply(this, given);
     } catch {
       // A bad argument is for the function itself to complain about.
     }
-  };
-  holder[name] = new Proxy(holder[name], {
-    apply: (target, self, given) => (listen(self, given), Reflect.apply(target, self, given)),
-    construct: (target, given, kind) => (listen(null, given), Reflect.construct(target, given, kind)),
+    return call(...given);
   });
 }
 
@@ -117,7 +117,7 @@ function callers() {
   const holder = {};
   try {
     Error.prepareStackTrace = (_, sites) => sites;
-    Error.stackTraceLimit = 16;
+    Error.stackTraceLimit = 20;
     Error.captureStackTrace(holder);
     const files = holder.stack.map((site) => site.getFileName());
     const others = files.filter((file) => file && !file.startsWith(__dirname));
@@ -130,8 +130,8 @@ function callers() {
 const unitAt = (file) => file && `unit ${inside(file)}`;
 
 module.exports = {
-  Instead,
   afterLoading,
+  around,
   before,
   callers,
   cell,

@@ -7,9 +7,9 @@ const { createRequire, register } = require("module");
 const path = require("path");
 const vm = require("vm");
 const functions = require("./functions.cjs");
-const { Instead, afterLoading, before, cell, inside, isOn } = require("./marks.cjs");
+const { afterLoading, around, before, cell, inside, isOn } = require("./marks.cjs");
 const { note, unitAt, wasMade, write, writeSet } = require("./marks.cjs");
-const { isByALoader, marksOfTest, overlookCompiler, watch } = require("./watch.cjs");
+const { isByALoader, marksOfTest, nameLoaders, overlookCompiler, watch } = require("./watch.cjs");
 
 const PRELOAD = `--require ${JSON.stringify(__filename)}`;
 // What Vite makes of an import such as `./a.js?raw`.
@@ -45,9 +45,8 @@ function shareScriptsOfThisThread() {
 }
 
 /** Keep the text that is run for a file of the project. */
-function keep(sources, file, text) {
-  const name = inside(file);
-  if (name) sources.set(name, [...(sources.get(name) ?? []), text]);
+function keep(sources, name, text) {
+  sources.set(name, [...(sources.get(name) ?? []), text]);
 }
 
 /** `node --test` runs each file in a process of its own. */
@@ -96,15 +95,20 @@ function jest() {
     sources.clear();
     owner = undefined;
   }
-  function compiling(text, file) {
-    if (!owner || !inside(file)) return undefined;
-    keep(sources, file, text);
-    return new Instead(series.copyFor(owner, inside(file), text));
+  function compiling(kind, text, options, compile, parameters) {
+    const name = owner && typeof text === "string" && inside(options?.filename ?? options?.identifier);
+    if (name) keep(sources, name, text);
+    const hasItsOwnCache = options?.cachedData || options?.produceCachedData;
+    if (!name || hasItsOwnCache || !functions.isMeasuring()) return compile(text, options);
+    return series.copies.compile({ owner, name, text, kind, parameters, options }, compile);
   }
-  before(vm, "Script", (text, options) => compiling(text, options.filename));
-  before(vm, "compileFunction", (text, _, options) => compiling(text, options.filename));
-  before(vm, "SourceTextModule", (text, options) => compiling(text, options.identifier));
+  around(vm, "Script", (call, [text, options]) => compiling("script", text, options, call));
+  around(vm, "SourceTextModule", (call, [text, options]) => compiling("module", text, options, call));
+  around(vm, "compileFunction", (call, [text, parameters, options]) =>
+    compiling("function", text, options, (copy, its) => call(copy, parameters, its), parameters),
+  );
   watch(() => owner);
+  nameLoaders();
   functions.giveWayToTheProject({ listen: false });
   afterLoading("jest-runtime/build/index.js", ({ default: { prototype } }) => {
     for (const loading of ["requireInternalModule", "requireModule", "unstable_importModule"]) {
@@ -161,7 +165,7 @@ function vitestWorker() {
     write(owner() ?? "session", `reads ${name}`);
     if (EXPORTS_TEXT.test(text)) write(owner(), `quotes ${name}`);
     if (OPTIMIZED.test(text) || wasMade(name)) write(owner(), "unwatched");
-    keep(sources, filename, text);
+    keep(sources, name, text);
   });
   watch(owner);
   functions.giveWayToTheProject({ listen: true });

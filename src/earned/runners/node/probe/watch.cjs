@@ -5,7 +5,7 @@ const fs = require("fs");
 const Module = require("module");
 const net = require("net");
 const threads = require("worker_threads");
-const { before, callers, inside, wasMade, write } = require("./marks.cjs");
+const { around, before, callers, inside, wasMade, write } = require("./marks.cjs");
 
 const CALLS = {
   reads: ["readFile", "open", "copyFile", "cp"],
@@ -34,24 +34,43 @@ const TSX = inPackages("tsx");
 const ESBUILD = inPackages("esbuild");
 
 let isCompiling = false;
+let knownCaller;
 
 /** A compiler that checks types looks at every file. The mark `checks types` stands for that. */
 function overlookCompiler(holder, ...methods) {
   for (const name of methods.filter((method) => holder?.[method])) {
-    const compile = holder[name];
-    holder[name] = function (...given) {
+    around(holder, name, (compile, given) => {
       const was = isCompiling;
       isCompiling = true;
       try {
-        return compile.apply(this, given);
+        return compile(...given);
       } finally {
         isCompiling = was;
       }
-    };
+    });
   }
 }
 
-const nearestCaller = () => callers().find((file) => !PASSES_CALLS_ON.test(file));
+/** Taking the stack for each module of each test file is slow, so Jest's loaders say who they are. */
+function nameLoaders() {
+  const { require: load } = Module.prototype;
+  Module.prototype.require = function (id) {
+    const loaded = load.call(this, id);
+    const file = id === "graceful-fs" && this?.filename?.replaceAll("\\", "/");
+    if (!file || !LOADER.test(file)) return loaded;
+    const named = (name) => (...given) => {
+      knownCaller = file;
+      try {
+        return loaded[name](...given);
+      } finally {
+        knownCaller = undefined;
+      }
+    };
+    return { ...loaded, readFileSync: named("readFileSync"), statSync: named("statSync") };
+  };
+}
+
+const nearestCaller = () => knownCaller ?? callers().find((file) => !PASSES_CALLS_ON.test(file));
 
 /** Whether the call is made only to find or load a module. */
 function isByALoader(caller = nearestCaller()) {
@@ -140,4 +159,4 @@ function watch(owner, use) {
   Module.syncBuiltinESMExports();
 }
 
-module.exports = { isByALoader, marksOfTest, overlookCompiler, watch };
+module.exports = { isByALoader, marksOfTest, nameLoaders, overlookCompiler, watch };
