@@ -47,6 +47,8 @@ module.exports = (files) => ({
 
 module.exports.attach = (report) => {
   report.hide().start("jest");
+  require("./jest_cache.cjs");
+  process.execArgv.push(`--require=${require.resolve("./jest_cache.cjs")}`);
   report.trace?.jest();
   let output = ownOutputFile();
   if (output) rmSync(output, { force: true });

@@ -101,13 +101,13 @@ function before(holder, name, listener) {
   });
 }
 
-/** Call `listener` with the exports of a package's file, once that has been loaded. */
+/** Call `listener` with the exports and the module of a package's file, once that has been loaded. */
 function afterLoading(name, listener) {
   const ending = join(PACKAGES, name);
   const { load } = Module.prototype;
   Module.prototype.load = function (file) {
     load.call(this, file);
-    if (file.endsWith(ending)) listener(this.exports);
+    if (file.endsWith(ending)) listener(this.exports, this);
   };
 }
 
