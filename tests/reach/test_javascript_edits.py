@@ -125,9 +125,15 @@ def test_which_imports_a_new_file_could_answer(text, path, expected):
     assert lookups.may_import("src/a.ts", text, path) is expected
 
 
+def test_a_message_that_names_its_source_is_no_import():
+    assert lookups.static_imports("import a from 'a'; fail(`read from '${file}'`)") == ["a"]
+
+
 def test_an_import_is_computed_only_in_code():
     assert lookups.has_computed_import("a.js", "require('./' + name)")
     assert not lookups.has_computed_import("a.js", "require('./b') // import (of sorts)")
+    assert not lookups.has_computed_import("a.js", "['require(name)'].map(lint)")
+    assert lookups.has_computed_import("a.js", "names.map((name) => require(name)).join()")
 
 
 def test_a_require_of_ones_own_making_is_computed_unless_it_is_the_usual_one():

@@ -4,11 +4,17 @@ Resolvers work in native code and keep their answers, so what they looked for ca
 Text is searched first, since parsing every module would cost more than the tests that it saves.
 """
 
+from __future__ import annotations
+
 import re
 from posixpath import basename, dirname, join, normpath, splitext
+from typing import TYPE_CHECKING
 
 from earned.languages.javascript import JavaScript
 from earned.languages.nodes import field_text, parse
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
 
 _LOADERS = "import|[rR]equire"
 _COMPUTED_IMPORT = re.compile(
@@ -21,7 +27,8 @@ _COMPUTED_IMPORT = re.compile(
 # It makes the same `require` that a CommonJS module has.
 _PLAIN_REQUIRE = re.compile(r"\bconst require = (\w+\.)?createRequire\(import\.meta\.url\)")
 _STRING = re.compile(r"""(\(\s*|\bfrom\s*|\bimport\s*)?["'`]([\w@#~$./-]+)(?=[?"'`])""")
-_STATIC_IMPORT = re.compile(r"""\b(?:from|import)\s*["']([^"'\n]+)["']""")
+# A brace marks a message, such as `read from "${file}"`.
+_STATIC_IMPORT = re.compile(r"""\b(?:from|import)\s*["']([^"'\n{]+)["']""")
 _TYPE_IMPORT = re.compile(r"""(?m)^(import|export) type \{[^}]*\} from ["'][^"'\n]+["']""")
 _IMPORTING_CALL = re.compile(r"""(?:import|require|[mM]ock|Actual)\w*\s*\(\s*["']([^"'\n]+)["']""")
 _RELATIVE_PATH = re.compile(r"""["'`](\.\.?(?:/[^"'`\n]*)?)["'`]""")
@@ -36,8 +43,14 @@ def has_computed_import(path: str, text: str) -> bool:
     # The words may only stand in a comment or a message.
     root = parse(text, grammar)
     calls = root.find_all(kind="call_expression", has={"field": "function", "regex": _LOADERS})
-    written = (field_text(call, "function") + field_text(call, "arguments") for call in calls)
-    return bool(root.find(kind="ERROR")) or any(map(_COMPUTED_IMPORT.search, written))
+    return bool(root.find(kind="ERROR")) or any(map(_is_computed_import, calls))
+
+
+def _is_computed_import(call: SgNode) -> bool:
+    """What it is called on, and its arguments, may hold any text."""
+    name = re.split(r"[^\w$.]", field_text(call, "function"))[-1]
+    found = _COMPUTED_IMPORT.search(name + field_text(call, "arguments"))
+    return bool(found and found.start() < len(name))
 
 
 def static_imports(text: str) -> list[str]:

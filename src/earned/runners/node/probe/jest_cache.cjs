@@ -41,6 +41,10 @@ afterLoading("@jest/transform/build/index.js", (exports, module) => {
   // Its own exports cannot be changed.
   module.exports = { ...exports, __esModule: true };
   around(module.exports, "createScriptTransformer", preparing(withOurKeys));
+  // The settings are in each key, and our filter would give runs of some files a cache of their own.
+  around(module.exports, "createScriptTransformer", (create, [settings, ...rest]) =>
+    create(settings.filter ? { ...settings, filter: undefined } : settings, ...rest),
+  );
 });
 
 // Jest's workers are given this file too, and need not pass it on.

@@ -4,8 +4,8 @@
 // two imports away keep their times. That is stale when a type or a `const enum` changes further
 // off, and needlessly lost whenever a file is written again. We go by the types that it can see.
 "use strict";
-const { createHash } = require("crypto");
-const { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } = require("fs");
+const { createHash, randomUUID } = require("crypto");
+const { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } = require("fs");
 const path = require("path");
 const { afterLoading, around } = require("./marks.cjs");
 
@@ -22,55 +22,69 @@ function remembering(answerFor) {
   return (file) => answers.get(file) ?? answers.set(file, answerFor(file)).get(file);
 }
 
-/** Returns a function from a file to a digest of all that its compiler takes from other files. */
-function surroundingsFor(compiler) {
-  const { compilerModule: ts, resolvedTransformers, tsCacheDir } = compiler.configSet;
-  const textOf = remembering((file) => ts.sys.readFile(file) ?? "");
-  const textDigest = remembering((file) => digest([file, textOf(file)]));
+/** These files, and all to which `next` leads from them. */
+function reachedFrom(files, next) {
+  const reached = new Set(files);
+  for (const file of reached) next(file).forEach((each) => reached.add(each));
+  return [...reached];
+}
+
+/** One way to read the project's files: each one's imports and digest, by the text that it gives. */
+function viewOf(compiler, read) {
+  const { preProcessFile } = compiler.configSet.compilerModule;
+  const textOf = remembering(read);
+  const resolved = (module, file) => compiler._resolveModuleName(module, file).resolvedModule;
   const importsOf = remembering((file) =>
-    ts
-      .preProcessFile(textOf(file), true, true)
-      .importedFiles.map(({ fileName }) => compiler._resolveModuleName(fileName, file))
-      .map(({ resolvedModule }) => resolvedModule?.resolvedFileName)
+    preProcessFile(textOf(file), true, true)
+      .importedFiles.map(({ fileName }) => resolved(fileName, file)?.resolvedFileName)
       .filter(isOwn),
   );
-  const isScript = (source) => /\.[cm]?tsx?$/.test(source.fileName) && !ts.isExternalModule(source);
-  const globals = compiler.program
-    .getSourceFiles()
-    .filter((source) => isOwn(source.fileName) && (isScript(source) || DECLARES_GLOBALLY.test(source.text)))
-    .map((source) => source.fileName);
+  const ownDigest = remembering((file) => digest([file, textOf(file)]));
+  return { textOf, importsOf, digestFrom: (files) => digest(reachedFrom(files, importsOf).map(ownDigest)) };
+}
 
-  function seenFrom(file) {
-    const seen = new Set([...importsOf(file), ...globals]);
-    for (const each of seen) importsOf(each).forEach((next) => seen.add(next));
-    return [...seen];
-  }
+/** As `tsc --declaration` would write them. Undefined if they would not tell all. */
+function declarationsOf(service, file) {
+  const source = service.getProgram().getSourceFile(file);
+  if (!source || source.text.includes("@internal")) return undefined;
+  const { emitSkipped, diagnostics, outputFiles } = service.getEmitOutput(file, true, true);
+  if (emitSkipped || diagnostics?.length) return undefined;
+  return outputFiles.find(({ name }) => !name.endsWith(".map"))?.text;
+}
 
-  /** As `tsc --declaration` would write them. The file's whole text, if that cannot be had. */
-  function declarationsOf(file) {
-    const service = compiler._languageService;
-    const isTold = service.getProgram().getSourceFile(file) && !textOf(file).includes("@internal");
-    const output = isTold && service.getEmitOutput(file, true, true);
-    const isWhole = output && !output.emitSkipped && !output.diagnostics?.length;
-    const written = isWhole && output.outputFiles.find(({ name }) => !name.endsWith(".map"));
-    return written ? written.text : textOf(file);
-  }
+/** The files whose types need no import. */
+function globalSources(compiler) {
+  const { isExternalModule } = compiler.configSet.compilerModule;
+  const isScript = (source) => /\.[cm]?tsx?$/.test(source.fileName) && !isExternalModule(source);
+  return compiler.program.getSourceFiles().filter((each) => isScript(each) || DECLARES_GLOBALLY.test(each.text));
+}
 
-  const typesDigest = remembering((file) => {
-    const kept = path.join(tsCacheDir, `types-${digest([file, ...seenFrom(file)].map(textDigest))}`);
-    const known = existsSync(kept) && readFileSync(kept, "utf8");
-    if (known) return known;
-    const found = digest([file, declarationsOf(file)]);
-    writeFileSync(kept, found);
-    return found;
+/** Returns a function from a file to a digest of all that its compiler takes from other files. */
+function surroundingsFor(compiler) {
+  const { compilerModule, resolvedTransformers, tsCacheDir } = compiler.configSet;
+  const sources = viewOf(compiler, (file) => compilerModule.sys.readFile(file) ?? "");
+  const globals = globalSources(compiler);
+  const ownGlobals = globals.map(({ fileName }) => fileName).filter(isOwn);
+  const installed = digest(
+    globals.filter(({ fileName }) => !isOwn(fileName)).map(({ fileName, text }) => `${text.length} ${fileName}`),
+  );
+  const digestFrom = (view, files) => digest([installed, view.digestFrom([...files, ...ownGlobals])]);
+  const types = viewOf(compiler, (file) => {
+    const kept = path.join(tsCacheDir, `${digestFrom(sources, [file])}.d.ts`);
+    if (!existsSync(kept)) {
+      // Another worker must not read half of it.
+      const draft = `${kept}.${randomUUID()}`;
+      writeFileSync(draft, declarationsOf(compiler._languageService, file) ?? sources.textOf(file));
+      renameSync(draft, kept);
+    }
+    return readFileSync(kept, "utf8");
   });
-
   // One transformer is ts-jest's own. Any other may make code from whatever it finds.
   const hasPlugins = Object.values(resolvedTransformers).flat().length > 1;
   mkdirSync(tsCacheDir, { recursive: true });
   return (file) => {
-    const goesByText = hasPlugins || LOOKS_INSIDE.test(textOf(file));
-    return digest(seenFrom(file).map(goesByText ? textDigest : typesDigest));
+    const view = hasPlugins || LOOKS_INSIDE.test(sources.textOf(file)) ? sources : types;
+    return digestFrom(view, sources.importsOf(file));
   };
 }
 
