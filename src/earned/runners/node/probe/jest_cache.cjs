@@ -1,5 +1,5 @@
 // Trees take turns at one path, so what Jest compiled for one is there for the next.
-// Its keys leave out the code of the project's own transformers and plugins, which we add.
+// This makes its keys hold all that the code depends on, and nothing that differs from run to run.
 "use strict";
 const { readFileSync } = require("fs");
 const Module = require("module");
@@ -30,7 +30,7 @@ function preparing(finish) {
   };
 }
 
-const withPlugins = (key) => (plugins.size ? digest([key, ...plugins]) : key);
+const withPlugins = (key) => (plugins.size ? digest([key, ...[...plugins].sort()]) : key);
 
 function withOurKeys(transformer) {
   for (const name of ["_getCacheKey", "_getCacheKeyAsync"]) around(transformer, name, preparing(withPlugins));

@@ -78,7 +78,7 @@ function wasMade(name, owner) {
   return time > commandStarted && !(time > began.get(owner));
 }
 
-/** Have `wrapper` make each call of a function or a class. It gets a way to, and the arguments. */
+/** Replace each call of a function or a class by `wrapper(callTheOriginal, arguments)`. */
 function around(holder, name, wrapper) {
   if (typeof holder[name] !== "function") return;
   holder[name] = new Proxy(holder[name], {

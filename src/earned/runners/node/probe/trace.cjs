@@ -96,7 +96,8 @@ function jest() {
     owner = undefined;
   }
   function compiling(kind, text, options, compile, parameters) {
-    const name = owner && typeof text === "string" && inside(options?.filename ?? options?.identifier);
+    const file = String(options?.filename ?? options?.identifier);
+    const name = owner && typeof text === "string" && path.isAbsolute(file) && inside(file);
     if (name) keep(sources, name, text);
     const hasItsOwnCache = options?.cachedData || options?.produceCachedData;
     if (!name || hasItsOwnCache || !functions.isMeasuring()) return compile(text, options);

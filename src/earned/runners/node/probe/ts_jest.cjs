@@ -47,28 +47,33 @@ function viewOf(compiler, read) {
 function declarationsOf(service, file) {
   const source = service.getProgram().getSourceFile(file);
   if (!source || source.text.includes("@internal")) return undefined;
-  const { emitSkipped, diagnostics, outputFiles } = service.getEmitOutput(file, true, true);
-  if (emitSkipped || diagnostics?.length) return undefined;
-  return outputFiles.find(({ name }) => !name.endsWith(".map"))?.text;
+  try {
+    const { emitSkipped, diagnostics, outputFiles } = service.getEmitOutput(file, true, true);
+    const isWhole = !emitSkipped && !diagnostics?.length;
+    return isWhole ? outputFiles.find(({ name }) => !name.endsWith(".map"))?.text : undefined;
+  } catch {
+    // The project never asked for them, so its tests must not fail for it.
+    return undefined;
+  }
 }
 
-/** The files whose types need no import. */
-function globalSources(compiler) {
-  const { isExternalModule } = compiler.configSet.compilerModule;
-  const isScript = (source) => /\.[cm]?tsx?$/.test(source.fileName) && !isExternalModule(source);
-  return compiler.program.getSourceFiles().filter((each) => isScript(each) || DECLARES_GLOBALLY.test(each.text));
+/** Whether its types are seen without an import. */
+function isGlobal({ isExternalModule }, source) {
+  const isScript = /\.[cm]?tsx?$/.test(source.fileName) && !isExternalModule(source);
+  return isScript || DECLARES_GLOBALLY.test(source.text);
 }
 
 /** Returns a function from a file to a digest of all that its compiler takes from other files. */
 function surroundingsFor(compiler) {
   const { compilerModule, resolvedTransformers, tsCacheDir } = compiler.configSet;
   const sources = viewOf(compiler, (file) => compilerModule.sys.readFile(file) ?? "");
-  const globals = globalSources(compiler);
-  const ownGlobals = globals.map(({ fileName }) => fileName).filter(isOwn);
-  const installed = digest(
-    globals.filter(({ fileName }) => !isOwn(fileName)).map(({ fileName, text }) => `${text.length} ${fileName}`),
-  );
-  const digestFrom = (view, files) => digest([installed, view.digestFrom([...files, ...ownGlobals])]);
+  const known = compiler.program.getSourceFiles();
+  const globals = known
+    .filter((source) => isOwn(source.fileName) && isGlobal(compilerModule, source))
+    .map(({ fileName }) => fileName);
+  const packages = known.filter(({ fileName }) => !isOwn(fileName));
+  const installed = digest(packages.map(({ fileName, text }) => `${text.length} ${fileName}`).sort());
+  const digestFrom = (view, files) => digest([installed, view.digestFrom([...files, ...globals])]);
   const types = viewOf(compiler, (file) => {
     const kept = path.join(tsCacheDir, `${digestFrom(sources, [file])}.d.ts`);
     if (!existsSync(kept)) {
