@@ -15,7 +15,8 @@ from pathlib import Path
 
 from earned.git.repository import Repository
 from earned.git.trees import TreeStore
-from earned.measure.reachable import Reachable, Taken
+from earned.measure.partial import Taken
+from earned.measure.reachable import Reachable
 from earned.model.reading import Outcome, Reading, TestResult
 from earned.reach.traces import Traces
 

@@ -33,6 +33,7 @@ def values_of(source):
 
 
 class Observed:
+    memory = None
     units = modules = files = loaded_before_the_tests = ()
 
     def __init__(self, rows):
@@ -55,7 +56,7 @@ class Observed:
     def functions_called_by(self, path, lines):
         return ()
 
-    def called_along_with(self, functions, on_import=False):
+    def called_along_with(self, functions, on_import=False, uncompared=False):
         return {}
 
     def callers_seen(self, function):

@@ -44,6 +44,33 @@ class Edit(NamedTuple):
     new: bytes | None
 
 
+class Held(NamedTuple):
+    """Something whose content a comparison of memory leaves out, so that its holders matter."""
+
+    kind: Literal["class", "object", "module", "opaque"]
+    name: str = ""
+    """The last name of the class, or the path of the module."""
+
+
+class Memory(Protocol):
+    """How the values of names differ, once the tests that the edits touch have run on both trees.
+
+    A name is one of a module's, or a member of a class such as `Cart.rules`.
+    """
+
+    def different_names(self, *, as_imported: bool) -> Collection[Place]:
+        """Either those that no test changed, or the others."""
+
+    @property
+    def different_fixtures(self) -> Collection[str]: ...
+
+    def covers(self, path: str) -> bool:
+        """Whether both runs loaded the file."""
+
+    def holders_of(self, things: Collection[Held]) -> Collection[Place]:
+        """The names from which any of these can be reached. A fixture's has no path."""
+
+
 def module_names(path: str) -> list[str]:
     """Each dotted name by which the file may have been imported, the longest first."""
     parts = splitext(path)[0].removesuffix("/__init__").split("/")
@@ -55,6 +82,10 @@ class Observed(Protocol):
 
     @property
     def units(self) -> Collection[str]: ...
+
+    @property
+    def memory(self) -> Memory | None:
+        """With this, whatever happened in the compared runs need not be guessed at."""
 
     @property
     def modules(self) -> Collection[str]:
@@ -100,12 +131,13 @@ class Observed(Protocol):
         """Whether `other` ran in tests alone, and in every one in which `function` did."""
 
     def called_along_with(
-        self, used: Collection[Place | Use], *, on_import: bool = False
+        self, used: Collection[Place | Use], *, on_import: bool = False, uncompared: bool = False
     ) -> Mapping[Place, int]:
         """The functions that ran in any test, fixture or statement in which one of these did.
 
         Each comes with bits for where it ran: two that share no bit never ran together there.
-        With `on_import`, tests and fixtures are left out.
+        With `on_import`, tests and fixtures are left out. With `uncompared`, so are all that ran
+        when `memory` was compared.
         """
 
     def lines_using(self, use: Use) -> Collection[Line]: ...
@@ -135,6 +167,8 @@ class Effects:
     """The module and the name of each edited definition, by which a data file could point to it."""
     leaking: set[Place] = field(default_factory=set)
     """Functions that may now leave something else behind, in an object or a folder of a test's."""
+    fixtures: set[str] = field(default_factory=set)
+    """The shared ones that may hold something else."""
     whole_units: set[str] = field(default_factory=set)
     growing_units: set[str] = field(default_factory=set)
     """Those that may have gained tests, or lost some."""

@@ -20,7 +20,8 @@ from earned.measure import fingerprint
 from earned.measure.cache import ReadingCache, Remembered
 from earned.measure.cell import DEFAULT_TIMEOUT, Cell, empty_submodule
 from earned.measure.memory import flaky_tests, why_selection_is_off
-from earned.measure.reachable import Reachable, Taken
+from earned.measure.partial import Taken
+from earned.measure.reachable import Reachable
 from earned.model.errors import EarnedError
 from earned.model.finding import digest
 from earned.model.reading import Problem, Reading, Selection
@@ -146,11 +147,17 @@ class Measurer:
             return self.read(tree, metric, cell=cell, timeout=timeout)
         if self._cache and (known := self._cache.get(self._key(tree, metric), None)):
             return msgspec.structs.replace(known, cached=True)
+
+        def run(one: Tree, request: Request, marks: Sequence[str]) -> Taken:
+            name = cell if one == tree else f"on the way to {cell}"
+            return self._run(one, metric, name, timeout, False, request, marks)
+
         try:
             if reason := why_selection_is_off(self._store.repository):
                 raise Everything(f"selection is off for this project, because {reason}")
-            run = partial(self._run, tree, metric, cell, timeout, False)
-            return reachable.read(tree, run, flaky_tests(self._store.repository))
+            flaky = flaky_tests(self._store.repository)
+            is_base = self._change is not None and tree == self._change[0]
+            return reachable.read(tree, run, flaky, is_older=is_base)
         except Everything as reason:
             reading = self.read(tree, metric, cell=cell, timeout=timeout)
             return msgspec.structs.replace(reading, everything_because=str(reason))

@@ -1,45 +1,30 @@
 """Readings that run only what a change can reach, and the records that make that possible."""
 
 import logging
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
-from functools import lru_cache, partial
+from collections.abc import Collection
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 import msgspec
 
 from earned.config.paths import is_named_as_test, is_test_path
-from earned.config.scripts import has_several_steps
 from earned.git.trees import Tree
 from earned.languages.effects import Edit, Everything, Place
-from earned.measure.start import choose_start
+from earned.measure.partial import PartialRuns, RunSome, Taken
+from earned.measure.start import Start, choose_start
 from earned.model.reading import Reading
 from earned.reach import recording
 from earned.reach.affected import Affected
 from earned.reach.analyses import Analyses
 from earned.reach.modules import ModuleSelector
 from earned.reach.plain_files import is_only_for_people
-from earned.reach.record import Record, RecordedRun, calls, traced_id
+from earned.reach.record import RecordedRun, calls, traced_id
 from earned.reach.selection import affected_by
 from earned.reach.store import RecordStore
-from earned.reach.traces import NEEDS_EVERY_TEST, SESSION, Traces
-from earned.runners.base import Request
+from earned.reach.traces import SESSION
 
 _FEW_FILES = 30
-_THRESHOLD = "the command has a threshold for coverage, which every test adds to"
 _log = logging.getLogger(__name__)
-
-
-class Taken(NamedTuple):
-    reading: Reading
-    traces: Traces | None
-    keepable: bool
-    """False if the same run might well go otherwise next time, as after a timeout."""
-
-
-RunSome = Callable[[Request, Sequence[str]], Taken]
-"""Runs a request. The marks are those of the record that its traces will be added to."""
 
 
 def _made_by_setup(recorded: RecordedRun) -> str:
@@ -90,56 +75,36 @@ class Reachable:
         )
         return affected
 
-    def read(self, tree: Tree, run: RunSome, flaky: Collection[str]) -> Reading:
+    def read(self, tree: Tree, run: RunSome, flaky: Collection[str], *, is_older: bool) -> Reading:
         """A whole reading, partly carried over. Raises `Everything` if there can be none.
 
-        A `flaky` test may take another path each time, so its record is not relied on.
+        The tree `is_older` if the recorded ones are likely to have tests that cannot run on it.
         """
         if own := self.records.get(tree):
             # Base may stay the same for many turns.
             self.records.keep(tree)
             return msgspec.structs.replace(own.record.reading, cached=True)
-        recorded, affected, nearest = choose_start(self.records, tree, self.affected)
-        run_some = partial(self._run_some, recorded, tree, run, flaky)
-        record = run_some(nearest or affected)
-        if nearest:
-            affected = self.affected(recorded.with_callers(record.callers), tree)
-            if affected.everything_because:
-                raise Everything(affected.everything_because)
-            if not (affected.tests <= nearest.tests and affected.units <= nearest.units):
-                record = run_some(affected)
-        if recording.has_new_red(recorded, record):
-            record = msgspec.structs.replace(record, callers={}, is_provisional=bool(nearest))
-            self.records.keep(recorded.tree)
-        self.records.put(tree, record)
-        return record.reading
+        start = choose_start(self.records, tree, self.affected, is_older=is_older)
+        runs = PartialRuns(run, self.affected, self._analyses, self._cmd, flaky)
+        reached = self._by_way_of_stops(start, runs) if start.stops else None
+        if not reached:
+            reached = runs.advance(start.recorded, tree, start.affected)
+            self.records.put(tree, reached.record)
+        return reached.record.reading
 
-    def _run_some(
-        self,
-        recorded: RecordedRun,
-        tree: Tree,
-        run: RunSome,
-        flaky: Collection[str],
-        affected: Affected,
-    ) -> Record:
-        # Another step, such as a spelling check, may fail on prose that no test reads.
-        if affected.is_unnoticed and not (
-            affected.tests or affected.units or has_several_steps(tree, self._cmd)
-        ):
-            return recording.unchanged(recorded)
-        affected = replace(affected, tests=affected.tests.union(flaky))
-        if recorded.saw(NEEDS_EVERY_TEST):
-            raise Everything(_THRESHOLD)
-        request = recording.request_for(recorded, affected)
-        reading, traces, keepable = run(request, recorded.record.marks)
-        if not keepable or not traces:
-            raise Everything("a run of some of the tests did not end as it should")
-        # While a test was red, the step that checks it may not have been reached.
-        if NEEDS_EVERY_TEST in traces.marks:
-            raise Everything(_THRESHOLD)
-        return recording.carried_forward(
-            recorded, tree, affected, request, reading, traces, self._analyses
-        )
+    def _by_way_of_stops(self, start: Start, runs: PartialRuns) -> RecordedRun | None:
+        recorded = start.recorded
+        try:
+            for tree, in_stages in start.stops:
+                if in_stages:
+                    recorded = runs.advance_in_stages(recorded, tree)
+                else:
+                    recorded = runs.advance(recorded, tree, self.affected(recorded, tree))
+                self.records.put(tree, recorded.record)
+        except Everything as reason:
+            _log.debug("running in stages saved nothing, because %s", reason)
+            return None
+        return recorded
 
     def edited_functions(self, old: Tree, new: Tree) -> frozenset[str]:
         """The marks of the functions whose bodies differ. None are looked for in a large change."""

@@ -1,64 +1,94 @@
-"""Which record a partial run starts from, and which tests it runs first."""
+"""Which record a partial run starts from, and by way of which trees it gets to its own."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from earned.config.paths import is_test_path
 from earned.git.trees import FileChange, Tree
 from earned.languages.effects import Everything
 from earned.reach.affected import Affected
+from earned.reach.memory import HopedForMemory
 from earned.reach.record import RecordedRun
 from earned.reach.store import RecordStore
 
 MOST_TURNS = 20
 """After this many partial runs in a row, every test is run again."""
 
+WORTH_A_START = 2
+"""The seconds of tests that one more run, with its notes on memory, has to spare."""
+
 _RECORDS_TRIED = 2
-_WORTH_A_START = 1.5
-# The tests that are run first are run again if others turn out to be needed.
+# The tests that run first may run on the old tree too, and again if others turn out to be needed.
 _RUNS_AT_STAKE = 2.5
 
 Select = Callable[[RecordedRun, Tree], Affected]
 
 
+class Stop(NamedTuple):
+    tree: Tree
+    in_stages: bool
+    """Whether only the source differs from the tree before, so that the same tests run on both."""
+
+
 class Start(NamedTuple):
     recorded: RecordedRun
     affected: Affected
-    nearest: Affected | None
-    """The tests that are left if no caller keeps a result, where those are far quicker.
-
-    Running them shows who the callers are, and so which of the others can matter.
-    """
+    """By the record alone. It is everything only if there are `stops`."""
+    stops: list[Stop]
+    """A way to the tree that is likely to be far quicker, if there is one."""
 
 
-def choose_start(records: RecordStore, tree: Tree, select: Select) -> Start:
+def choose_start(records: RecordStore, tree: Tree, select: Select, *, is_older: bool) -> Start:
     """Take the nearest record from which not everything has to run, or raise `Everything`."""
     reasons = []
     for recorded in _candidates(records, tree):
         if recorded.record.turns >= MOST_TURNS:
             raise Everything(f"the last {MOST_TURNS} audits ran only some of the tests")
         affected = select(recorded, tree)
-        in_all = _seconds(recorded, affected)
-        if recorded.loaded and in_all > _WORTH_A_START:
-            nearest = select(recorded.with_callers(None), tree)
-            if in_all > _WORTH_A_START + _RUNS_AT_STAKE * _seconds(recorded, nearest):
-                return Start(recorded, affected, nearest)
-        if not affected.everything_because:
-            return Start(recorded, affected, None)
+        stops = _stops(recorded, tree, seconds_of(recorded, affected), select, is_older)
+        if stops or not affected.everything_because:
+            return Start(recorded, affected, stops)
         reasons.append(affected.everything_because)
     raise Everything(reasons[0] if reasons else "there is no record yet of what each test runs")
 
 
 def _candidates(records: RecordStore, tree: Tree) -> Iterator[RecordedRun]:
     """Yield the nearest record, and then the next unless that differs in all the same ways."""
-    usable = (each for each in records.nearest_first(tree) if not each.record.is_provisional)
     tried: set[FileChange] = set()
-    for recorded in islice(usable, _RECORDS_TRIED):
+    for recorded in islice(records.nearest_first(tree), _RECORDS_TRIED):
         changes = set(recorded.tree.changes_to(tree))
         if not tried or not tried <= changes:
             yield recorded
         tried = changes
 
 
-def _seconds(recorded: RecordedRun, affected: Affected) -> float:
+def _stops(
+    recorded: RecordedRun, tree: Tree, seconds: float, select: Select, is_older: bool
+) -> list[Stop]:
+    """The source and the tests change one after the other. The stages use the older tests."""
+    if not recorded.loaded or seconds <= 2 * WORTH_A_START:
+        return []
+    changes = recorded.tree.changes_to(tree)
+    tests = {path: new for path, _, new in changes if is_test_path(path)}
+    source = {path: new for path, _, new in changes if path not in tests}
+    if not source:
+        return []
+    with_source = recorded.tree.edited(source) if tests else tree
+    hoped_for = 2 * WORTH_A_START + _RUNS_AT_STAKE * seconds_of(
+        recorded, select(recorded.with_memory(HopedForMemory(), None), with_source)
+    )
+    if seconds <= hoped_for:
+        return []
+    if not tests:
+        return [Stop(tree, in_stages=True)]
+    with_tests = recorded.tree.edited(tests)
+    if seconds <= hoped_for + seconds_of(recorded, select(recorded, with_tests)):
+        return []
+    if is_older:
+        return [Stop(with_tests, in_stages=False), Stop(tree, in_stages=True)]
+    return [Stop(with_source, in_stages=True), Stop(tree, in_stages=False)]
+
+
+def seconds_of(recorded: RecordedRun, affected: Affected) -> float:
     return sum(test.seconds for test in recorded.tests if test in affected)

@@ -1,6 +1,6 @@
 """The tests that a difference can affect, and what can be said of that without a record."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from posixpath import basename
 
 from earned.config.paths import role_by_name
@@ -36,6 +36,16 @@ class Affected:
     def __contains__(self, test: TestResult) -> bool:
         is_unknown = self.known is not None and test.id not in self.known
         return bool(self.everything_because) or test.id in self.tests or is_unknown
+
+    def is_within(self, other: "Affected") -> bool:
+        is_part = self.tests <= other.tests and self.units <= other.units
+        return is_part and not self.everything_because
+
+    def narrowed_by(self, other: "Affected") -> "Affected":
+        """For two answers about one difference, each of which would do."""
+        if self.everything_because or other.everything_because:
+            return other if self.everything_because else self
+        return replace(self, tests=self.tests & other.tests, units=self.units & other.units)
 
 
 def affected_without_a_record(old: Tree, new: Tree) -> Affected:

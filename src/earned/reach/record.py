@@ -9,9 +9,9 @@ from functools import cached_property
 import msgspec
 
 from earned.git.trees import Tree
-from earned.languages.effects import Line, Place, Use, module_names
+from earned.languages.effects import Line, Memory, Place, Use, module_names
 from earned.model.reading import Reading, TestResult
-from earned.reach.traces import SESSION
+from earned.reach.traces import SESSION, Traces
 from earned.runners.trace_files import packed, unpacked
 
 _FEW_MARKS = 8
@@ -35,14 +35,12 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     """How many times it has been carried forward since every test was run."""
     callers: dict[str, frozenset[str]] = {}
     """As `Traces.callers`."""
-    is_provisional: bool = False
-    """Whether it rests on callers that may not all have been seen. Nothing is carried from it."""
 
     @classmethod
     def of(
         cls,
         reading: Reading,
-        marks: list[str],
+        traces: Traces,
         owners: Mapping[str, bytes],
         modules: Iterable[str],
         openings: dict[str, bool],
@@ -54,12 +52,13 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
         }
         return cls(
             reading=reading,
-            marks=marks,
+            marks=traces.marks,
             groups=list(positions),
             owners=by_owner,
             modules=frozenset(modules),
             openings=openings,
             turns=turns,
+            callers=traces.callers,
         )
 
 
@@ -103,7 +102,9 @@ class RecordedRun:
         self.record = record
         self.tests = record.reading.tests or ()
         self.modules = record.modules
-        self._callers: Mapping[str, frozenset[str]] | None = record.callers
+        self.memory: Memory | None = None
+        self._uncompared: Collection[int] = range(len(record.groups))
+        """The groups of which `memory` tells nothing."""
         self._groups_by_mark: dict[int, set[int]] = {}
 
     @cached_property
@@ -146,7 +147,7 @@ class RecordedRun:
         groups = self.record.groups
         if len(wanted) <= _FEW_MARKS:
             found = set[int]().union(*map(self._groups_with_one, wanted))
-            return found if among is None else found.intersection(among)
+            return found if among is None else {group for group in found if group in among}
         positions = range(len(groups)) if among is None else among
         return {each for each in positions if not wanted.isdisjoint(unpacked(groups[each]))}
 
@@ -226,7 +227,8 @@ class RecordedRun:
 
     def functions_fed_in(self, owners: Iterable[str]) -> set[Place]:
         """Those that were waiting for some file while any of the owners ran."""
-        positions = {self.record.owners[owner] for owner in owners if owner in self.record.owners}
+        groups = {self.record.owners.get(owner) for owner in owners}
+        positions = (group for group in self._uncompared if group in groups)
         numbers = {number for each in positions for number in unpacked(self.record.groups[each])}
         marks = (self.record.marks[number] for number in numbers)
         return {_place_in(mark) for mark in marks if mark.startswith("feeds ")}
@@ -305,8 +307,8 @@ class RecordedRun:
 
     def first_entered_with(self, mark: str) -> set[Place]:
         """The functions whose first test is one that has this mark."""
-        groups = self._groups_with([mark]) & self._first_entered.keys()
-        return {each for group in groups for each in self._first_entered[group]}
+        groups = self._groups_with([mark], self._uncompared)
+        return {each for group in groups for each in self._first_entered.get(group, ())}
 
     @cached_property
     def _first_entered(self) -> dict[int, list[Place]]:
@@ -320,16 +322,29 @@ class RecordedRun:
                 first[group] = [self._functions[number] for number in new]
         return first
 
-    def with_callers(self, callers: Mapping[str, frozenset[str]] | None) -> "RecordedRun":
-        """The same record, with these in place of its own. None says that no function has any."""
+    def with_callers_of(self, later: "RecordedRun") -> "RecordedRun":
+        """The same record, with the callers that a later run saw."""
         other = copy(self)
-        other._callers = callers
+        other.record = msgspec.structs.replace(self.record, callers=later.record.callers)
+        return other
+
+    def with_memory(self, memory: Memory, ran: Collection[str] | None) -> "RecordedRun":
+        """The same record, with a comparison of two runs of these owners. None is for all."""
+
+        def was_compared(owner: str) -> bool:
+            line = line_of(owner)
+            return ran is None or (memory.covers(line.path) if line else owner in ran)
+
+        other = copy(self)
+        other.memory = memory
+        owners = self.record.owners.items()
+        other._uncompared = {group for owner, group in owners if not was_compared(owner)}
         return other
 
     def callers_seen(self, function: Place) -> Collection[Place] | None:
         if self.lines_calling(function):
             return None
-        marks = () if self._callers is None else self._callers.get(calls(function))
+        marks = self.record.callers.get(calls(function))
         return None if marks is None else list(map(_place_in, marks))
 
     def lines_calling(self, function: Place) -> list[Line]:
@@ -346,10 +361,13 @@ class RecordedRun:
         return only_tests and self._groups_with([calls(function)]) <= groups
 
     def called_along_with(
-        self, used: Collection[Place | Use], *, on_import: bool = False
+        self, used: Collection[Place | Use], *, on_import: bool = False, uncompared: bool = False
     ) -> dict[Place, int]:
         marks = (mark for each in used for mark in self.marks_for(each))
-        groups = sorted(self._groups_with(marks, self._groups_outside_tests if on_import else None))
+        among = self._uncompared if uncompared else range(len(self.record.groups))
+        if on_import:
+            among = self._groups_outside_tests.intersection(among)
+        groups = sorted(self._groups_with(marks, among))
         # Tests that ran one after another are alike, so little is lost if they share a bit.
         size = len(groups) // _MOST_BITS + 1
         bits: dict[int, int] = defaultdict(int)

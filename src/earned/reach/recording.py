@@ -31,8 +31,7 @@ def first_record(reading: Reading, traces: Traces) -> Record | None:
     if not is_whole(reading):
         return None
     owners = _believable(reading, traces)
-    record = Record.of(reading, traces.marks, owners, traces.modules, traces.openings)
-    return msgspec.structs.replace(record, callers=traces.callers)
+    return Record.of(reading, traces, owners, traces.modules, traces.openings)
 
 
 def _believable(reading: Reading, traces: Traces) -> dict[str, bytes]:
@@ -120,14 +119,14 @@ def carried_forward(
             owners[owner] = packed({*unpacked(group), *unpacked(owners[owner])})
     modules = recorded.modules | traces.modules
     openings = _openings_since(recorded, tree, traces)
-    record = Record.of(whole, traces.marks, owners, modules, openings, recorded.record.turns + 1)
-    return msgspec.structs.replace(record, callers=traces.callers)
+    record = Record.of(whole, traces, owners, modules, openings, recorded.record.turns + 1)
+    return msgspec.structs.replace(record, callers={}) if _has_new_red(recorded, whole) else record
 
 
-def has_new_red(recorded: RecordedRun, later: Record) -> bool:
+def _has_new_red(recorded: RecordedRun, later: Reading) -> bool:
     """Such a test may have stopped short of a call whose result used to be kept for others."""
     was_red = {test.id for test in recorded.tests if test.outcome.red}
-    return any(test.outcome.red and test.id not in was_red for test in later.reading.tests or ())
+    return any(test.outcome.red and test.id not in was_red for test in later.tests or ())
 
 
 def _openings_since(recorded: RecordedRun, tree: Tree, traces: Traces) -> dict[str, bool]:

@@ -170,6 +170,7 @@ class _Selector:
         used = map(recorded.marks_for, effects.uses)
         self._charge(functions.union(unwatched, *used), "code that the change reaches")
         self._marks.update(map(calls, effects.suspects))
+        self._marks.update(f"uses {fixture}" for fixture in effects.fixtures)
         for function in (each for each in effects.functions if not is_test_path(each.path)):
             callers = recorded.callers_seen(function)
             self._marks |= marks_of_keepers(recorded, calls(function), callers)

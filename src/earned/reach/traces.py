@@ -42,6 +42,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from earned.reach.memory import read_notes
 from earned.runners.trace_files import packed, read_trace, unpacked
 
 SESSION = "session"
@@ -74,6 +75,8 @@ class Traces:
         for file in folder.glob("*.trace"):
             self._read(file)
         self.owners = self._join()
+        self.notes = read_notes(folder)
+        """Of what the project held in memory, if those were asked for."""
 
     @property
     def marks(self) -> list[str]:

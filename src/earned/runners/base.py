@@ -25,6 +25,8 @@ class Request:
     record: bool = False
     callers_of: frozenset[str] = frozenset()
     """The marks of the functions whose callers are to be recorded too."""
+    seconds_for_notes: float = 0
+    """How long to spend on noting what the project holds in memory, to compare two such runs."""
 
 
 @dataclass

@@ -39,6 +39,8 @@ def install(run: Run) -> dict[str, str]:
         run.recording_switch.write_bytes(os.fsencode(cell))
         listing = "\n".join(run.request.callers_of).encode(errors="replace")
         run.recording_switch.with_suffix(".callers").write_bytes(listing)
+        if seconds := run.request.seconds_for_notes:
+            run.recording_switch.with_suffix(".notes").write_text(str(seconds))
     settings = {
         "cell": cell,
         "cmd": run.cmd,

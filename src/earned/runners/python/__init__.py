@@ -14,6 +14,7 @@ _earned_pytest = _earned_pytest
 [tox]
 _earned_tox = _earned_tox
 """
+_SEED_OF_HASHES = 1
 
 
 def arm(run: Run) -> dict[str, str]:
@@ -38,7 +39,11 @@ def arm(run: Run) -> dict[str, str]:
         )
         for site in site_packages(overlay):
             (site / HOOK_FILE).write_text(hook)
-    return {"PYTHONPATH": f"{probes}{os.pathsep}"}
+    prefixes = {"PYTHONPATH": f"{probes}{os.pathsep}"}
+    # Two runs that are to be compared must go through their sets in the same order.
+    if run.request.seconds_for_notes and not run.env.get("PYTHONHASHSEED"):
+        prefixes["PYTHONHASHSEED"] = f"{_SEED_OF_HASHES} "
+    return prefixes
 
 
 def _child_hook(run: Run) -> str:

@@ -97,6 +97,7 @@ class PythonAnalysis:
         spreading.lines(each for each in fed if isinstance(each, Line))
         for place in (each for each in fed if isinstance(each, Place)):
             spreading.caches.may_keep(place)
+        spreading.lasting.follow_tests()
         return spreading.finish()
 
     def edited_functions(self, edit: Edit) -> list[str]:

@@ -65,7 +65,7 @@ class Caches:
 
         def along_with(used: Collection[Place | Use]) -> Mapping[Place, int]:
             on_import = not self._agenda.stage.is_after_imports
-            return self._observed.called_along_with(used, on_import=on_import)
+            return self._observed.called_along_with(used, on_import=on_import, uncompared=True)
 
         def is_possible(place: Place) -> bool:
             return among is None or place in among

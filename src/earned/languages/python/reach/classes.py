@@ -151,14 +151,18 @@ class Classes:
         """Whether it makes a class whose base may act on being extended, as a model's does."""
         if heading.kind != "class":
             return False
-        mentioned = _mentioned_by(heading)
+        ancestors = self.ancestors_named(_mentioned_by(heading)).items()
+        is_watched = _has_a_metaclass(heading) or any(
+            self._is_watchful(*each) for each in ancestors
+        )
+        return is_watched or self.extends_a_third_party(path, heading)
+
+    def extends_a_third_party(self, path: str, heading: Statement) -> bool:
+        mentioned = _mentioned_by(heading) if heading.kind == "class" else ()
         bindings = (
             each for name in mentioned for each in self._project.top_level_binding(path, name)
         )
-        if any(self._is_third_party(module) for each in bindings for module in each.modules):
-            return True
-        ancestors = self.ancestors_named(mentioned).items()
-        return _has_a_metaclass(heading) or any(self._is_watchful(*each) for each in ancestors)
+        return any(self._is_third_party(module) for each in bindings for module in each.modules)
 
     def _is_third_party(self, imported: str) -> bool:
         top = imported.partition(":")[0].partition(".")[0]

@@ -92,9 +92,7 @@ class Comparison:
         edited = [each for each in (*old, *new) if before[each.digest] != after[each.digest]]
         is_unit = path in self._observed.units
         if _order(old, edited, is_unit) != _order(new, edited, is_unit):
-            if not is_unit:
-                raise Everything(f"the statements of {path} run in another order")
-            self._effects.whole_units.add(path)
+            self._follow_another_order(path, old, new, edited)
         if edited and basename(path) in _LOADED_UNASKED:
             raise Everything(f"{path} changed outside the bodies of its functions")
         old_names, new_names = ({(each.owner, each.binds) for each in side} for side in (old, new))
@@ -113,6 +111,19 @@ class Comparison:
             self._spreading.statements.changed(path, statement, edited=not is_rebound)
             if statement.kind == "class" and statement.decorated:
                 self._spreading.names.member_changed(path, "__subclasses__")
+
+    def _follow_another_order(
+        self, path: str, old: list[Statement], new: list[Statement], edited: list[Statement]
+    ) -> None:
+        if path in self._observed.units:
+            self._effects.whole_units.add(path)
+            return
+        # A comparison shows all that comes of it, unless a library meets another order too.
+        before, after = ([s for s in side if s.modules or not s.inert] for side in (old, new))
+        is_same_for_libraries = _order(before, edited, False) == _order(after, edited, False)
+        if not (is_same_for_libraries and self._spreading.lasting.takes_over(path)):
+            raise Everything(f"the statements of {path} run in another order")
+        self._effects.reloaded.add(path)
 
     def _compare_function(self, place: Place, old: Function | None, new: Function | None) -> None:
         if old and new and old.body == new.body:
@@ -149,6 +160,8 @@ class Comparison:
         on_import = self._calls_on_import or self._observed.called_along_with(
             places, on_import=True
         )
+        if on_import:
+            self._spreading.lasting.follow_imports()
         agenda = self._spreading.agenda
         for test in self._edited_tests:
             follow = partial(leftovers.follow_what_a_test_entered, test)

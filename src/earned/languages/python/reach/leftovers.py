@@ -115,7 +115,8 @@ class Leftovers:
     def _follow_callees(self, place: Place, old: Function, new: Function) -> None:
         """It may begin to call a function that writes shared state, or stop, or pass it more."""
         before, after = old.names | old.attributes, new.names | new.attributes
-        together = None
+        together = self._observed.called_along_with([place], uncompared=True)
+        is_compared = self._observed.memory and not together
         if new.has_inner_class:
             for base in self._project.classes.ancestors_named(after):
                 self._mutations.stores(Place(base.path, f"{base.name}.__init_subclass__"))
@@ -124,8 +125,10 @@ class Leftovers:
                 function = self._project.function(callee)
                 if not function or not function.writes:
                     continue
-                if name in before and name in after:
-                    together = together or self._observed.called_along_with([place])
+                if is_compared:
+                    if (name in before) != (name in after):
+                        self._mutations.check_libraries(callee, function)
+                elif name in before and name in after:
                     if callee in together:
                         self._mutations.stores_results(callee, function)
                 elif self._observed.count_callers(callee) <= FEW_CALLERS:

@@ -31,6 +31,17 @@ class Mutations:
         """It may be given other values, and so write other ones."""
         self._follow_writes(place, function, function.results_written)
 
+    def check_libraries(self, place: Place, function: Function) -> None:
+        """Raise `Everything` if it stores its results where no comparison of memory looks."""
+        for written in () if function.restores else function.results_written:
+            self.check_library(place.path, written, place.name)
+
+    def check_library(self, path: str, target: str, writer: str) -> None:
+        for name in self.holders(path, target):
+            is_foreign = self._project.takes_from_a_library(path, name) and not is_special(name)
+            if is_foreign or name == PROCESS:
+                raise Everything(f"the change reaches {writer}, which writes shared state")
+
     def _follow_writes(self, place: Place, function: Function, writes: Iterable[str]) -> None:
         for written in () if function.restores else writes:
             self.stored.update((place, name) for name in written.split("."))
@@ -53,9 +64,11 @@ class Mutations:
         return names[:1] if own and not any(each.modules for each in own) else names
 
     def _follow_mutation(self, path: str, name: str, writer: str) -> None:
-        is_foreign = self._project.takes_from_a_library(path, name) and not is_special(name)
-        if is_foreign or name in (PROCESS, "globals"):
-            raise Everything(f"the change reaches {writer}, which writes shared state")
+        self.check_library(path, name, writer)
+        if name == "globals" and self._spreading.lasting.takes_over(path):
+            return
+        if name == "globals":
+            raise Everything(f"the change reaches {writer}, which adds names to its module")
         own = self._project.top_level_binding(path, name)
         for statement in own:
             self._rebind(path, statement, name)

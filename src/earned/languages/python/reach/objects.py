@@ -90,7 +90,7 @@ class Objects:
             return
         heirs = self._classes.heirs_of(owner)
         makers = set()
-        for place in self._observed.called_along_with([Use("makes", owner)]):
+        for place in self._observed.called_along_with([Use("makes", owner)], uncompared=True):
             function = self._project.function(place)
             if function and (function.calls_unnamed or heirs & function.handled):
                 makers.add(place)
@@ -104,13 +104,15 @@ class Objects:
     def _differ_for(self, owner: Place, functions: set[Place]) -> None:
         """The functions may behave differently, but only on this class and its objects."""
         anywhere = set(filter(self._observed.is_too_busy, functions))
-        if functions and (holders := self._holders_of(owner)):
+        holders, lasting = self._holders_of(owner), self._spreading.lasting
+        if functions and (holders or lasting.has_objects_of(owner)):
             # A test that meets such an object both enters one of the functions and takes it from
             # a holder. Following either is enough.
             if self._observed.share_entering(functions) < _SMALL_SHARE_OF_THE_TESTS:
                 anywhere = functions
             else:
                 self._agenda.as_a_guess(partial(self._spreading.lines, holders))
+                lasting.follow_objects_of(owner)
         for place in anywhere:
             self._spreading.function_given(place, self._classes.heirs_of(owner))
         self._spreading.functions_where(functions - anywhere, Use("uses", owner))
@@ -174,6 +176,7 @@ class Objects:
             spreading.function_given(place, self._classes.heirs_of(owner))
         making = self._observed.lines_using(Use("makes", owner))
         self._agenda.as_a_guess(partial(spreading.lines, making))
+        spreading.lasting.follow_objects_of(owner)
         for name in self._classes.heirs_of(owner):
             for path, statement in project.statements_mentioning(name):
                 if _may_look_into(statement, name):
@@ -182,13 +185,15 @@ class Objects:
     def follow_watchers(self, owner: Place) -> None:
         """A metaclass or a base may have taken the member, and stored it somewhere."""
         project, spreading = self._project, self._spreading
+        mutations, is_compared = spreading.mutations, spreading.lasting.takes_over(owner.path)
+        follow = mutations.check_libraries if is_compared else mutations.stores_results
         heading = self._classes.heading_of(owner)
         lines = range(heading.first_line, heading.last_line + 1) if heading else range(0)
         for place in self._observed.functions_called_by(owner.path, lines):
             function = project.function(place)
             # That hook is not handed the class's members, as a metaclass is.
             if function and (function.reflects or not place.name.endswith(".__init_subclass__")):
-                spreading.mutations.stores_results(place, function)
+                follow(place, function)
 
 
 def _may_look_into(statement: Statement, name: str) -> bool:

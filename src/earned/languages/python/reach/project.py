@@ -8,7 +8,7 @@ from posixpath import basename, dirname
 from earned.languages.effects import Line, Place, module_names
 from earned.languages.python.reach.classes import Classes, class_of, short_name
 from earned.languages.python.reach.index import Index
-from earned.languages.python.reach.outline import Function, Outline, Statement
+from earned.languages.python.reach.outline import Function, Outline, Statement, qualified
 from earned.languages.python.reach.shared_state import PROCESS
 
 CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
@@ -66,6 +66,16 @@ class Project:
                     for bound in () if statement.owner else statement.binds:
                         self._top_level[path][bound].append(statement)
         return self._top_level[path].get(name, [])
+
+    @cached_property
+    def newly_bound(self) -> set[Place]:
+        """The names and members that the statements of the edited files bind after the change."""
+        return {
+            Place(path, qualified(statement.owner, name))
+            for path, outline in self._edited.items()
+            for statement in outline.statements
+            for name in statement.binds
+        }
 
     def binding_seen_by(self, path: str, statement: Statement, name: str) -> list[Statement]:
         """What a name means to a statement: a member of its class, or else a name of its file."""

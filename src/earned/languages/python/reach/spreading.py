@@ -8,6 +8,7 @@ from posixpath import basename
 from earned.languages.effects import Effects, Everything, Line, Observed, Place, Use
 from earned.languages.python.reach.agenda import Agenda
 from earned.languages.python.reach.caches import FEW_CALLERS, Caches
+from earned.languages.python.reach.lasting import Lasting
 from earned.languages.python.reach.members import Members
 from earned.languages.python.reach.mutations import Mutations
 from earned.languages.python.reach.names import NameUses
@@ -27,6 +28,7 @@ class Spreading:
         self._observed = observed
         self._unsearched: set[Place] = set()
         self.agenda = Agenda()
+        self.lasting = Lasting(self, project, observed.memory)
         self.mutations = Mutations(self, project)
         self.caches = Caches(self, project, observed)
         self.members = Members(self, project)
@@ -119,7 +121,10 @@ class Spreading:
             if not statements:
                 raise Everything(f"the change reaches code that runs as {line.path} is imported")
             for statement in statements:
-                self.statements.changed(line.path, statement)
+                if self.lasting.takes_over_statement(line.path, statement):
+                    self.statements.compared(line.path, statement)
+                else:
+                    self.statements.changed(line.path, statement)
 
     def module(self, path: str) -> None:
         """It comes or goes, or one of its top-level names stands for something else."""
@@ -132,6 +137,8 @@ class Spreading:
         self.effects.uses.add(use)
         self.lines(self._observed.lines_using(use))
         self.caches.look_above(self._observed.fetchers_of(module_name(path)), use)
+        if self._observed.is_fetched(module_name(path)):
+            self.lasting.follow_module(path)
         # `__import__` leaves no mark, but it is how a module may have come to be loaded late.
         is_late, module = path not in self._observed.loaded_before_the_tests, module_name(path)
         if is_late and not self._project.is_only_imported_plainly(module):
@@ -160,5 +167,6 @@ class Spreading:
     def _follow_class(self, path: str, name: str) -> None:
         for part in name.split("."):
             self.names.changed(path, part)
+        self.lasting.follow_class(Place(path, name))
         for place, _ in self._project.methods_of(path, name):
             self.function(place)

@@ -29,17 +29,32 @@ class Statements:
         key = ("statement", path, statement.digest, statement.first_line, edited)
         self._spreading.agenda.once(key, partial(self._follow_statement, path, statement, edited))
 
+    def compared(self, path: str, statement: Statement) -> None:
+        """It may run otherwise, and what comes of that in the project's own objects is known."""
+        key = ("compared", path, statement.digest, statement.first_line)
+        self._spreading.agenda.once(key, partial(self._follow_compared, path, statement))
+
+    def _follow_compared(self, path: str, statement: Statement) -> None:
+        self._spreading.effects.reloaded.add(path)
+        if path in self._observed.units:
+            self._spreading.effects.growing_units.add(path)
+        if not self._spreading.agenda.stage.is_a_guess:
+            self._follow_effects(path, statement)
+
     def given(self, path: str, names: Iterable[str], where: str) -> None:
         """The objects of these names are handed to a call that may change them."""
         for name in names:
             if self._project.may_hold_state(path, name):
                 self._spreading.mutations.mutated(path, name, where)
 
-    def side_effects_of(self, called: Iterable[tuple[Place, Function]]) -> None:
+    def side_effects_of(self, called: Iterable[tuple[Place, Function]], is_compared: bool) -> None:
         """These may be given other values on import."""
         for place, function in called:
             if self._project.acts_on_a_library(place.path, function.effects):
                 raise Everything(f"the change reaches {place.name}, which sets up a library")
+            if is_compared:
+                self._spreading.mutations.check_libraries(place, function)
+                continue
             self._spreading.mutations.stores_results(place, function)
             receivers = (each.partition(".")[0] for each in function.effects)
             is_an_object = partial(self._project.is_an_object, place.path)
@@ -62,10 +77,15 @@ class Statements:
             # Such as the registry in `registry.add(changed)`.
             receivers = {each.partition(".")[0] for each in statement.touches}
             self.given(path, statement.given & receivers, where)
-            return
-        self._follow_what_it_touches(path, statement, where)
+        else:
+            self._follow_effects(path, statement)
+
+    def _follow_effects(self, path: str, statement: Statement) -> None:
+        """What it does besides binding its names."""
+        self._follow_what_it_touches(path, statement, f"{path}:{statement.first_line}")
         # What a file of tests works out on import is for its own tests.
-        is_for_others = runs_otherwise and not self._spreading.is_a_unit(path)
+        is_for_others = self._spreading.may_run_otherwise(path)
+        is_for_others &= not self._spreading.is_a_unit(path)
         if is_for_others or statement.given or statement.decorated or not statement.binds:
             self._spreading.agenda.guess(partial(self._follow_side_effects, path, statement))
 
@@ -76,6 +96,10 @@ class Statements:
             # What a file of tests has always done to a library, it does for its own tests.
             spreading.effects.whole_units.add(path)
             touched = frozenset(n for n in touched if project.may_hold_state(path, n.split(".")[0]))
+        if self._is_compared(path, statement):
+            for name in touched:
+                spreading.mutations.check_library(path, name, where)
+            return
         for name in touched:
             # A function is not changed by being called. What it writes is a side effect.
             if name not in statement.given or not project.is_a_plain_function(name):
@@ -85,6 +109,11 @@ class Statements:
         if touched or not statement.touches:
             called_classes = set(filter(project.classes.exists, statement.given & statement.calls))
             self.given(path, statement.given - called_classes, where)
+
+    def _is_compared(self, path: str, statement: Statement) -> bool:
+        is_on_import = not self._spreading.agenda.stage.is_after_imports
+        may_act = is_on_import and not statement.inert
+        return may_act and self._spreading.lasting.takes_over_statement(path, statement)
 
     def _follow_binding(self, path: str, statement: Statement, name: str, edited: bool) -> None:
         if statement.kind == "class":
@@ -120,9 +149,13 @@ class Statements:
         lines = range(statement.first_line, statement.last_line + 1)
         seen = self._observed.functions_called_by(path, lines)
         called = [(place, function) for place in seen if (function := project.function(place))]
+        is_compared = self._is_compared(path, statement)
+        mutations = self._spreading.mutations
         for place, function in called:
-            self._spreading.mutations.stores_results(place, function)
+            (mutations.check_libraries if is_compared else mutations.stores_results)(
+                place, function
+            )
         edited = [each for each in called if each[0] in self._spreading.edited_functions]
         # With another value, it may take a branch that no run has seen.
         named = statement.given | statement.called_names
-        self.side_effects_of([*edited, *project.functions_beneath(named)])
+        self.side_effects_of([*edited, *project.functions_beneath(named)], is_compared)

@@ -50,5 +50,15 @@ class Scopes:
             fixturedef.addfinalizer(self._tracer.leave)
         yield
         if shared:
-            fixturedef.addfinalizer(lambda: self._tracer.enter(owner))
+            fixturedef.addfinalizer(lambda: self._tear_down(fixturedef, owner))
             self._tracer.leave()
+
+    def _tear_down(self, fixturedef, owner):
+        if self._tracer.memory and fixturedef.cached_result:
+            self._tracer.memory.note_fixture(fixturedef.argname, fixturedef.cached_result[0])
+        self._tracer.enter(owner)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self):
+        """A worker of xdist's writes no report of its own."""
+        self._tracer.finish_noting_memory()

@@ -100,9 +100,11 @@ class Tracer:
         self._live_children = {}
         self._forks = 0
         self._may_serve = False
+        self._is_to_note_memory = os.path.isfile(SWITCH + ".notes")
         self.functions = None
         self.classes = None
         self.callers = None
+        self.memory = None
 
     def attach(self):
         import _earned_asking
@@ -187,6 +189,10 @@ class Tracer:
         self._scopes[0] = (SESSION, None)
 
     def enter(self, owner):
+        if self._is_to_note_memory:
+            self._start_noting_memory()
+        if self.memory and owner.startswith("test "):
+            self.memory.before_a_test()
         self._forget_ended_children()
         self._scopes.append((owner, set(self._live_children)))
         self._rearm()
@@ -194,6 +200,15 @@ class Tracer:
         for thread, frame in sys._current_frames().items():
             for mark in () if thread == get_ident() else self._functions_beneath(frame):
                 self._mark_scope(mark)
+
+    def _start_noting_memory(self):
+        from _earned_memory import Memory
+
+        self._is_to_note_memory = False
+        with open(SWITCH + ".notes", "rb") as file:
+            seconds = float(file.read())
+        cell = min(self._cells, key=len)[:-1]
+        self.memory = Memory(self, cell, f"{SWITCH}-{getpid()}.memory", seconds)
 
     def _rearm(self):
         self.functions.rearm()
@@ -219,7 +234,13 @@ class Tracer:
     def tell(self, kind, entries):
         self._log.each(kind, entries)
 
+    def finish_noting_memory(self):
+        if self.memory:
+            self.memory.finish()
+            self.memory = None
+
     def finish(self, runner):
+        self.finish_noting_memory()
         if os.name == "posix":
             self._log.one(SESSION, "absences " + runner)
         self.tell(SESSION, self.classes.summary())
@@ -405,6 +426,7 @@ class Tracer:
         self._log = _Log(self._fork_name)
         self._scopes = [(CHILD, None)]
         self._live_children = {}
+        self.memory = None
         try:  # noqa: SIM105
             _symlink(str(getpid()), _pid_link(self._fork_name))
         except OSError:

@@ -1,0 +1,109 @@
+"""Running some of the tests, to carry a record forward from one tree to another."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Protocol
+
+from earned.config.scripts import has_several_steps
+from earned.git.trees import Tree
+from earned.languages.effects import Everything
+from earned.measure.start import WORTH_A_START, Select, seconds_of
+from earned.model.reading import Reading
+from earned.reach import recording
+from earned.reach.affected import Affected
+from earned.reach.analyses import Analyses
+from earned.reach.memory import ComparedMemory, HopedForMemory
+from earned.reach.record import RecordedRun
+from earned.reach.traces import NEEDS_EVERY_TEST, Traces
+from earned.runners.base import Request
+
+_SHARE_FOR_NOTES = 0.03
+_THRESHOLD = "the command has a threshold for coverage, which every test adds to"
+
+
+class Taken(NamedTuple):
+    reading: Reading
+    traces: Traces | None
+    keepable: bool
+    """False if the same run might well go otherwise next time, as after a timeout."""
+
+
+class RunSome(Protocol):
+    def __call__(self, tree: Tree, request: Request, marks: Sequence[str], /) -> Taken:
+        """The marks are those of the record that the run's traces will be added to."""
+
+
+@dataclass(frozen=True)
+class PartialRuns:
+    """Each method returns the record of the tree, or raises `Everything` if there can be none."""
+
+    run: RunSome
+    select: Select
+    analyses: Analyses
+    cmd: str
+    flaky: Collection[str]
+    """Such a test may take another path each time, so its record is not relied on."""
+
+    def advance(self, recorded: RecordedRun, tree: Tree, affected: Affected) -> RecordedRun:
+        # Another step, such as a spelling check, may fail on prose that no test reads.
+        if affected.is_unnoticed and not (
+            affected.tests or affected.units or has_several_steps(tree, self.cmd)
+        ):
+            return RecordedRun(tree, recording.unchanged(recorded))
+        return self._advance(recorded, tree, affected, self._request(recorded, affected))[0]
+
+    def advance_in_stages(self, recorded: RecordedRun, tree: Tree) -> RecordedRun:
+        """Run the tests that the edits touch, and let that show which others can notice.
+
+        Their stacks tell who waits for the changed code, and so may keep its result. Where that
+        leaves many tests, a run on the old tree tells what really is kept otherwise.
+        """
+        touched = self.select(recorded.with_memory(HopedForMemory(), None), tree)
+        seconds = WORTH_A_START + _SHARE_FOR_NOTES * sum(test.seconds for test in recorded.tests)
+        request = replace(self._request(recorded, touched), seconds_for_notes=seconds)
+        advanced, traces = self._advance(recorded, tree, touched, request)
+        informed = recorded.with_callers_of(advanced)
+        needed = self.select(informed, tree)
+        is_wide = seconds_of(recorded, needed) > seconds_of(recorded, touched) + WORTH_A_START
+        if is_wide and traces.notes:
+            needed = needed.narrowed_by(self._by_comparing(informed, tree, request, traces))
+        return advanced if needed.is_within(touched) else self.advance(recorded, tree, needed)
+
+    def _by_comparing(
+        self, recorded: RecordedRun, tree: Tree, request: Request, new: Traces
+    ) -> Affected:
+        """Make the same request of the recorded tree, and select by what differs in memory."""
+        _, old = self._take(recorded, recorded.tree, request)
+        if not old.notes:
+            return Affected(everything_because="what the tests left could not be compared")
+        changes = recorded.tree.changes_to(tree)
+        in_one_tree = {change.path for change in changes if not (change.old and change.new)}
+        memory = ComparedMemory(old.notes, new.notes, in_one_tree)
+        ran = old.owners.keys() & new.owners.keys()
+        return self.select(recorded.with_memory(memory, ran), tree)
+
+    def _request(self, recorded: RecordedRun, affected: Affected) -> Request:
+        if affected.everything_because:
+            raise Everything(affected.everything_because)
+        if recorded.saw(NEEDS_EVERY_TEST):
+            raise Everything(_THRESHOLD)
+        with_flaky = replace(affected, tests=affected.tests.union(self.flaky))
+        return recording.request_for(recorded, with_flaky)
+
+    def _advance(
+        self, recorded: RecordedRun, tree: Tree, affected: Affected, request: Request
+    ) -> tuple[RecordedRun, Traces]:
+        reading, traces = self._take(recorded, tree, request)
+        record = recording.carried_forward(
+            recorded, tree, affected, request, reading, traces, self.analyses
+        )
+        return RecordedRun(tree, record), traces
+
+    def _take(self, recorded: RecordedRun, tree: Tree, request: Request) -> tuple[Reading, Traces]:
+        reading, traces, keepable = self.run(tree, request, recorded.record.marks)
+        if not keepable or not traces:
+            raise Everything("a run of some of the tests did not end as it should")
+        # While a test was red, the step that checks it may not have been reached.
+        if NEEDS_EVERY_TEST in traces.marks:
+            raise Everything(_THRESHOLD)
+        return reading, traces

@@ -1,0 +1,48 @@
+# mypy: ignore-errors
+"""Leaving out of a digest what differs between any two runs: the time, and temporary names."""
+
+import re
+import tempfile
+import time
+from math import frexp
+
+# pytest and Python have started by the time this is loaded.
+_SECONDS_BEFORE = 60
+_CLOCKS = (time.time, time.monotonic, time.perf_counter)
+_BITS_OF_A_FLOAT = 53
+_BITS_OF_A_ROUND_NUMBER = 16
+_TEMPORARY = re.compile(r"(?<=[/\\])(pytest-\d+|\w*tmp[a-z0-9_]{8})")
+
+
+class Noise:
+    def __init__(self, cell):
+        self._cell = cell
+        self._temporary_folder = tempfile.gettempdir()
+        self._starts = {clock: clock() - _SECONDS_BEFORE for clock in _CLOCKS}
+
+    def without_times(self, atoms):
+        """A duration counts as a time only beside a reading of the clock that it came from."""
+        floats = [each for each in atoms if type(each) is float]
+        readings = list(filter(self._is_a_reading, floats))
+        if not readings:
+            return atoms
+        times = {each for each in floats if _is_a_difference(each, min(readings))}
+        return ["a time" if type(each) is float and each in times else each for each in atoms]
+
+    def _is_a_reading(self, number):
+        is_recent = (start <= number <= clock() for clock, start in self._starts.items())
+        return not _is_round(number) and any(is_recent)
+
+    def without_places(self, text):
+        text = text.replace(self._cell, "")
+        return _TEMPORARY.sub("", text) if self._temporary_folder in text else text
+
+
+def _is_round(number):
+    return (number * 2**_BITS_OF_A_ROUND_NUMBER).is_integer()
+
+
+def _is_a_difference(number, reading):
+    """Subtracting two large floats leaves a number whose last bits are all zero."""
+    smallest_step = 2.0 ** (frexp(reading)[1] - _BITS_OF_A_FLOAT - 1)
+    return not _is_round(number) and (number / smallest_step).is_integer()
