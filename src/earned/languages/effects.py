@@ -205,5 +205,8 @@ class Analysis(Protocol):
 
     def function_at(self, source: bytes, line: int) -> str | None: ...
 
+    def has_effects(self, source: bytes, function: str) -> bool:
+        """Whether it calls something and drops the result, or changes the process."""
+
     def remembered(self) -> bytes | None:
         """What to pass as `memory` next time, or None if there is nothing new."""

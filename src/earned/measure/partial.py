@@ -12,7 +12,7 @@ from earned.model.reading import Reading
 from earned.reach import recording
 from earned.reach.affected import Affected
 from earned.reach.analyses import Analyses
-from earned.reach.memory import ComparedMemory, HopedForMemory
+from earned.reach.memory import ComparedMemory, HopedForMemory, can_compare
 from earned.reach.record import RecordedRun
 from earned.reach.traces import NEEDS_EVERY_TEST, Traces
 from earned.runners.base import Request
@@ -74,7 +74,7 @@ class PartialRuns:
     ) -> Affected:
         """Make the same request of the recorded tree, and select by what differs in memory."""
         _, old = self._take(recorded, recorded.tree, request)
-        if not old.notes:
+        if not can_compare(old.notes, new.notes):
             return Affected(everything_because="what the tests left could not be compared")
         changes = recorded.tree.changes_to(tree)
         in_one_tree = {change.path for change in changes if not (change.old and change.new)}
@@ -87,15 +87,17 @@ class PartialRuns:
             raise Everything(affected.everything_because)
         if recorded.saw(NEEDS_EVERY_TEST):
             raise Everything(_THRESHOLD)
-        with_flaky = replace(affected, tests=affected.tests.union(self.flaky))
-        return recording.request_for(recorded, with_flaky)
+        return recording.request_for(recorded, self._with_flaky(affected))
+
+    def _with_flaky(self, affected: Affected) -> Affected:
+        return replace(affected, tests=affected.tests.union(self.flaky))
 
     def _advance(
         self, recorded: RecordedRun, tree: Tree, affected: Affected, request: Request
     ) -> tuple[RecordedRun, Traces]:
         reading, traces = self._take(recorded, tree, request)
         record = recording.carried_forward(
-            recorded, tree, affected, request, reading, traces, self.analyses
+            recorded, tree, self._with_flaky(affected), request, reading, traces, self.analyses
         )
         return RecordedRun(tree, record), traces
 

@@ -8,17 +8,31 @@ from collections.abc import Collection
 
 from earned.config.paths import is_test_path
 from earned.languages.effects import Place
+from earned.reach.analyses import Analyses
+from earned.reach.memory import HopedForMemory
 from earned.reach.record import RecordedRun, calls
 
 _FEW_TESTS = 5
 
 
 def marks_of_keepers(
-    recorded: RecordedRun, mark: str, callers: Collection[Place] | None
+    recorded: RecordedRun, analyses: Analyses, mark: str, callers: Collection[Place] | None
 ) -> set[str]:
     """`callers` are those that were seen to wait whenever the mark was made, if that is known."""
-    if not 0 < recorded.count_with(mark) <= _FEW_TESTS:
+    is_yet_to_be_seen = callers is None and isinstance(recorded.memory, HopedForMemory)
+    if is_yet_to_be_seen or not 0 < recorded.count_with(mark) <= _FEW_TESTS:
         return set()
     new = recorded.first_entered_with(mark)
     possible = new if callers is None else new.intersection(callers)
-    return {calls(function) for function in possible if not is_test_path(function.path)}
+    return {
+        calls(function)
+        for function in possible
+        if not is_test_path(function.path) and _may_keep_unseen(recorded, analyses, function)
+    }
+
+
+def _may_keep_unseen(recorded: RecordedRun, analyses: Analyses, function: Place) -> bool:
+    """A comparison of memory shows all but what is handed to a library, a database or a file."""
+    analysis = recorded.memory and analyses.for_file(function.path)
+    source = analysis and recorded.tree.read(function.path)
+    return not (analysis and source) or analysis.has_effects(source, function.name)

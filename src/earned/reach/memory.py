@@ -36,6 +36,8 @@ class Notes(msgspec.Struct):
     files: list[str]
     things: list[Held]
     names: list[_Name]
+    process: str
+    """A digest of its environment variables and the like, which any test may depend on."""
 
 
 def read_notes(folder: Path) -> list[Notes]:
@@ -45,6 +47,10 @@ def read_notes(folder: Path) -> list[Notes]:
         for file in folder.glob("*.memory")
     ]
     return [each for each in found if each] if all(found) else []
+
+
+def can_compare(old: Sequence[Notes], new: Sequence[Notes]) -> bool:
+    return bool(old) and {each.process for each in old} == {each.process for each in new}
 
 
 def _digests(run: Iterable[Notes]) -> dict[Place, set[str]]:

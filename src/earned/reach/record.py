@@ -227,8 +227,7 @@ class RecordedRun:
 
     def functions_fed_in(self, owners: Iterable[str]) -> set[Place]:
         """Those that were waiting for some file while any of the owners ran."""
-        groups = {self.record.owners.get(owner) for owner in owners}
-        positions = (group for group in self._uncompared if group in groups)
+        positions = {self.record.owners[owner] for owner in owners if owner in self.record.owners}
         numbers = {number for each in positions for number in unpacked(self.record.groups[each])}
         marks = (self.record.marks[number] for number in numbers)
         return {_place_in(mark) for mark in marks if mark.startswith("feeds ")}
@@ -307,7 +306,7 @@ class RecordedRun:
 
     def first_entered_with(self, mark: str) -> set[Place]:
         """The functions whose first test is one that has this mark."""
-        groups = self._groups_with([mark], self._uncompared)
+        groups = self._groups_with([mark])
         return {each for group in groups for each in self._first_entered.get(group, ())}
 
     @cached_property
@@ -340,6 +339,9 @@ class RecordedRun:
         owners = self.record.owners.items()
         other._uncompared = {group for owner, group in owners if not was_compared(owner)}
         return other
+
+    def uncompared(self, owners: Iterable[str]) -> list[str]:
+        return [owner for owner in owners if self.record.owners.get(owner) in self._uncompared]
 
     def callers_seen(self, function: Place) -> Collection[Place] | None:
         if self.lines_calling(function):

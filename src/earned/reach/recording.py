@@ -1,7 +1,7 @@
 """Making a record from a run of every test, or from an earlier record and a run of some."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
 
 import msgspec
 
@@ -102,6 +102,7 @@ def carried_forward(
     fresh = {test.id: test for test in reading.tests or ()}
     visited = request.only.units | {test.unit for test in fresh.values()}
     _check_nothing_was_lost(recorded, tree, request.only.units, reading, traces)
+    _check_none_mended_itself(recorded, affected, fresh)
     tests = []
     for test in recorded.tests:
         if test.id in fresh:
@@ -161,6 +162,15 @@ def _check_nothing_was_lost(
     removed = {change.path for change in recorded.tree.changes_to(tree) if not change.new}
     if lost := silent - removed:
         raise Everything(f"{min(lost)} reported no test when only some were run")
+
+
+def _check_none_mended_itself(
+    recorded: RecordedRun, affected: Affected, fresh: Mapping[str, TestResult]
+) -> None:
+    """Such a test may fail only after another one, which was left out this time."""
+    for test in recorded.tests:
+        if test.outcome.red and test not in affected and not fresh.get(test.id, test).outcome.red:
+            raise Everything(f"{test.id} stopped failing, though the change does not reach it")
 
 
 def _carried_over(test: TestResult) -> TestResult:

@@ -1,7 +1,7 @@
 """From a recorded tree and its difference to another, the tests that may now end differently."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from posixpath import basename
 
 from earned.config.paths import is_code, is_test_path
@@ -61,10 +61,9 @@ class _Selector:
             self._units |= self._by_module.possible_units
         fed: set[Line | Place] = {line for owner in self._owners if (line := line_of(owner))}
         if self._recorded.loaded:
-            waiting = self._recorded.functions_fed_in(self._owners)
-            self._charge_keepers_of_files(waiting)
-            fed |= waiting
-        if self._edits or fed:
+            self._charge_keepers_of_files(self._recorded.functions_fed_in(self._owners))
+            fed |= self._recorded.functions_fed_in(self._recorded.uncompared(self._owners))
+        if self._edits or fed or self._recorded.memory:
             self._follow_code(fed)
         self._find_owners()
         paths = [change.path for change in self._changes]
@@ -97,8 +96,11 @@ class _Selector:
 
     def _charge_keepers_of_files(self, waiting_for_data: set[Place]) -> None:
         for path, _, _ in self._changes:
-            self._marks |= marks_of_keepers(self._recorded, f"reads {path}", waiting_for_data)
-            self._marks |= marks_of_keepers(self._recorded, f"runs {path}", None)
+            self._charge_keepers(f"reads {path}", waiting_for_data)
+            self._charge_keepers(f"runs {path}", None)
+
+    def _charge_keepers(self, mark: str, callers: Collection[Place] | None) -> None:
+        self._marks |= marks_of_keepers(self._recorded, self._analyses, mark, callers)
 
     def _consider(self, change: FileChange) -> None:
         path, old, new = change
@@ -149,8 +151,8 @@ class _Selector:
 
     def _follow_code(self, fed: set[Line | Place]) -> None:
         paths = [edit.path for edit in self._edits] + [each.path for each in fed]
-        for analysis in {self._analyses.for_file(path) for path in paths}:
-            assert analysis
+        paths += self._recorded.loaded if self._recorded.memory else ()
+        for analysis in filter(None, set(map(self._analyses.for_file, paths))):
             edits = [edit for edit in self._edits if self._analyses.for_file(edit.path) is analysis]
             own = [each for each in fed if self._analyses.for_file(each.path) is analysis]
             self._apply(analysis.follow(edits, own, self._recorded))
@@ -172,8 +174,7 @@ class _Selector:
         self._marks.update(map(calls, effects.suspects))
         self._marks.update(f"uses {fixture}" for fixture in effects.fixtures)
         for function in (each for each in effects.functions if not is_test_path(each.path)):
-            callers = recorded.callers_seen(function)
-            self._marks |= marks_of_keepers(recorded, calls(function), callers)
+            self._charge_keepers(calls(function), recorded.callers_seen(function))
         for use, places in effects.functions_where.items():
             self._select_where(use, places)
         if any(map(line_of, recorded.owners_of(unwatched))):

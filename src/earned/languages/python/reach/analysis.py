@@ -14,6 +14,7 @@ from earned.languages.python.reach.index import Index
 from earned.languages.python.reach.outline import Function, Outline, Statement
 from earned.languages.python.reach.project import Project
 from earned.languages.python.reach.reading import outline_of
+from earned.languages.python.reach.shared_state import PROCESS
 from earned.languages.python.reach.spreading import Spreading
 
 _OTHER_TOOLS = "black codespell earned isort mypy pylint pyright ruff towncrier ty".split()
@@ -115,6 +116,10 @@ class PythonAnalysis:
                 lines = range(statement.first_line, statement.last_line + 1)
                 moved |= dict.fromkeys(lines, successors[statement.digest].popleft().first_line)
         return moved
+
+    def has_effects(self, source: bytes, function: str) -> bool:
+        found = self._outline(source).functions.get(function)
+        return not found or bool(found.effects) or PROCESS in found.writes
 
     def function_at(self, source: bytes, line: int) -> str | None:
         for name, function in self._outline(source).functions.items():

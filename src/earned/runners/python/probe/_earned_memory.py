@@ -6,6 +6,7 @@
 
 import gc
 import json
+import os
 import sys
 from collections import deque
 from contextlib import suppress
@@ -19,6 +20,7 @@ from _earned_parts import BOOKKEEPING, Parts, ancestors_of, full_name, is_a, mem
 
 # After this many tests it looks before every second one, then every fourth, and so on.
 _LOOKS_AT_FIRST = 32
+_OF_THE_RUN = ("PYTEST_", "EARNED_", "COV_CORE_")
 _CACHE = type(lru_cache(len))
 _CONTAINERS = (dict, list, set, deque)
 
@@ -30,6 +32,20 @@ def _size_of(value):
         has_dropped_some = most == size < misses
         return -1 if has_dropped_some else size
     return next((kind.__len__(value) for kind in _CONTAINERS if is_a(value, kind)), 0)
+
+
+def _settings_of_the_process():
+    """The places outside a project where it most often leaves something."""
+    logging = sys.modules.get("logging")
+    loggers = [logging.root, *logging.root.manager.loggerDict.values()] if logging else []
+    levels = [
+        (each.name, each.level, each.disabled, each.propagate, len(each.handlers))
+        for each in loggers
+        if hasattr(each, "handlers")
+    ]
+    # Those of the runner's say which test is running, and where its reports go.
+    variables = [each for each in os.environ.items() if not each[0].startswith(_OF_THE_RUN)]
+    return [variables, os.getcwd(), list(sys.path), levels]
 
 
 class _Namespace:
@@ -62,6 +78,7 @@ class Memory:
         self._emptied = set()
         self._early = set()
         """The names that were there before the first test."""
+        self._process = None
         self._is_broken = False
         self._write(None)
 
@@ -82,7 +99,8 @@ class Memory:
             return
         names = [self._entry(key, history) for key, history in self._histories.items()]
         files = sorted({each.path for each in self._namespaces})
-        self._write({"files": files, "things": self._things, "names": names})
+        notes = {"files": files, "things": self._things, "names": names, "process": self._process}
+        self._write(notes)
 
     def _entry(self, key, history):
         bits = self._bits[key]
@@ -120,6 +138,7 @@ class Memory:
         self._bits[key] = self._bits.get(key, 0) | bits
 
     def _note_everything(self, digests):
+        (self._process,), _ = digests.of(_settings_of_the_process())
         for space in self._namespaces:
             for name, value in list(space.values.items()):
                 self._note_name(digests, space, name, value)

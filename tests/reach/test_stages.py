@@ -1,0 +1,176 @@
+"""The touched tests run first. Their stacks, and what they leave in memory, choose the rest."""
+
+import pytest
+from measuring import outcomes, store_of
+
+from earned.config.settings import Config, Metric
+from earned.measure import partial, start
+from earned.measure.measurer import Measurer
+
+PYTEST = Metric(name="tests", cmd="python -m pytest -p no:cacheprovider", extract="exit")
+UNITTEST = Metric(name="tests", cmd="python -m unittest", extract="exit")
+SHOP = """
+from functools import cache
+from threading import Thread
+
+class Tax:
+    def rate(self): return 1
+
+class Toll:
+    def rate(self): return 1
+
+def in_a_thread(work):
+    results = []
+    thread = Thread(target=lambda: results.append(work.rate()))
+    thread.start()
+    thread.join()
+    return results[0]
+
+@cache
+def usual(): return %s
+"""
+TESTS = """
+import time, shop
+def test_first(): assert shop.Toll().rate() and shop.Tax().rate() and shop.usual()
+def test_later(): time.sleep(0.2); assert shop.usual() == 1
+"""
+LATER = "test_shop.py::test_later"
+
+
+@pytest.fixture(autouse=True)
+def a_start_is_cheap(monkeypatch):
+    monkeypatch.setattr(start, "WORTH_A_START", 0.02)
+    monkeypatch.setattr(partial, "WORTH_A_START", 0.02)
+    monkeypatch.setattr(partial, "_SHARE_FOR_NOTES", 100)
+
+
+def with_rate(project, kind, rate):
+    project.git("checkout", "-q", ".")
+    old = f"class {kind}:\n    def rate(self): return "
+    project.replace("shop.py", f"{old}1", f"{old}{rate}")
+    return store_of(project).working()
+
+
+def carried_over(reading):
+    return {test.id for test in reading.tests if test.carried_over}
+
+
+@pytest.mark.parametrize("call", ["Tax().rate()", "in_a_thread(Tax())"])
+def test_only_a_function_beneath_the_cache_selects_its_users(project, call):
+    project.commit({"shop.py": SHOP % call, "test_shop.py": TESTS})
+    store = store_of(project)
+    with Measurer(store, Config()) as measurer:
+        measurer.read(store.of("HEAD"), PYTEST, cell="base")
+        beside = with_rate(project, "Toll", 2)
+        assert LATER in measurer.affected(store.of("HEAD"), beside, PYTEST).tests
+        assert carried_over(measurer.read_reachable(beside, PYTEST, cell="head")) == {LATER}
+
+        beneath = measurer.read_reachable(with_rate(project, "Tax", 2), PYTEST, cell="head")
+        assert (outcomes(beneath)[LATER], beneath.everything_because) == ("failed", "")
+
+
+def test_a_test_that_stops_short_of_the_cache_does_not_clear_its_users(project):
+    project.commit({"shop.py": SHOP % "Tax().rate()", "test_shop.py": TESTS})
+    store = store_of(project)
+    with Measurer(store, Config()) as measurer:
+        measurer.read(store.of("HEAD"), PYTEST, cell="base")
+        broken = measurer.read_reachable(with_rate(project, "Tax", 0), PYTEST, cell="head")
+        assert outcomes(broken)[LATER] == "failed"
+
+
+def test_a_run_of_everything_shows_the_callers_of_the_edited_functions(project):
+    project.commit({"shop.py": SHOP % "Tax().rate()", "test_shop.py": TESTS})
+    store = store_of(project)
+    base, head = store.of("HEAD"), with_rate(project, "Toll", 2)
+    with Measurer(store, Config(), change=(base, head)) as measurer:
+        measurer.read(head, PYTEST, cell="head")
+        assert measurer.affected(base, head, PYTEST).tests == {"test_shop.py::test_first"}
+
+
+def quick_readings(project, files, *changes, metric=PYTEST):
+    """Record the files, and then yield a quick reading after each change to them in turn."""
+    project.commit(files)
+    store = store_of(project)
+    with Measurer(store, Config()) as measurer:
+        measurer.read(store.of("HEAD"), metric, cell="base")
+        for change in changes:
+            project.git("checkout", "-q", ".")
+            for path, (old, new) in change.items():
+                project.replace(path, old, new)
+            yield measurer.read_reachable(store.working(), metric, cell="head")
+
+
+KEEPERS = {
+    "on import": "KEPT = [rate(n) for n in (1, 2)]\ndef usual(n=1): return KEPT[n - 1]",
+    "in the last answer": (
+        "last = None\ndef usual(n=1):\n    global last\n"
+        "    last = last if last and last[0] == n else (n, rate(n))\n    return last[1]"
+    ),
+    "beside the time": (
+        "import time\nKEPT = {}\ndef usual(n=1):\n"
+        "    if n not in KEPT: KEPT[n] = (time.monotonic(), rate(n) / 10)\n"
+        "    return round(KEPT[n][1] * 10)"
+    ),
+}
+RATES = """
+import time, unittest, shop
+class Rates(unittest.TestCase):
+    def test_1(self): assert shop.rate(1) and shop.usual()
+    def test_2(self): time.sleep(0.3); assert shop.usual() == 1
+    def test_3(self): assert shop.rate(2) and shop.usual(2)
+"""
+
+
+@pytest.mark.parametrize(
+    ("keeper", "metric"),
+    list(zip(KEEPERS.values(), (UNITTEST, PYTEST, PYTEST), strict=True)),
+    ids=list(KEEPERS),
+)
+def test_the_users_of_a_kept_result_run_only_if_it_differs(project, keeper, metric):
+    files = {"shop.py": f"def rate(n): return 1\n{keeper}", "test_shop.py": RATES}
+    alike = {"shop.py": ("n): return 1", "n): return 3 if n > 2 else 1")}
+    unlike = {"shop.py": ("n): return 1", "n): return 3 if n < 2 else 1")}
+    same, other = quick_readings(project, files, alike, unlike, metric=metric)
+    assert carried_over(same) == {"test_shop.py::Rates::test_2"}
+    assert outcomes(other)["test_shop.py::Rates::test_2"] == "failed"
+
+
+def test_a_shared_fixture_is_compared_before_it_is_torn_down(project):
+    tests = """
+import time, pytest, shop
+@pytest.fixture(scope="module")
+def till():
+    yield (till := shop.Till())
+    vars(till).clear()
+def test_first(till): assert till.usual
+def test_later(till): time.sleep(0.3); assert till.usual == 1
+"""
+    shop = "from functools import cached_property\ndef rate(): return 1\n"
+    shop += "class Till:\n    @cached_property\n    def usual(self): return rate()"
+    changes = ({"shop.py": ("return 1", f"return {rate}")} for rate in ("2 - 1", "2"))
+    same, other = quick_readings(project, {"shop.py": shop, "test_shop.py": tests}, *changes)
+    assert (carried_over(same), outcomes(other)[LATER]) == ({LATER}, "failed")
+
+
+def test_a_test_that_fails_only_after_another_is_not_mended_by_running_alone(project):
+    files = {
+        "shop.py": "OPTIONS = {}\ndef merged(): return dict(OPTIONS) | {'a': 1}",
+        "test_first.py": "import shop\ndef test_first(): assert shop.merged()",
+        "test_other.py": "def test_other(): assert 1",
+        "test_shop.py": "import shop\ndef test_later(): assert not shop.OPTIONS",
+    }
+    leak = {"shop.py": ("return dict(OPTIONS) | {'a': 1}", "OPTIONS['a'] = 1; return OPTIONS")}
+    readings = quick_readings(project, files, leak, leak | {"test_other.py": ("1", "2")})
+    assert [outcomes(each)[LATER] for each in readings] == ["failed", "failed"]
+
+
+def test_edited_tests_run_after_the_old_ones_were_compared(project):
+    files = {"shop.py": f"def rate(n): return 1\n{KEEPERS['on import']}", "test_shop.py": RATES}
+    files["test_new.py"] = "import shop\ndef test_new(): assert shop.rate(2) == 1"
+    change = {
+        "shop.py": ("n): return 1", "n): return 3 if n > 2 else 1"),
+        "test_new.py": ("(2)", "(3)"),
+    }
+    (reading,) = quick_readings(project, files, change)
+    assert "test_shop.py::Rates::test_2" in carried_over(reading)
+    assert outcomes(reading)["test_new.py::test_new"] == "failed"
