@@ -777,3 +777,35 @@ def test_a_file_whose_tests_are_all_deselected_keeps_its_record(project):
         measurer.read_reachable(first, metric, cell="head")
         second = changed(project, {"limits.py": "MOST = 2\ndef f(): return 2"})
         assert "test_slow.py" in measurer.affected(first, second, metric).units
+
+
+def test_an_edit_to_conftest_runs_everything_only_if_it_may_act_unasked(project):
+    fixture = "@pytest.fixture(%s)\ndef %s(): return None\n"
+    conftest = "import pytest\n" + fixture % ("", "unused")
+    project.commit(
+        {
+            "conftest.py": conftest,
+            "plugin.py": "import pytest\n" + fixture % ("autouse=True", "always"),
+            "test_files.py": "def test_it(tmp_path): assert tmp_path",
+            "test_bystander.py": "import plugin\ndef test_it(): pass",
+        }
+    )
+    store = store_of(project)
+    with Measurer(store, Config()) as measurer:
+        measurer.read(store.of("HEAD"), PYTEST, cell="base")
+
+        def affected_by(addition):
+            edited = changed(project, {"conftest.py": conftest + addition})
+            return measurer.affected(store.of("HEAD"), edited, PYTEST)
+
+        harmless = affected_by("from os import sep\nSIZE = 1\n" + fixture % ("", "cart"))
+        assert not (harmless.everything_because or harmless.tests)
+        for hiding in (("", "tmp_path"), ("name='tmp_path'", "other")):
+            assert affected_by(fixture % hiding).tests == {"test_files.py::test_it"}
+        for unasked in (
+            fixture % ("autouse=True", "always"),
+            "from plugin import always",
+            "def pytest_runtest_setup(): pass",
+            "collect_ignore = ['test_files.py']",
+        ):
+            assert affected_by(unasked).everything_because

@@ -115,6 +115,9 @@ class Observed(Protocol):
     def share_entering(self, functions: Collection[Place]) -> float:
         """The part of all those that entered any of these."""
 
+    def share_of_the_time(self, functions: Collection[Place]) -> float:
+        """The part of the tests' time that goes to those which enter any of these."""
+
     def sources(self) -> Mapping[str, bytes]:
         """The project's files that were loaded or run."""
 
@@ -168,7 +171,7 @@ class Effects:
     leaking: set[Place] = field(default_factory=set)
     """Functions that may now leave something else behind, in an object or a folder of a test's."""
     fixtures: set[str] = field(default_factory=set)
-    """The shared ones that may hold something else."""
+    """The names of those that may give something else."""
     whole_units: set[str] = field(default_factory=set)
     growing_units: set[str] = field(default_factory=set)
     """Those that may have gained tests, or lost some."""

@@ -156,7 +156,9 @@ class RecordedRun:
             # Searching bytes is many times quicker than unpacking them.
             needle, groups = packed([number]), enumerate(self.record.groups)
             self._groups_by_mark[number] = {
-                position for position, group in groups if _has_at_a_boundary(group, needle)
+                position
+                for position, group in groups
+                if needle in group and _has_at_a_boundary(group, needle)
             }
         return self._groups_by_mark[number]
 
@@ -289,6 +291,19 @@ class RecordedRun:
 
     def share_entering(self, functions: Collection[Place]) -> float:
         return len(self._groups_with(map(calls, functions))) / len(self.record.groups)
+
+    def share_of_the_time(self, functions: Collection[Place]) -> float:
+        seconds = self._seconds_by_group
+        entering = self._groups_with(map(calls, functions), seconds)
+        return sum(seconds[group] for group in entering) / (sum(seconds.values()) or 1)
+
+    @cached_property
+    def _seconds_by_group(self) -> dict[int, float]:
+        seconds: dict[int, float] = defaultdict(float)
+        for owner, test in self.tests_by_owner.items():
+            if owner in self.record.owners:
+                seconds[self.record.owners[owner]] += test.seconds
+        return dict(seconds)
 
     @cached_property
     def _fetches(self) -> dict[str, list[str]]:

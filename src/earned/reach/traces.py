@@ -37,6 +37,7 @@ lists the functions that were waiting whenever that one was entered, or `unwatch
 """
 
 import os
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
@@ -65,6 +66,7 @@ class Traces:
         self._cell = os.path.realpath(cell)
         # Every process may name the same files, and following links takes a call for each folder.
         self._resolved = cache(self._resolve)
+        self._real_folder = cache(self._real_path)
         self._parts: dict[str, list[bytes]] = defaultdict(list)
         self._children: dict[str, set[int]] = {}
         self._starts: dict[int, str] = {}
@@ -120,8 +122,14 @@ class Traces:
         # Bundlers put a null in the names of modules that are no files.
         if verb not in ("reads", "lists", "seeks", "measures") or "\0" in path:
             return mark
+        folder, _, name = path.rpartition("/")
+        if name in ("", ".", "..") or not folder or os.path.islink(f"{self._cell}/{path}"):
+            return f"{verb} {self._real_path(path)}"
+        return f"{verb} {posixpath.join(self._real_folder(folder), name)}"
+
+    def _real_path(self, path: str) -> str:
         real = os.path.relpath(os.path.realpath(os.path.join(self._cell, path)), self._cell)
-        return f"{verb} {'' if real == '.' else real.replace(os.sep, '/')}"
+        return "" if real == "." else real.replace(os.sep, "/")
 
     def _join(self) -> dict[str, bytes]:
         adopted: set[str] = set()

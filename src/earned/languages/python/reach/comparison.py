@@ -14,9 +14,11 @@ from earned.languages.python.reach.leftovers import Leftovers
 from earned.languages.python.reach.mentions import words_in
 from earned.languages.python.reach.outline import Function, Outline, Statement
 from earned.languages.python.reach.project import Project, module_name
+from earned.languages.python.reach.shared_fixtures import is_a_plain_fixture, may_act_on_any_test
 from earned.languages.python.reach.spreading import Spreading
 
-_LOADED_UNASKED = ("conftest.py", "sitecustomize.py", "usercustomize.py")
+_CONFTEST = "conftest.py"
+_LOADED_UNASKED = (_CONFTEST, "sitecustomize.py", "usercustomize.py")
 _TRACING = frozenset(
     """settrace setprofile addaudithook set_events set_local_events register_callback free_tool_id
     _earned_trace _earned_functions""".split()
@@ -94,7 +96,7 @@ class Comparison:
         if _order(old, edited, is_unit) != _order(new, edited, is_unit):
             self._follow_another_order(path, old, new, edited)
         if edited and basename(path) in _LOADED_UNASKED:
-            raise Everything(f"{path} changed outside the bodies of its functions")
+            self._compare_shared_statements(path, edited)
         old_names, new_names = ({(each.owner, each.binds) for each in side} for side in (old, new))
         self._imports.check_importers(path, _top_level_names(old) - _top_level_names(new))
         self._imports.check_dropped(path, old, new)
@@ -103,7 +105,8 @@ class Comparison:
                 self._spreading.statements.changed(path, statement)
         for statement in edited:
             self._imports.check_edited(path, statement)
-            follow_what_it_runs(path, statement, self._project, self._spreading)
+            if not (basename(path) == _CONFTEST and is_a_plain_fixture(statement)):
+                follow_what_it_runs(path, statement, self._project, self._spreading)
             self._calls_on_import |= bool(statement.calls) and not self._spreading.is_a_unit(path)
             if is_unit:
                 self._edited_tests.update(Place(path, name) for name in statement.functions)
@@ -111,6 +114,14 @@ class Comparison:
             self._spreading.statements.changed(path, statement, edited=not is_rebound)
             if statement.kind == "class" and statement.decorated:
                 self._spreading.names.member_changed(path, "__subclasses__")
+
+    def _compare_shared_statements(self, path: str, edited: list[Statement]) -> None:
+        for statement in edited:
+            if basename(path) != _CONFTEST or may_act_on_any_test(statement, self._project):
+                where = f"{path}:{statement.first_line}"
+                raise Everything(f"{where} changed, and it may act on any test")
+            # It may take the place of a fixture that a plugin asks for, also by `name="…"`.
+            self._effects.fixtures |= statement.binds | statement.quoted
 
     def _follow_another_order(
         self, path: str, old: list[Statement], new: list[Statement], edited: list[Statement]

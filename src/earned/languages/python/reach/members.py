@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from earned.languages.effects import Place, Use
+from earned.languages.effects import Place
 from earned.languages.python.reach.classes import class_of, short_name
 from earned.languages.python.reach.outline import Statement, qualified
-from earned.languages.python.reach.project import Project, is_special, module_name
+from earned.languages.python.reach.project import Project, is_special
 
 if TYPE_CHECKING:
     from earned.languages.python.reach.spreading import Spreading
@@ -78,10 +78,7 @@ class Members:
         }
         # A base's `setUp` serves every file of tests, and is hidden only in these.
         if all(map(self._spreading.is_a_unit, homes | users)):
-            for unit in homes | users:
-                self._spreading.functions_where(
-                    hidden, Use("is in", Place(unit, module_name(unit)))
-                )
+            self._spreading.functions_in(hidden, homes | users)
         else:
             for method in hidden:
                 self._spreading.function(method)

@@ -88,7 +88,7 @@ class Mutations:
             self._spreading.whole_class(path, name)
         elif binding.kind != "import":
             self._spreading.names.changed(path, name)
-            self._spreading.effects.values.add(name)
+            self._spreading.value(name)
 
     def _follow_to_its_origin(self, path: str, binding: Statement, writer: str) -> None:
         """An object may have been made elsewhere, and under another name."""

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from functools import partial
 from typing import TYPE_CHECKING
 
-from earned.languages.effects import Place, Use
+from earned.languages.effects import Place
 from earned.languages.python.reach.classes import class_of
 from earned.languages.python.reach.outline import Function, Outline, Statement
 from earned.languages.python.reach.project import Project, module_name
@@ -96,8 +96,7 @@ class NameUses:
         users = self._functions_taking(name, Place(path, owner))
         # Other code meets a class from a file of tests only when those tests hand it over.
         if all(map(spreading.is_a_unit, takers)):
-            for unit in takers:
-                spreading.functions_where(set(users), Use("is in", Place(unit, module_name(unit))))
+            spreading.functions_in(set(users), takers)
             users = {place: each for place, each in users.items() if place.path in takers}
         for place, function in users.items():
             if self._is_only_to_be_run(place, function, name, is_used=True):

@@ -16,6 +16,9 @@ from earned.languages.python.reach.objects import Objects
 from earned.languages.python.reach.project import Project, module_name
 from earned.languages.python.reach.statements import Statements
 
+_MANY_FUNCTIONS = 100
+_NEARLY_ALL = 0.85
+
 
 class Spreading:
     """Each method notes one change. `finish` follows them all to their end."""
@@ -27,6 +30,7 @@ class Spreading:
         self._project = project
         self._observed = observed
         self._unsearched: set[Place] = set()
+        self._next_count = _MANY_FUNCTIONS
         self.agenda = Agenda()
         self.lasting = Lasting(self, project, observed.memory)
         self.mutations = Mutations(self, project)
@@ -79,6 +83,16 @@ class Spreading:
         else:
             self.effects.functions.add(place)
             self._search_later(place)
+        self._give_up_if_pointless()
+
+    def _give_up_if_pointless(self) -> None:
+        """Following a change through a whole project takes seconds, and would spare few tests."""
+        count = len(self.effects.functions) + len(self.effects.suspects)
+        if count >= self._next_count:
+            self._next_count = 2 * count
+            reached = self.effects.functions | self.effects.suspects
+            if self._observed.share_of_the_time(reached) > _NEARLY_ALL:
+                raise Everything("the change spreads to nearly every test")
 
     def _names_any(self, line: Line, names: Collection[str]) -> bool:
         words = (s.binds | s.names | s.attributes for s in self._project.statements_at(line))
@@ -103,6 +117,11 @@ class Spreading:
         self.lines(calling.intersection(self._observed.lines_using(use)))
         self.caches.look_above(functions, use)
 
+    def functions_in(self, functions: set[Place], units: Iterable[str]) -> None:
+        """The same, for the tests in these files."""
+        for unit in units:
+            self.functions_where(functions, Use("is in", Place(unit, module_name(unit))))
+
     def _only_asked_for_a_path(self, place: Place, line: Line) -> bool:
         """`from a import b` calls the `__getattr__` of `a` for `__path__`, even if `a` has `b`."""
         if place.name != "__getattr__":
@@ -126,6 +145,11 @@ class Spreading:
                 else:
                     self.statements.changed(line.path, statement)
 
+    def value(self, name: str) -> None:
+        """A template may use it. Searching them all takes long, so a guess is not enough."""
+        if not self.agenda.stage.is_a_guess:
+            self.effects.values.add(name)
+
     def module(self, path: str) -> None:
         """It comes or goes, or one of its top-level names stands for something else."""
         self.agenda.once(("module", path), partial(self._follow_module, path))
@@ -136,8 +160,8 @@ class Spreading:
         use = Use("fetches", Place(path, module_name(path)))
         self.effects.uses.add(use)
         self.lines(self._observed.lines_using(use))
-        self.caches.look_above(self._observed.fetchers_of(module_name(path)), use)
-        if self._observed.is_fetched(module_name(path)):
+        if fetchers := self._observed.fetchers_of(module_name(path)):
+            self.caches.look_above(fetchers, use)
             self.lasting.follow_module(path)
         # `__import__` leaves no mark, but it is how a module may have come to be loaded late.
         is_late, module = path not in self._observed.loaded_before_the_tests, module_name(path)

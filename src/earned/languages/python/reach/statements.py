@@ -125,7 +125,7 @@ class Statements:
         if statement.kind == "class" or not statement.owner:
             self._spreading.refetch(path)
         if statement.kind == "other":
-            self._spreading.effects.values.add(name)
+            self._spreading.value(name)
         if path in self._spreading.edited_files and statement.kind != "import":
             outermost = statement.owner.partition(".")[0] or name
             self._spreading.effects.dotted.add((module_name(path), outermost))

@@ -6,6 +6,7 @@ import importlib.util
 import os
 import sys
 
+import _earned_garbage
 import _earned_trace
 
 
@@ -19,12 +20,12 @@ def _load_unittest(load, module):
 
 def _load_pytest(load, module):
     """A short run would spend a tenth of its time searching pytest's own objects for garbage."""
-    if "EARNED_MARKS" not in os.environ or not gc.isenabled() or not hasattr(gc, "freeze"):
+    if "EARNED_MARKS" not in os.environ or not gc.isenabled():
         return load(module)
     gc.disable()
     try:
         load(module)
-        gc.freeze()
+        _earned_garbage.set_aside()
     finally:
         gc.enable()
 
