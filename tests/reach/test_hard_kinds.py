@@ -62,6 +62,27 @@ KINDS = {
         "import leases\ndef test_first(): assert leases.lease()\ndef test_it(): assert leases.lease() == 'utf-8'",
         {"leases.py": ("utf-8", "ascii")},
     ),
+    "something_else_put_on_a_queue": Kind(
+        {"outbox.py": "import queue\nMAIL = queue.SimpleQueue()\ndef post(to): MAIL.put(to)"},
+        "import outbox\ndef test_first(): outbox.post('a')\ndef test_it(): assert outbox.MAIL.get() == 'a'",
+        {"outbox.py": ("put(to)", "put([to])")},
+    ),
+    "beneath_a_begun_generator": Kind(
+        {"pauses.py": "def shortest(): return 1\ndef doubled():\n    yield (n := shortest())\n    yield 2 * n\nPAUSES = doubled()"},
+        "from pauses import PAUSES\ndef test_first(): assert next(PAUSES)\ndef test_it(): assert next(PAUSES) == 2",
+        {"pauses.py": ("return 1", "return 3")},
+    ),
+    "method_begins_to_change_a_shared_object": Kind(
+        {"shelves.py": "class Shelf:\n    def __init__(self): self.books = [2, 1]\n    def listed(self): return sorted(self.books)"},
+        "import pytest, shelves\n@pytest.fixture(scope='module')\ndef shelf(): return shelves.Shelf()\n"
+        "def test_first(shelf): assert shelf.listed()\ndef test_it(shelf): assert shelf.books[0] == 2",
+        {"shelves.py": ("return sorted(self.books)", "self.books.sort(); return self.books")},
+    ),
+    "object_that_a_test_stored": Kind(
+        {"lots.py": "class Lot:\n    def __init__(self): self.rows = []", "yard.py": "OPEN_LOTS = {}\ndef in_use(): return bool(OPEN_LOTS.get(1))"},
+        "from lots import Lot\nfrom yard import OPEN_LOTS, in_use\ndef test_first(): OPEN_LOTS[1] = Lot()\ndef test_it(): assert in_use()",
+        {"lots.py": ("= []", "= []\n    def __len__(self): return 0")},
+    ),
     "file_kept_in_a_way_of_its_own": Kind(
         {
             "motd.cfg": "hello",
@@ -809,3 +830,5 @@ def test_an_edit_to_conftest_runs_everything_only_if_it_may_act_unasked(project)
             "collect_ignore = ['test_files.py']",
         ):
             assert affected_by(unasked).everything_because
+        with_rows = changed(project, {"conftest.py": ("fixture()", "fixture(params=[1, 2])")})
+        assert measurer.affected(store.of("HEAD"), with_rows, PYTEST).everything_because

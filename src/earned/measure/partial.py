@@ -66,7 +66,11 @@ class PartialRuns:
         needed = self.select(informed, tree)
         is_wide = seconds_of(recorded, needed) > seconds_of(recorded, touched) + WORTH_A_START
         if is_wide and traces.notes:
-            needed = needed.narrowed_by(self._by_comparing(informed, tree, request, traces))
+            compared = self._by_comparing(informed, tree, request, traces)
+            by_both = needed.narrowed_by(compared)
+            # The comparison also finds what no guess does, but a value may differ by chance.
+            is_dear = seconds_of(recorded, compared) > seconds_of(recorded, by_both) + WORTH_A_START
+            needed = by_both if is_dear or compared.everything_because else compared
         return advanced if needed.is_within(touched) else self.advance(recorded, tree, needed)
 
     def _by_comparing(

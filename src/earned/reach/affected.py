@@ -45,7 +45,8 @@ class Affected:
         """For two answers about one difference, each of which would do."""
         if self.everything_because or other.everything_because:
             return other if self.everything_because else self
-        return replace(self, tests=self.tests & other.tests, units=self.units & other.units)
+        tests, units = self.tests & other.tests, self.units & other.units
+        return replace(self, tests=tests, units=units, reloaded=self.reloaded & other.reloaded)
 
 
 def affected_without_a_record(old: Tree, new: Tree) -> Affected:

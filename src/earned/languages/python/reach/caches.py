@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from earned.languages.effects import Observed, Place, Use
 from earned.languages.python.reach.classes import class_of, short_name
-from earned.languages.python.reach.outline import Function, Statement
+from earned.languages.python.reach.outline import Function, Outline, Statement
 from earned.languages.python.reach.project import CONSTRUCTORS, Project, is_special
 from earned.languages.python.reach.shared_state import PROCESS
 
@@ -89,6 +89,27 @@ class Caches:
             self._spreading.objects.follow_holders(owner)
         if function.has_inner_function and self._observed.ran_in_a_shared_fixture(place):
             self._spreading.function(place)
+        if function.is_generator and is_rare:
+            self.follow_generators(place)
+
+    def follow_generators(self, place: Place) -> None:
+        """One that was made on import is begun by one test and resumed by others."""
+        name = short_name(place)
+        for path, statement in self._project.statements_mentioning(name):
+            if name in statement.called_names and self._may_run_on_import(place):
+                self._spreading.statements.changed(path, statement)
+
+    def _may_run_on_import(self, place: Place) -> bool:
+        """False for a method whose class no statement was seen to use."""
+        owner = class_of(place)
+        if not owner.name or not self._observed.shows_its_uses(owner):
+            return True
+        is_static = (
+            "staticmethod" in each.names or "classmethod" in each.names
+            for each in self._project.outlines.get(place.path, Outline()).statements
+            if place.name in each.functions
+        )
+        return any(is_static) or bool(self._observed.lines_using(Use("uses", owner)))
 
     def may_keep(self, place: Place) -> None:
         """It is given something else, which it may keep for tests that do not ask again."""
@@ -211,8 +232,10 @@ class Caches:
                 self._spreading.names.changed(place.path, name)
                 if self._is_left_to_a_library(place, function, name):
                     self._spreading.whole_class(*class_of(place))
-                if not self._project.top_level_binding(place.path, name):
+                if not (binding := self._project.top_level_binding(place.path, name)):
                     self._spreading.names.member_changed(place.path, name)
+                elif binding[0].modules and self._project.is_a_container(place.path, name):
+                    self._spreading.mutations.mutated(place.path, name, place.name)
 
     def _is_left_to_a_library(self, place: Place, method: Function, name: str) -> bool:
         """Whether it writes to a member of its class that only a library's base can have made."""

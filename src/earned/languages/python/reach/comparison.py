@@ -5,8 +5,7 @@ from collections import Counter
 from functools import partial
 from posixpath import basename, dirname
 
-from earned.languages.effects import Edit, Everything, Observed, Place, Use
-from earned.languages.python.reach.classes import class_of
+from earned.languages.effects import Edit, Everything, Observed, Place
 from earned.languages.python.reach.docstrings import Docstrings
 from earned.languages.python.reach.edited_statements import follow_what_it_runs
 from earned.languages.python.reach.imports import Imports
@@ -96,7 +95,7 @@ class Comparison:
         if _order(old, edited, is_unit) != _order(new, edited, is_unit):
             self._follow_another_order(path, old, new, edited)
         if edited and basename(path) in _LOADED_UNASKED:
-            self._compare_shared_statements(path, edited)
+            self._compare_shared_statements(path, old, edited)
         old_names, new_names = ({(each.owner, each.binds) for each in side} for side in (old, new))
         self._imports.check_importers(path, _top_level_names(old) - _top_level_names(new))
         self._imports.check_dropped(path, old, new)
@@ -115,9 +114,14 @@ class Comparison:
             if statement.kind == "class" and statement.decorated:
                 self._spreading.names.member_changed(path, "__subclasses__")
 
-    def _compare_shared_statements(self, path: str, edited: list[Statement]) -> None:
+    def _compare_shared_statements(
+        self, path: str, old: list[Statement], edited: list[Statement]
+    ) -> None:
         for statement in edited:
-            if basename(path) != _CONFTEST or may_act_on_any_test(statement, self._project):
+            # With another scope or more parameters, its tests may leave something else for others.
+            is_an_old_fixture = is_a_plain_fixture(statement) and statement in old
+            is_wide = is_an_old_fixture or may_act_on_any_test(statement, self._project)
+            if is_wide or basename(path) != _CONFTEST:
                 where = f"{path}:{statement.first_line}"
                 raise Everything(f"{where} changed, and it may act on any test")
             # It may take the place of a fixture that a plugin asks for, also by `name="…"`.
@@ -145,24 +149,8 @@ class Comparison:
         self._edited_functions.append((place, old, new))
         if place.path in self._observed.units:
             self._edited_tests.add(place)
-        # A generator that was made on import is begun by one test and resumed by others.
-        if any(version.is_generator for version in versions) and self._may_run_on_import(place):
-            name = place.name.rpartition(".")[2]
-            for path, statement in self._project.statements_mentioning(name):
-                if name in statement.called_names:
-                    self._spreading.statements.changed(path, statement)
-
-    def _may_run_on_import(self, place: Place) -> bool:
-        """False for a method whose class no statement was seen to use."""
-        owner = class_of(place)
-        if not owner.name or not self._observed.shows_its_uses(owner):
-            return True
-        is_static = (
-            "staticmethod" in each.names or "classmethod" in each.names
-            for each in self._project.outlines.get(place.path, Outline()).statements
-            if place.name in each.functions
-        )
-        return any(is_static) or bool(self._observed.lines_using(Use("uses", owner)))
+        if any(version.is_generator for version in versions):
+            self._spreading.caches.follow_generators(place)
 
     def follow_what_functions_leave(self) -> None:
         """Call this once all the files are compared, and it is known what may run on import."""

@@ -1,17 +1,18 @@
 """What an edited function may now leave behind, for a later test that never enters it."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import partial
 
 from earned.languages.effects import Everything, Observed, Place
 from earned.languages.python.reach.caches import FEW_CALLERS
 from earned.languages.python.reach.classes import short_name
 from earned.languages.python.reach.outline import Function, qualified
-from earned.languages.python.reach.project import Project, is_special
+from earned.languages.python.reach.project import CONSTRUCTORS, Project, is_special
 from earned.languages.python.reach.shared_state import PROCESS
 from earned.languages.python.reach.spreading import Spreading
 
+_MANY_TESTS = 50
 _COPIES = ("copy", "deepcopy")
 _WIDE_SCOPES = frozenset({"class", "module", "package", "session"})
 
@@ -60,7 +61,11 @@ class Leftovers:
     def _follow_the_edit(self, place: Place, old: Function, new: Function) -> None:
         project = self._project
         changed = old.changes_given ^ new.changes_given
-        is_leaking = any(map(str.isidentifier, changed))
+        is_new_object = short_name(place) in CONSTRUCTORS
+        is_leaking = any(
+            each.isidentifier() or (each.startswith("self.") and not is_new_object)
+            for each in changed
+        )
         if is_leaking or project.acts_on_a_library(place.path, old.effects ^ new.effects):
             self._spreading.effects.leaking.add(place)
         # It may begin to change the very object that a cache hands to others.
@@ -87,13 +92,18 @@ class Leftovers:
                 if is_a_fixture and statement.quoted & _WIDE_SCOPES:
                     self._spreading.function(Place(path, qualified(statement.owner, name)))
 
-    def _follow_other_calls(self, place: Place, calls: Iterable[str]) -> None:
+    def _follow_objects_called(self, place: Place, calls: Iterable[str]) -> None:
         """An object that was made on import, such as a counter, may change with each call."""
-        project = self._project
         for call in calls:
             root = call.partition(".")[0]
-            if project.is_made_on_import(place.path, root) and self._may_change_its_object(call):
+            is_lasting = self._project.is_made_on_import(place.path, root)
+            if is_lasting and self._may_change_its_object(call):
                 self._mutations.mutated(place.path, root, place.name)
+
+    def _follow_other_calls(self, place: Place, calls: Collection[str]) -> None:
+        project = self._project
+        self._follow_objects_called(place, calls)
+        for call in calls:
             last_name = call.rpartition(".")[2]
             for callee in project.functions_named(last_name):
                 # So may what a decorator keeps, such as a count of the calls.
@@ -117,13 +127,16 @@ class Leftovers:
         before, after = old.names | old.attributes, new.names | new.attributes
         together = self._observed.called_along_with([place], uncompared=True)
         is_compared = self._observed.memory and not together
+        if not is_compared and not self._spreading.is_a_unit(place.path):
+            # Such as a queue, on which it may now put something else.
+            self._follow_objects_called(place, (each for each in new.calls if "." in each))
         if new.has_inner_class:
             for base in self._project.classes.ancestors_named(after):
                 self._mutations.stores(Place(base.path, f"{base.name}.__init_subclass__"))
         for name in (each for each in before | after if not is_special(each)):
             for callee in self._project.functions_named(name):
                 function = self._project.function(callee)
-                if not function or not function.writes:
+                if not function or not function.writes or self._only_remembers(callee, function):
                     continue
                 if is_compared:
                     if (name in before) != (name in after):
@@ -136,6 +149,18 @@ class Leftovers:
                 else:
                     # The constants that it sets for many tests are nothing new to the others.
                     self._mutations.stores_results(callee, function)
+
+    def _only_remembers(self, place: Place, function: Function) -> bool:
+        """Whether it keeps its answers for itself alone, and many tests ask it in any order."""
+        users = (self._project.functions_mentioning(name) for name in function.writes)
+        is_private = function.returns_a_value and all(
+            self._project.is_a_container(place.path, name) for name in function.writes
+        )
+        return (
+            is_private
+            and {user for each in users for user, _ in each} == {place}
+            and self._observed.count_callers(place) > _MANY_TESTS
+        )
 
 
 def _tidies_up(place: Place, old: Function | None, new: Function | None) -> bool:
