@@ -3,8 +3,9 @@
     python benchmarks/faults.py PROJECT 'python -m pytest' 'src/**/*.py' --count 100
 
 A miss is a test that the full run finds red, and that a quick run would have carried over as green.
-A fault that selects nearly everything says little, so it is counted and not run. The project is
-only read: the faults are made in trees of the cache.
+A fault that selects nearly everything says little, so it is counted and not run. With `--wide`, it
+is the faults that select half of the tests which are tried, each by a real quick run, since that
+may narrow them in stages. The project is only read: the faults are made in trees of the cache.
 """
 
 import argparse
@@ -77,6 +78,28 @@ def batches(selections, most):
         yield batch, union
 
 
+def check_wide(measurer, base, metric, before, wide):
+    units = Selection(frozenset(test.unit for test in before.tests))
+    timeout = 10 + 3 * before.seconds
+    for fault in wide:
+        tree = with_faults(base, [fault])
+        # Reading base again keeps its record the nearest.
+        measurer.read_reachable(base, metric, cell="base")
+        quick = measurer.read_reachable(tree, metric, cell="quick", timeout=timeout)
+        carried_over = {test.id for test in quick.tests or () if test.carried_over}
+        if not carried_over:
+            print("every test ran", flush=True)
+            continue
+        after = measurer.read(tree, metric, cell="fault", only=units, timeout=timeout)
+        missed = sorted(red(after) & carried_over)
+        print(
+            f"{len(carried_over)} of {len(before.tests)} carried over, "
+            f"{len(red(after) - red(before))} red, {len(missed)} missed",
+            *([*missed[:3], fault] if missed else ()),
+            flush=True,
+        )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("project", type=Path)
@@ -85,6 +108,7 @@ def main():
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--together", type=int, default=1, help="how many faults may share a run")
+    parser.add_argument("--wide", action="store_true", help="try the faults that select much")
     options = parser.parse_args()
 
     store = TreeStore(Repository.find(options.project))
@@ -108,6 +132,10 @@ def main():
             f"mean {statistics.mean(shares):.0%}",
             flush=True,
         )
+        if options.wide:
+            wide = (fault for fault, share in zip(chosen, shares, strict=True) if share > 1 / 2)
+            check_wide(measurer, base, metric, before, wide)
+            return
         selections.sort(key=lambda each: len(each[1]))
         units = Selection(frozenset(test.unit for test in before.tests))
         alone = {fault: selected for fault, selected, _ in selections}
