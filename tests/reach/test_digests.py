@@ -93,6 +93,8 @@ def begun(value):
     return generator
 
 
+DURATIONS = itertools.count(2**-22, 2**-10)
+SUFFIXES = itertools.count(10_000_000)
 HOLDERS = [
     *(Slotted, cached, begun, decimal.Decimal, itertools.count, range, bytearray, ValueError),
     lambda value: Dated(2020, 1, value),
@@ -108,7 +110,8 @@ HOLDERS = [
     lambda value: dataclasses.make_dataclass("Row", [("size", int, value)]),
     lambda value: {Slotted: value, Dated: 0},
     lambda value: dict.fromkeys([value, 3 - value]),
-    lambda value: (now := time.perf_counter(), time.perf_counter() - now, value / 10),
+    lambda value: (time.time(), next(DURATIONS), value / 10),
+    lambda value: f"/tmp/tmp{next(SUFFIXES)}/{value}",
 ]
 
 

@@ -39,9 +39,9 @@ LATER = "test_shop.py::test_later"
 
 @pytest.fixture(autouse=True)
 def a_start_is_cheap(monkeypatch):
-    monkeypatch.setattr(start, "WORTH_A_START", 0.02)
-    monkeypatch.setattr(partial, "WORTH_A_START", 0.02)
-    monkeypatch.setattr(partial, "_SHARE_FOR_NOTES", 100)
+    monkeypatch.setattr(start, "_LEAST_SAVING", 0.02)
+    monkeypatch.setattr(partial, "_WORTH_A_START", 0.02)
+    monkeypatch.setattr(partial, "_SECONDS_FOR_NOTES", 60)
 
 
 def with_rate(project, kind, rate):
@@ -108,7 +108,7 @@ KEEPERS = {
     ),
     "beside the time": (
         "import time\nKEPT = {}\ndef usual(n=1):\n"
-        "    if n not in KEPT: KEPT[n] = (time.monotonic(), rate(n) / 10)\n"
+        "    if n not in KEPT: KEPT[n] = (time.time(), rate(n) / 10)\n"
         "    return round(KEPT[n][1] * 10)"
     ),
 }

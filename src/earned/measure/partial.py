@@ -7,16 +7,19 @@ from typing import NamedTuple, Protocol
 from earned.config.scripts import has_several_steps
 from earned.git.trees import Tree
 from earned.languages.effects import Everything
-from earned.measure.start import WORTH_A_START, Select, seconds_of
+from earned.measure.start import Select, seconds_of, touched_tests
 from earned.model.reading import Reading
 from earned.reach import recording
 from earned.reach.affected import Affected
 from earned.reach.analyses import Analyses
-from earned.reach.memory import ComparedMemory, HopedForMemory, can_compare
+from earned.reach.memory import ComparedMemory, can_compare
 from earned.reach.record import RecordedRun
 from earned.reach.traces import NEEDS_EVERY_TEST, Traces
 from earned.runners.base import Request
 
+# In seconds of tests that one more run has to spare.
+_WORTH_A_START = 2
+_SECONDS_FOR_NOTES = 2
 _SHARE_FOR_NOTES = 0.03
 _THRESHOLD = "the command has a threshold for coverage, which every test adds to"
 
@@ -58,18 +61,21 @@ class PartialRuns:
         Their stacks tell who waits for the changed code, and so may keep its result. Where that
         leaves many tests, a run on the old tree tells what really is kept otherwise.
         """
-        touched = self.select(recorded.with_memory(HopedForMemory(), None), tree)
-        seconds = WORTH_A_START + _SHARE_FOR_NOTES * sum(test.seconds for test in recorded.tests)
+        touched = touched_tests(recorded, tree, self.select)
+        in_all = sum(test.seconds for test in recorded.tests)
+        seconds = _SECONDS_FOR_NOTES + _SHARE_FOR_NOTES * in_all
         request = replace(self._request(recorded, touched), seconds_for_notes=seconds)
         advanced, traces = self._advance(recorded, tree, touched, request)
         informed = recorded.with_callers_of(advanced)
         needed = self.select(informed, tree)
-        is_wide = seconds_of(recorded, needed) > seconds_of(recorded, touched) + WORTH_A_START
+        is_wide = seconds_of(recorded, needed) > seconds_of(recorded, touched) + _WORTH_A_START
         if is_wide and traces.notes:
             compared = self._by_comparing(informed, tree, request, traces)
             by_both = needed.narrowed_by(compared)
             # The comparison also finds what no guess does, but a value may differ by chance.
-            is_dear = seconds_of(recorded, compared) > seconds_of(recorded, by_both) + WORTH_A_START
+            is_dear = (
+                seconds_of(recorded, compared) > seconds_of(recorded, by_both) + _WORTH_A_START
+            )
             needed = by_both if is_dear or compared.everything_because else compared
         return advanced if needed.is_within(touched) else self.advance(recorded, tree, needed)
 

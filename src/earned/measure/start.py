@@ -15,10 +15,9 @@ from earned.reach.store import RecordStore
 MOST_TURNS = 20
 """After this many partial runs in a row, every test is run again."""
 
-WORTH_A_START = 2
-"""The seconds of tests that one more run, with its notes on memory, has to spare."""
-
 _RECORDS_TRIED = 2
+# In seconds. Each stage is one more start of the runner, and takes notes on memory.
+_LEAST_SAVING = 4
 # The tests that run first may run on the old tree too, and again if others turn out to be needed.
 _RUNS_AT_STAKE = 2.5
 
@@ -67,7 +66,7 @@ def _stops(
     recorded: RecordedRun, tree: Tree, seconds: float, select: Select, is_older: bool
 ) -> list[Stop]:
     """The source and the tests change one after the other. The stages use the older tests."""
-    if not recorded.loaded or seconds <= 2 * WORTH_A_START:
+    if not recorded.loaded or seconds <= _LEAST_SAVING:
         return []
     changes = recorded.tree.changes_to(tree)
     tests = {path: new for path, _, new in changes if is_test_path(path)}
@@ -75,9 +74,8 @@ def _stops(
     if not source:
         return []
     with_source = recorded.tree.edited(source) if tests else tree
-    hoped_for = 2 * WORTH_A_START + _RUNS_AT_STAKE * seconds_of(
-        recorded, select(recorded.with_memory(HopedForMemory(), None), with_source)
-    )
+    touched = touched_tests(recorded, with_source, select)
+    hoped_for = _LEAST_SAVING + _RUNS_AT_STAKE * seconds_of(recorded, touched)
     if seconds <= hoped_for:
         return []
     if not tests:
@@ -88,6 +86,11 @@ def _stops(
     if is_older:
         return [Stop(with_tests, in_stages=False), Stop(tree, in_stages=True)]
     return [Stop(with_source, in_stages=True), Stop(tree, in_stages=False)]
+
+
+def touched_tests(recorded: RecordedRun, tree: Tree, select: Select) -> Affected:
+    """Those that are affected even if nothing that outlasts a test turns out to differ."""
+    return select(recorded.with_memory(HopedForMemory(), None), tree)
 
 
 def seconds_of(recorded: RecordedRun, affected: Affected) -> float:

@@ -2,12 +2,13 @@
 """Leaving out of a digest what differs between any two runs: the time, and temporary names."""
 
 import re
-import tempfile
 import time
 from math import frexp
 
 # pytest and Python have started by the time this is loaded.
 _SECONDS_BEFORE = 60
+# On a clock that has only just begun, any small number would pass for a reading.
+_LEAST_READING = 10_000
 _CLOCKS = (time.time, time.monotonic, time.perf_counter)
 _BITS_OF_A_FLOAT = 53
 _BITS_OF_A_ROUND_NUMBER = 16
@@ -17,8 +18,8 @@ _TEMPORARY = re.compile(r"(?<=[/\\])(pytest-\d+|\w*tmp[a-z0-9_]{8})")
 class Noise:
     def __init__(self, cell):
         self._cell = cell
-        self._temporary_folder = tempfile.gettempdir()
-        self._starts = {clock: clock() - _SECONDS_BEFORE for clock in _CLOCKS}
+        starts = {clock: clock() - _SECONDS_BEFORE for clock in _CLOCKS}
+        self._starts = {clock: start for clock, start in starts.items() if start > _LEAST_READING}
 
     def without_times(self, atoms):
         """A duration counts as a time only beside a reading of the clock that it came from."""
@@ -26,23 +27,19 @@ class Noise:
         readings = list(filter(self._is_a_reading, floats))
         if not readings:
             return atoms
-        times = {each for each in floats if _is_a_difference(each, min(readings))}
+        times = {*readings, *(each for each in floats if _is_a_difference(each, min(readings)))}
         return ["a time" if type(each) is float and each in times else each for each in atoms]
 
     def _is_a_reading(self, number):
-        is_recent = (start <= number <= clock() for clock, start in self._starts.items())
-        return not _is_round(number) and any(is_recent)
+        return any(start <= number <= clock() for clock, start in self._starts.items())
 
     def without_places(self, text):
         text = text.replace(self._cell, "")
-        return _TEMPORARY.sub("", text) if self._temporary_folder in text else text
-
-
-def _is_round(number):
-    return (number * 2**_BITS_OF_A_ROUND_NUMBER).is_integer()
+        return _TEMPORARY.sub("", text) if "tmp" in text or "pytest-" in text else text
 
 
 def _is_a_difference(number, reading):
     """Subtracting two large floats leaves a number whose last bits are all zero."""
     smallest_step = 2.0 ** (frexp(reading)[1] - _BITS_OF_A_FLOAT - 1)
-    return not _is_round(number) and (number / smallest_step).is_integer()
+    is_round = (number * 2**_BITS_OF_A_ROUND_NUMBER).is_integer()
+    return not is_round and (number / smallest_step).is_integer()

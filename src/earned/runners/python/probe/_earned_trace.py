@@ -202,9 +202,12 @@ class Tracer:
                 self._mark_scope(mark)
 
     def _start_noting_memory(self):
+        self._is_to_note_memory = False
+        # The project may have emptied `sys.path` by now.
+        sys.path.append(HOME)
         from _earned_memory import Memory
 
-        self._is_to_note_memory = False
+        sys.path.pop()
         with open(SWITCH + ".notes", "rb") as file:
             seconds = float(file.read())
         cell = min(self._cells, key=len)[:-1]
