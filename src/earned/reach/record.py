@@ -1,7 +1,7 @@
 """What each test of one tree ran and read, with the results."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from copy import copy
 from functools import cached_property
@@ -15,6 +15,7 @@ from earned.reach.traces import SESSION, Traces
 from earned.runners.trace_files import packed, unpacked
 
 _FEW_MARKS = 8
+_SEARCHES_WORTH_A_COUNT = 20
 _MOST_BITS = 200
 _REPEAT = re.compile(r" #\d+$")
 
@@ -278,7 +279,14 @@ class RecordedRun:
         return self.count_with(calls(function))
 
     def count_with(self, mark: str) -> int:
-        return len(self._groups_with([mark]))
+        if len(self._groups_by_mark) < _SEARCHES_WORTH_A_COUNT:
+            return len(self._groups_with([mark]))
+        return self._counts[self._numbers.get(mark, -1)]
+
+    @cached_property
+    def _counts(self) -> Counter[int]:
+        """How many groups have each mark."""
+        return Counter(unpacked(b"".join(self.record.groups)))
 
     def ran_in_a_shared_fixture(self, function: Place) -> bool:
         return bool(self._groups_with([calls(function)], self._groups_of_fixtures))

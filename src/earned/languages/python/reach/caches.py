@@ -83,14 +83,17 @@ class Caches:
     def _follow_lasting_state(self, place: Place, function: Function) -> None:
         """It may store a result in an object or a closure that was made before the tests."""
         is_storing = function.sets_on_self or any("." in each for each in function.changes_given)
-        is_rare = self._observed.count_callers(place) <= _FEW_USERS
         owner = class_of(place)
-        if owner.name and is_storing and is_rare and short_name(place) not in CONSTRUCTORS:
+        is_a_plain_method = owner.name and short_name(place) not in CONSTRUCTORS
+        if is_a_plain_method and is_storing and self._is_rare(place):
             self._spreading.objects.follow_holders(owner)
         if function.has_inner_function and self._observed.ran_in_a_shared_fixture(place):
             self._spreading.function(place)
-        if function.is_generator and is_rare:
+        if function.is_generator and self._is_rare(place):
             self.follow_generators(place)
+
+    def _is_rare(self, place: Place) -> bool:
+        return self._observed.count_callers(place) <= _FEW_USERS
 
     def follow_generators(self, place: Place) -> None:
         """One that was made on import is begun by one test and resumed by others."""

@@ -136,7 +136,7 @@ class Classes:
 
     @cached_property
     def _are_annotations_read(self) -> bool:
-        return any(map(self._project.files_mentioning, _READS_ANNOTATIONS))
+        return any(map(self._project.outlines.is_mentioned, _READS_ANNOTATIONS))
 
     def _is_plain(self, place: Place) -> bool:
         """Whether no decorator, metaclass or library gets to see the class as it is made."""

@@ -65,7 +65,7 @@ class Comparison:
         edited = (edit.new or b"" for edit in self._edits if edit.path != path)
         is_named = any(module.encode() in source for source in edited)
         is_listed = self._observed.listed(_folder_of(path)) or self._observed.is_fetched(module)
-        return not (is_named or is_listed or self._project.files_mentioning(module))
+        return not (is_named or is_listed or self._project.outlines.is_mentioned(module))
 
     def _compare_presence(self, edit: Edit) -> None:
         path, module = edit.path, module_name(edit.path)

@@ -25,6 +25,7 @@ class Index(Mapping[str, Outline]):
         self._sources = sources
         self._outline_of = outline_of
         self._outlines: dict[str, Outline] = {}
+        self._words: dict[str, set[str]] = {}
         self._searched: set[str] = set()
         self._searched_as_arguments: set[str] = set()
         self._functions_by_mention: dict[str, list[tuple[Place, Function]]] = defaultdict(list)
@@ -62,6 +63,20 @@ class Index(Mapping[str, Outline]):
         self._read_files_with(name)
         return self._statements_by_mention[name]
 
+    def mentions(self, path: str, name: str) -> bool:
+        """Whether the code of this one file does."""
+        if path not in self._words:
+            outline = self.get(path) or Outline()
+            code: list[Function | Statement] = [*outline.functions.values(), *outline.statements]
+            self._words[path] = {word for each in code for word in each.names | each.attributes}
+        return name in self._words[path]
+
+    def is_mentioned(self, name: str) -> bool:
+        """Files are read only until one is found that does."""
+        if self._functions_by_mention.get(name) or self._statements_by_mention.get(name):
+            return True
+        return any(self.mentions(path, name) for path in self._unread_with(self._sources, name))
+
     def statements_wrapping(self, name: str) -> list[tuple[str, Statement]]:
         """Those like `quick = remember(name)`."""
         if name not in self._searched and name not in self._searched_as_arguments:
@@ -96,7 +111,13 @@ class Index(Mapping[str, Outline]):
         self._read(self._sources, name if len(self._searched) <= _MOST_SEARCHES else "")
 
     def _read(self, files: Iterable[str], name: str, followed_by: bytes = rb"\b") -> None:
-        """Outline those that have the name, or all of them for empty text.
+        for path in self._unread_with(files, name, followed_by):
+            self.get(path)
+
+    def _unread_with(
+        self, files: Iterable[str], name: str, followed_by: bytes = rb"\b"
+    ) -> Iterator[str]:
+        """Yield those that have the name, or all of them for empty text.
 
         Only its end is checked, since in a string a word may follow an escape such as `\\n`.
         """
@@ -105,7 +126,7 @@ class Index(Mapping[str, Outline]):
         for path in (each for each in files if each not in self._outlines):
             source = self._sources.get(path, b"")
             if not word or (word in source and re.search(re.escape(word) + followed_by, source)):
-                self.get(path)
+                yield path
 
     def _add(self, path: str, outline: Outline) -> None:
         if not outline.parsed:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -34,30 +33,32 @@ class NameUses:
         follow = partial(self._follow_member, path, name, owner)
         self._agenda.once(("attribute", path, name, owner), follow)
 
-    def _takers(self, path: str, *, is_private: bool) -> Collection[str]:
+    def _may_take_from(self, path: str, taker: str, *, is_private: bool = False) -> bool:
         """What a file imports, or a file of tests defines, is not taken without naming the file."""
-        if is_private or self._spreading.is_a_unit(path):
-            return self._project.files_mentioning(module_name(path)) | {path}
-        return self._project.outlines
+        is_for_all = not (is_private or self._spreading.is_a_unit(path))
+        return is_for_all or self._names_the_file(taker, path)
+
+    def _names_the_file(self, taker: str, path: str) -> bool:
+        return taker == path or self._project.outlines.mentions(taker, module_name(path))
 
     def _follow_name(self, path: str, name: str, imported: bool) -> None:
         project, spreading, module = self._project, self._spreading, module_name(path)
         spreading.effects.names.add(Place(path, name))
-        takers = self._takers(path, is_private=imported)
+        may_take = partial(self._may_take_from, path, is_private=imported)
         for place, function in project.functions_mentioning(name):
             is_local = place.path == path and name in function.names
-            is_taken = (
-                name in function.attributes - function.own_attributes and place.path in takers
+            is_taken = name in function.attributes - function.own_attributes and may_take(
+                place.path
             )
             if self._is_only_to_be_run(place, function, name, is_used=is_local or is_taken):
                 spreading.effects.suspects.add(place)
-            elif is_local or (is_taken and place.path in project.files_mentioning(module) | {path}):
+            elif is_local or (is_taken and self._names_the_file(place.path, path)):
                 spreading.function(place)
             elif is_taken:
                 # It may know the module under another name, or mean something else by the word.
                 self._agenda.as_a_guess(partial(spreading.function_given, place, [module]))
         for other, statement in project.statements_mentioning(name):
-            if other in takers and self._takes(other, statement, Place(path, name), imported):
+            if may_take(other) and self._takes(other, statement, Place(path, name), imported):
                 spreading.statements.changed(other, statement)
         self._follow_unnamed_uses(path, module, name)
 
@@ -91,11 +92,12 @@ class NameUses:
     def _follow_member(self, path: str, name: str, owner: str) -> None:
         project, spreading, classes = self._project, self._spreading, self._project.classes
         spreading.effects.names.add(Place(path, name))
-        takers = self._takers(path, is_private=False)
         heirs = classes.heirs_of(Place(path, owner)) if owner else set()
         users = self._functions_taking(name, Place(path, owner))
         # Other code meets a class from a file of tests only when those tests hand it over.
-        if all(map(spreading.is_a_unit, takers)):
+        is_in_a_unit = spreading.is_a_unit(path)
+        takers = project.files_mentioning(module_name(path)) | {path} if is_in_a_unit else set()
+        if is_in_a_unit and all(map(spreading.is_a_unit, takers)):
             spreading.functions_in(set(users), takers)
             users = {place: each for place, each in users.items() if place.path in takers}
         for place, function in users.items():
@@ -107,7 +109,8 @@ class NameUses:
                 spreading.function(place)
         for other, statement in project.statements_mentioning(name):
             is_beside_it = other == path and statement.owner and owner in ("", statement.owner)
-            is_taken = name in statement.attributes and other in takers and not statement.modules
+            is_taken = name in statement.attributes and not statement.modules
+            is_taken = is_taken and self._may_take_from(path, other)
             is_taken = is_taken and (not owner or classes.may_be_taken_from(heirs, statement, name))
             is_a_word = name in statement.quoted - statement.names and not statement.binds
             if (is_beside_it or is_taken) and not (

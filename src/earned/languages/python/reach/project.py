@@ -231,7 +231,7 @@ class Project:
         for outline in self._edited.values():
             newer += (*outline.functions.values(), *outline.statements)
         is_asked_anew = any(attribute in each.attributes for each in newer)
-        return is_asked_anew or bool(self.files_mentioning(attribute))
+        return is_asked_anew or self.outlines.is_mentioned(attribute)
 
     def is_only_imported_plainly(self, module: str) -> bool:
         """Whether the module's last name stands in the code, but in no string."""

@@ -17,6 +17,7 @@ from earned.languages.python.reach.project import Project, module_name
 from earned.languages.python.reach.statements import Statements
 
 _MANY_FUNCTIONS = 100
+_MANY_TESTS = 200
 _NEARLY_ALL = 0.85
 
 
@@ -41,6 +42,9 @@ class Spreading:
         self.statements = Statements(self, project, observed)
 
     def finish(self) -> Effects:
+        counts = map(self._observed.count_callers, self.edited_functions)
+        if any(count > _MANY_TESTS for count in counts):
+            self._give_up_if_pointless(self.edited_functions)
         # Outlines are kept, so the time for making them is not held against this change.
         outlines = self._project.outlines
         self.agenda.work_through(lambda: time.thread_time() - outlines.seconds_reading)
@@ -83,16 +87,15 @@ class Spreading:
         else:
             self.effects.functions.add(place)
             self._search_later(place)
-        self._give_up_if_pointless()
-
-    def _give_up_if_pointless(self) -> None:
-        """Following a change through a whole project takes seconds, and would spare few tests."""
         count = len(self.effects.functions) + len(self.effects.suspects)
         if count >= self._next_count:
             self._next_count = 2 * count
-            reached = self.effects.functions | self.effects.suspects
-            if self._observed.share_of_the_time(reached) > _NEARLY_ALL:
-                raise Everything("the change spreads to nearly every test")
+            self._give_up_if_pointless(self.effects.functions | self.effects.suspects)
+
+    def _give_up_if_pointless(self, reached: Collection[Place]) -> None:
+        """Following a change through a whole project takes seconds, and would spare few tests."""
+        if self._observed.share_of_the_time(reached) > _NEARLY_ALL:
+            raise Everything("the change spreads to nearly every test")
 
     def _names_any(self, line: Line, names: Collection[str]) -> bool:
         words = (s.binds | s.names | s.attributes for s in self._project.statements_at(line))
