@@ -20,7 +20,15 @@ def frames(innermost=None):
 
 def is_quoting_source():
     """`inspect` reads a file only once, and after that only asks whether it has changed."""
-    return any(frame.f_code.co_name == "findsource" for frame in frames())
+    frame = sys._getframe()
+    while frame:
+        module = str(frame.f_globals.get("__name__"))
+        if frame.f_code.co_name == "findsource":
+            return True
+        if not (module == "linecache" or _is_plumbing(module)):
+            return False
+        frame = frame.f_back
+    return False
 
 
 def is_beneath_a_library(is_inside):

@@ -26,7 +26,6 @@ _IS_FUNCTION = 1  # inspect.CO_OPTIMIZED, which the bodies of modules and classe
 _IMPORTERS = ("importlib._bootstrap", "_frozen_importlib", "zipimport", "_pytest.assertion")
 _TOOLS = ("_pytest", "coverage", "importlib.metadata", "importlib_metadata", "unittest.loader")
 _NO_USERS = (*_IMPORTERS, *_TOOLS, "_earned_")
-_QUOTERS = ("linecache", "inspect")
 _LONGEST_PATH = 4096
 _SHELLS = ("sh", "bash", "dash", "zsh")
 
@@ -349,16 +348,20 @@ class Tracer:
 
     def _on_asking(self, arguments, may_measure=False):
         asker = stack.caller()
-        if asker.startswith(_NO_USERS) or not isinstance(arguments[0], (str, bytes, os.PathLike)):
+        # `inspect` asks after the file of every module that is loaded, to find one of them.
+        if asker == "inspect" or asker.startswith(_NO_USERS):
             return
-        path = self._path_in(arguments)
+        path = isinstance(arguments[0], (str, bytes, os.PathLike)) and self._path_in(arguments)
         if not path:
             return
-        if not asker.startswith(_QUOTERS):
+        if asker != "linecache":
             measures = may_measure and not stack.only_asks_if_it_exists()
             self._mark_input(("measures " if measures else "seeks ") + path)
-        elif self._scopes[-1][0].startswith("test ") and stack.is_quoting_source():
-            self._mark_scope("reads " + path)
+            return
+        owner, marks = self._scopes[-1]
+        is_news = owner.startswith("test ") and "reads " + path not in marks
+        if is_news and stack.is_quoting_source():
+            marks.add("reads " + path)
 
     def _on_fetching(self, arguments):
         name, asker = arguments
