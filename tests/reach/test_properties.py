@@ -59,6 +59,9 @@ class Observed:
     def called_along_with(self, functions, on_import=False, uncompared=False):
         return {}
 
+    def count_callers(self, function):
+        return 0
+
     def callers_seen(self, function):
         return None
 

@@ -130,15 +130,13 @@ class Classes:
 
     def may_act_on_annotations(self, path: str, owner: str) -> bool:
         """Whether the types of a class's or a module's variables may matter as the code runs."""
-        return self._are_annotations_read or (
-            bool(owner) and not self._is_plain(Place(path, owner))
-        )
+        return self._are_annotations_read or (bool(owner) and not self.is_plain(Place(path, owner)))
 
     @cached_property
     def _are_annotations_read(self) -> bool:
         return any(map(self._project.outlines.is_mentioned, _READS_ANNOTATIONS))
 
-    def _is_plain(self, place: Place) -> bool:
+    def is_plain(self, place: Place) -> bool:
         """Whether no decorator, metaclass or library gets to see the class as it is made."""
         is_decorated = any(each.has_a_decorator for each in self.with_ancestors(place).values())
         return self.is_own(place) and not is_decorated and not self.is_watched(place)

@@ -6,6 +6,7 @@ from functools import partial
 from posixpath import basename, dirname
 
 from earned.languages.effects import Edit, Everything, Observed, Place
+from earned.languages.python.reach.annotations import Annotations, retyped
 from earned.languages.python.reach.docstrings import Docstrings
 from earned.languages.python.reach.edited_statements import follow_what_it_runs
 from earned.languages.python.reach.imports import Imports
@@ -38,6 +39,7 @@ class Comparison:
         self._edited_tests: set[Place] = set()
         self._calls_on_import = False
         self._docstrings = Docstrings(project, observed, spreading)
+        self._annotations = Annotations(project, observed, spreading)
 
     def compare(self, edit: Edit, old: Outline, new: Outline) -> None:
         path = edit.path
@@ -102,7 +104,10 @@ class Comparison:
         if any("__future__:annotations" in statement.modules for statement in edited):
             for statement in (each for each in new if each.annotated or each.decorated):
                 self._spreading.statements.changed(path, statement)
+        only_retyped = retyped(old, new)
         for statement in edited:
+            if statement.untyped in only_retyped and self._annotations.follow(path, statement):
+                continue
             self._imports.check_edited(path, statement)
             if not (basename(path) == _CONFTEST and is_a_plain_fixture(statement)):
                 follow_what_it_runs(path, statement, self._project, self._spreading)

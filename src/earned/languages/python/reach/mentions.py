@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 
 from earned.languages.python.reach.inert import FUNCTIONS, first_name, is_patch, last_name
 from earned.languages.python.reach.outline import Names
@@ -24,6 +24,13 @@ def annotations_of(function: ast.FunctionDef | ast.AsyncFunctionDef) -> Iterator
     parameters = (each for each in ast.walk(function.args) if isinstance(each, ast.arg))
     for annotation in filter(None, (function.returns, *(each.annotation for each in parameters))):
         yield from ast.walk(annotation)
+
+
+def drop_annotations(function: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
+    function.returns = None
+    for parameter in ast.iter_child_nodes(function.args):
+        if isinstance(parameter, ast.arg):
+            parameter.annotation = None
 
 
 def wrapped_by(statement: ast.stmt) -> Iterator[str]:
@@ -84,14 +91,23 @@ def mentioned_in(nodes: Iterable[ast.AST]) -> tuple[Names, Names]:
     return frozenset(names), frozenset(attributes)
 
 
-def handled_in(nodes: list[ast.AST]) -> Names:
-    looked_into = {
+def handled_in(nodes: list[ast.AST], but: Set[int] = frozenset()) -> Names:
+    left_out = but | {
         id(node.value)
         for node in nodes
         if isinstance(node, ast.Attribute) and node.attr != "__dict__"
     }
     named = (node for node in nodes if isinstance(node, ast.Name | ast.Attribute))
-    return frozenset(last_name(node) for node in named if id(node) not in looked_into)
+    return frozenset(last_name(node) for node in named if id(node) not in left_out)
+
+
+def passed_in(nodes: list[ast.AST]) -> Names:
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    tested_for = (
+        each for call in calls if last_name(call) == "isinstance" for each in call.args[1:]
+    )
+    classes = (inner for each in tested_for for inner in ast.walk(each))
+    return handled_in(nodes, {*map(id, classes), *(id(call.func) for call in calls)})
 
 
 def modules_imported(nodes: Iterable[ast.AST]) -> Iterator[str]:

@@ -27,6 +27,8 @@ class Function(msgspec.Struct, array_like=True, gc=False):
     """As `Cart.total`, each of those that it looks up only after a name with a capital letter."""
     handled: Names = frozenset()
     """Those that it takes whole, as in `dir(shop)`, and not only to look up one attribute."""
+    passed: Names = frozenset()
+    """Those of `handled` that it does more with than call, or give to `isinstance`."""
     writes: Names = frozenset()
     results_written: Names = frozenset()
     """Those that may hold something that it was given or has worked out."""
@@ -72,6 +74,9 @@ class Statement(msgspec.Struct, array_like=True, gc=False):
     attributes: Names = frozenset()
     taken_from_classes: Names = frozenset()
     handled: Names = frozenset()
+    passed: Names = frozenset()
+    untyped: str = ""
+    """For a function that no decorator gets to see, `digest` without its annotations."""
     functions: Names = frozenset()
     modules: Names = frozenset()
     """Those that it imports, as written but for leading dots."""

@@ -22,11 +22,13 @@ from earned.languages.python.reach.inert import (
 from earned.languages.python.reach.mentions import (
     annotations_of,
     bound_by,
+    drop_annotations,
     handled_in,
     imported_within,
     mentioned_in,
     modules_bound,
     modules_imported,
+    passed_in,
     reflects,
     statements_outside_functions,
     without_prose,
@@ -146,7 +148,7 @@ class _Reader:
         statement.wraps = frozenset(wrapped_by(node))
         statement.holds_a_container = is_container(getattr(node, "value", None))
         statement.taken_from_classes = taken_from_classes(read)
-        statement.handled = handled_in(nodes)
+        statement.handled, statement.passed = handled_in(nodes), passed_in(nodes)
         statement.modules = frozenset(modules_imported(nodes))
         statement.level = getattr(node, "level", 0)
         run = outside_lambdas(nodes)
@@ -159,6 +161,9 @@ class _Reader:
         statement.alias_of = frozenset(aliased_by(nodes))
         statement.has_a_decorator = bool(getattr(node, "decorator_list", None))
         statement.decorated = has_active_decorator(node)
+        if isinstance(node, FUNCTIONS) and not statement.decorated:
+            drop_annotations(node)
+            statement.untyped = _digest(owner, _flattened([node])[1])
         self.outline.statements.append(statement)
         return statement
 
@@ -220,6 +225,7 @@ def _function_of(node: ast.FunctionDef | ast.AsyncFunctionDef, imported: set[str
         own_attributes=own_attributes(node, nodes),
         taken_from_classes=taken_from_classes(nodes),
         handled=handled_in(nodes),
+        passed=passed_in(nodes),
         writes=writes,
         results_written=writes
         and frozenset(written_by(node, without_bookkeeping(node.body, nodes), modules)),
