@@ -126,3 +126,20 @@ def test_a_count_that_falls_because_the_tool_gave_up_is_no_win(project):
     report = project.earned("run", "--json").json
     assert (report["verdict"], report["metrics"][0]["status"]) == ("review", "inconclusive")
     assert "stopped early" in report["findings"][0]["summary"]
+
+
+def test_an_old_failure_that_needs_the_order_costs_no_run_of_all_at_base(green, caplog):
+    tests = """
+        import fees
+        SEEN = []
+        def test_first(): SEEN.append(1)
+        def test_later(): assert not SEEN and fees.fee(1) == 25
+    """
+    green.commit({"test_order.py": tests, "words.py": "def up(text): return text.upper()"})
+    green.replace("words.py", "text.upper()", "str.upper(text)")
+    green.audit()
+    green.replace("words.py", "str.upper", "str.title")
+    with caplog.at_level("DEBUG", "earned"):
+        report = green.audit()
+    assert (report.verdict, report.tests.still_failing) == ("pass", ["test_order.py::test_later"])
+    assert "head, tests_pass: exit 0 in" in caplog.text and "run in full" not in caplog.text

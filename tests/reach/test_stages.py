@@ -164,6 +164,28 @@ def test_a_test_that_fails_only_after_another_is_not_mended_by_running_alone(pro
     assert [outcomes(each)[LATER] for each in readings] == ["failed", "failed"]
 
 
+IN_ORDER = {
+    "shop.py": "OPTIONS = {}\ndef spoil(): OPTIONS['a'] = 1\ndef is_clean(): return not OPTIONS",
+    "test_first.py": "import shop\ndef test_first(): shop.spoil()",
+    "test_other.py": "def test_other(): assert 1",
+    "test_shop.py": "import shop\ndef test_later(): assert shop.is_clean()",
+}
+BESIDE = {"test_other.py": ("1", "2")}
+
+
+def test_such_a_test_stays_red_while_its_cause_is_out_of_reach(project):
+    reached = BESIDE | {"shop.py": ("not OPTIONS", "not len(OPTIONS)")}
+    beside, inside = quick_readings(project, IN_ORDER, BESIDE, reached)
+    assert (outcomes(beside)[LATER], beside.exit_code) == ("failed", 1)
+    assert carried_over(beside) == {"test_first.py::test_first", LATER}
+    assert (outcomes(inside)[LATER], carried_over(inside)) == ("failed", set())
+
+
+def test_such_a_test_is_mended_with_its_cause(project):
+    (reading,) = quick_readings(project, IN_ORDER, {"test_first.py": ("shop.spoil()", "pass")})
+    assert (outcomes(reading)[LATER], reading.exit_code) == ("passed", 0)
+
+
 def test_edited_tests_run_after_the_old_ones_were_compared(project):
     files = {"shop.py": f"def rate(n): return 1\n{KEEPERS['on import']}", "test_shop.py": RATES}
     files["test_new.py"] = "import shop\ndef test_new(): assert shop.rate(2) == 1"

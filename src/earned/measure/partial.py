@@ -21,6 +21,7 @@ from earned.runners.base import Request
 _WORTH_A_START = 2
 _SECONDS_FOR_NOTES = 2
 _SHARE_FOR_NOTES = 0.03
+_SHARE_WORTH_REPEATING = 0.6
 _THRESHOLD = "the command has a threshold for coverage, which every test adds to"
 
 
@@ -46,6 +47,8 @@ class PartialRuns:
     cmd: str
     flaky: Collection[str]
     """Such a test may take another path each time, so its record is not relied on."""
+    is_older: bool
+    """What is red in such a tree excuses a failure in the recorded one, so it must be seen red."""
 
     def advance(self, recorded: RecordedRun, tree: Tree, affected: Affected) -> RecordedRun:
         # Another step, such as a spelling check, may fail on prose that no test reads.
@@ -109,7 +112,23 @@ class PartialRuns:
         record = recording.carried_forward(
             recorded, tree, self._with_flaky(affected), request, reading, traces, self.analyses
         )
+        if record.red_in_order:
+            self._check_the_cause_was_left_out(recorded, affected, request, record.red_in_order)
         return RecordedRun(tree, record), traces
+
+    def _check_the_cause_was_left_out(
+        self, recorded: RecordedRun, affected: Affected, request: Request, mended: frozenset[str]
+    ) -> None:
+        """If they also pass in the same run of the old tree, what makes them fail is unchanged."""
+        in_all = sum(test.seconds for test in recorded.tests)
+        is_short = (
+            seconds_of(recorded, affected) <= _SHARE_WORTH_REPEATING * in_all + _WORTH_A_START
+        )
+        if is_short and not self.is_older:
+            reading, _ = self._take(recorded, recorded.tree, replace(request, seconds_for_notes=0))
+            mended -= {test.id for test in reading.tests or () if not test.outcome.red}
+        if mended:
+            raise Everything(f"{min(mended)} stopped failing, though the change does not reach it")
 
     def _take(self, recorded: RecordedRun, tree: Tree, request: Request) -> tuple[Reading, Traces]:
         reading, traces, keepable = self.run(tree, request, recorded.record.marks)

@@ -85,7 +85,7 @@ class Reachable:
             self.records.keep(tree)
             return msgspec.structs.replace(own.record.reading, cached=True)
         start = choose_start(self.records, tree, self.affected, is_older=is_older)
-        runs = PartialRuns(run, self.affected, self._analyses, self._cmd, flaky)
+        runs = PartialRuns(run, self.affected, self._analyses, self._cmd, flaky, is_older)
         reached = self._by_way_of_stops(start, runs) if start.stops else None
         if not reached:
             reached = runs.advance(start.recorded, tree, start.affected)

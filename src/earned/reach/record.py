@@ -36,6 +36,8 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     """How many times it has been carried forward since every test was run."""
     callers: dict[str, frozenset[str]] = {}
     """As `Traces.callers`."""
+    red_in_order: frozenset[str] = frozenset()
+    """The ids of the red tests that passed when others were left out."""
 
     @classmethod
     def of(

@@ -1,7 +1,7 @@
 """Making a record from a run of every test, or from an earlier record and a run of some."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Set
 
 import msgspec
 
@@ -91,7 +91,10 @@ def carried_forward(
     traces: Traces,
     analyses: Analyses,
 ) -> Record:
-    """The record of `tree`, in which `request` was run. Raises `Everything` in doubt."""
+    """The record of `tree`, in which `request` was run. Raises `Everything` in doubt.
+
+    Tests that are `mended_by_being_alone` stay red.
+    """
     if not is_whole(reading):
         raise Everything("the tests that the change reaches do not explain how their run ended")
     newly_unbuilt = reading.unbuilt.keys() - recorded.record.reading.unbuilt.keys()
@@ -102,14 +105,20 @@ def carried_forward(
     fresh = {test.id: test for test in reading.tests or ()}
     visited = request.only.units | {test.unit for test in fresh.values()}
     _check_nothing_was_lost(recorded, tree, request.only.units, reading, traces)
-    _check_none_mended_itself(recorded, affected, fresh)
+    red_in_order = mended_by_being_alone(recorded, affected, reading)
     tests = []
     for test in recorded.tests:
-        if test.id in fresh:
+        if test.id in red_in_order:
+            del fresh[test.id]
+            tests.append(_carried_over(test))
+        elif test.id in fresh:
             tests.append(fresh.pop(test.id))
         elif test.unit not in visited or traced_id(test) in traces.spared:
             tests.append(_carried_over(test))
     whole = msgspec.structs.replace(reading, tests=(*tests, *fresh.values()))
+    if red_in_order and not whole.exit_code:
+        red = recorded.record.reading
+        whole = msgspec.structs.replace(whole, exit_code=red.exit_code, value=red.value)
 
     carried = {traced_id(test) for test in tests if test.carried_over}
     owners = _believable(reading, traces)
@@ -121,7 +130,8 @@ def carried_forward(
     modules = recorded.modules | traces.modules
     openings = _openings_since(recorded, tree, traces)
     record = Record.of(whole, traces, owners, modules, openings, recorded.record.turns + 1)
-    return msgspec.structs.replace(record, callers={}) if _has_new_red(recorded, whole) else record
+    callers = {} if _has_new_red(recorded, whole) else record.callers
+    return msgspec.structs.replace(record, callers=callers, red_in_order=red_in_order)
 
 
 def _has_new_red(recorded: RecordedRun, later: Reading) -> bool:
@@ -164,13 +174,21 @@ def _check_nothing_was_lost(
         raise Everything(f"{min(lost)} reported no test when only some were run")
 
 
-def _check_none_mended_itself(
-    recorded: RecordedRun, affected: Affected, fresh: Mapping[str, TestResult]
-) -> None:
-    """Such a test may fail only after another one, which was left out this time."""
-    for test in recorded.tests:
-        if test.outcome.red and test not in affected and not fresh.get(test.id, test).outcome.red:
-            raise Everything(f"{test.id} stopped failing, though the change does not reach it")
+def mended_by_being_alone(
+    recorded: RecordedRun, affected: Affected, partial: Reading
+) -> frozenset[str]:
+    """The ids of red tests that no longer fail in a partial run, though the change is out of reach.
+
+    They may fail only after others that were left out. Raises `Everything` if the change does reach
+    one that is known to, since only a run of all can tell whether it is fixed.
+    """
+    fresh = {test.id: test for test in partial.tests or ()}
+    red = [test for test in recorded.tests if test.outcome.red]
+    mended = [test for test in red if not fresh.get(test.id, test).outcome.red]
+    for test in mended:
+        if test in affected and test.id in recorded.record.red_in_order:
+            raise Everything(f"the change reaches {test.id}, which fails only after other tests")
+    return frozenset(test.id for test in mended if test not in affected)
 
 
 def _carried_over(test: TestResult) -> TestResult:

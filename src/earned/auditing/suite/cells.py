@@ -8,6 +8,7 @@ from earned.auditing.readings import Readings
 from earned.auditing.suite.confirm import MisleadingReadingError
 from earned.auditing.suite.proof import Proof
 from earned.auditing.suite.results import CellResults, MeasuredCell, selection_of, state_of
+from earned.auditing.suite.table import State
 from earned.config.settings import Metric
 from earned.git.trees import Tree
 from earned.model.reading import Outcome, Reading, Selection, TestResult
@@ -91,12 +92,29 @@ class SuiteCells:
             return
         if base.reading.cached or any(old.carried_over for old, _ in pairs):
             units = [unit for unit in head.unbuilt if base.load_error(unit) is not None]
-            if not self._repeats(self.base, [old for old, _ in pairs], units):
-                raise MisleadingReadingError
+            self._check_old_failures(pairs, units)
         # A flaky failure at base must not excuse a real one at head.
         reruns = range(_RERUNS_OF_A_CHANGED_FAILURE)
         if not all(self._repeats(self.base, fail_otherwise, []) for _ in reruns):
             self._measure_base_anew()
+
+    def _check_old_failures(
+        self, pairs: list[tuple[TestResult, TestResult]], units: list[str]
+    ) -> None:
+        """Each must repeat at base, or be the same failure that both sides have only in order."""
+        if not pairs and not units:
+            return
+        again = self.run_again(self.base, selection_of([old for old, _ in pairs], units))
+        if any(again.load_error(unit) is None for unit in units):
+            raise MisleadingReadingError
+        odd = [(old, new) for old, new in pairs if not _fares_alike(old, again)]
+        if not odd:
+            return
+        if not all(old.outcome.red and old.failure == new.failure for old, new in odd):
+            raise MisleadingReadingError
+        at_head = self.run_again(self.head, selection_of([new for _, new in pairs], units))
+        if any(state_of(at_head.outcome_of(new)) is not State.GREEN for _, new in odd):
+            raise MisleadingReadingError
 
     def _measure_base_anew(self) -> None:
         whole = self.run_again(self.base, None)
@@ -107,6 +125,10 @@ class SuiteCells:
         if not tests and not units:
             return True
         again = self.run_again(cell, selection_of(tests, units))
-        reported = ((test, again.outcome_of(test)) for test in tests)
-        same_tests = all(now is None or state_of(now) is state_of(test) for test, now in reported)
+        same_tests = all(_fares_alike(test, again) for test in tests)
         return same_tests and all(again.load_error(unit) is not None for unit in units)
+
+
+def _fares_alike(test: TestResult, again: CellResults) -> bool:
+    now = again.outcome_of(test)
+    return now is None or state_of(now) is state_of(test)
