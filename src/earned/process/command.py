@@ -20,6 +20,8 @@ SHOWN_BYTES = 16 * 2**10
 _CHUNK_BYTES = 2**16
 _POLL_SECONDS = 0.1
 _DRAIN_SECONDS = 0.5
+_DOTS_BYTES = 128
+_DOTS_SECONDS = 0.005
 
 
 class Finished(NamedTuple):
@@ -75,6 +77,9 @@ def _chunks(pipe: IO[bytes], abandoned: threading.Event) -> Iterator[bytes]:
                 if not (data := pipe.read(_CHUNK_BYTES)):
                     return
                 yield data
+                # Waking for each dot of progress would slow a runner with many tests by a tenth.
+                if len(data) <= _DOTS_BYTES:
+                    time.sleep(_DOTS_SECONDS)
 
 
 def _drain(

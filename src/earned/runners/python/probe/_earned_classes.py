@@ -64,7 +64,7 @@ class Classes:
 
     def summary(self):
         """The marks that say which classes, and which methods, were watched to the end."""
-        marks = {"busy " + mark.partition(" ")[2] for mark in self._calls if self._is_busy(mark)}
+        marks = {"busy " + mark.partition(" ")[2] for mark in self._calls if self.is_busy(mark)}
         own_modules = self._own_modules()
         for kind in _every_class():
             own = [each for each in _ancestors_of(kind) if _module_of(each) in own_modules]
@@ -74,7 +74,7 @@ class Classes:
                 marks.update("hides " + _name_of(each) for each in own)
         return marks
 
-    def _is_busy(self, function):
+    def is_busy(self, function):
         return self._calls.get(function, 0) > _MOST_CALLS
 
     def _own_modules(self):
@@ -97,7 +97,7 @@ class Classes:
         code = _code_of(method)
         mark = code and self._tracer.functions.mark_of(code)
         is_a_constructor = mark and mark.split(" ")[1].endswith(_CONSTRUCTORS)
-        return is_a_constructor and code.co_argcount and not self._is_busy(mark)
+        return is_a_constructor and code.co_argcount and not self.is_busy(mark)
 
 
 def _inherited(kind, name):

@@ -97,17 +97,22 @@ class _Calls:
     """A rewritten function begins by reading an attribute of this, which is named for it."""
 
     tracer = None
-    note = None
-    """A watched method then calls this, with its first argument."""
 
     def __getattr__(self, mark):
+        """Returns whether the function is too busy to have its class noted."""
         if not mark.startswith("calls "):
             raise AttributeError(mark)
-        is_marked = self.tracer.mark(mark)
+        is_marked, is_busy = self.tracer.mark(mark), self.tracer.classes.is_busy(mark)
         if mark in self.tracer.callers.wanted:
             self.tracer.callers.note(mark)
         elif is_marked:
-            self.__dict__[mark] = None
+            self.__dict__[mark] = is_busy
+        return is_busy
+
+    def note(self, mark, receiver):
+        """A watched method then calls this, with its first argument."""
+        if not self.tracer.classes.note(mark, receiver):
+            self.__dict__.pop(mark, None)
 
     def __reduce__(self):
         """A function that is pickled by value takes along something that has every attribute."""
@@ -123,7 +128,6 @@ class _Rewritten:
 
     def __init__(self, tracer):
         self._tracer = _Calls.tracer = tracer
-        _Calls.note = tracer.classes.note
         self._calls = _Calls()
         self.rearm = self._calls.__dict__.clear
         self._ready = set()
@@ -243,12 +247,12 @@ def _begin_with(body, mark, receiver):
     def ours(attribute):
         return _ast.Attribute(_ast.Constant(_PLACEHOLDER, **place), attribute, _ast.Load(), **place)
 
-    added = [ours(mark)]
+    added = ours(mark)
     if receiver:
         given = [_ast.Constant(mark, **place), _ast.Name(receiver, _ast.Load(), **place)]
-        added.append(_ast.Call(ours("note"), given, [], **place))
-    start = int(has_docstring)
-    body[start:start] = [_ast.Expr(each, **place) for each in added]
+        noting = _ast.Call(ours("note"), given, [], **place)
+        added = _ast.BoolOp(_ast.Or(), [added, noting], **place)
+    body.insert(int(has_docstring), _ast.Expr(added, **place))
 
 
 def _place_of(node):

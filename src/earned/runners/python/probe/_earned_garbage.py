@@ -2,6 +2,7 @@
 """Wins back the cost of recording. A long run spends a tenth of its time searching the loaded
 modules and tests for garbage, so they are set aside until some code takes an interest in them."""
 
+import atexit
 import gc
 
 _OLDEST = 2
@@ -17,6 +18,18 @@ def set_aside():
 def put_back(_arguments):
     if _on_collection in gc.callbacks:
         gc.unfreeze()
+
+
+def leave_at_exit():
+    """Taking apart all that was loaded is a sixth of a short run. A run of every test still does."""
+    if hasattr(gc, "freeze"):
+        atexit.register(_set_aside_for_good)
+
+
+def _set_aside_for_good():
+    if _on_collection in gc.callbacks:
+        gc.callbacks.remove(_on_collection)
+    gc.freeze()
 
 
 def _on_collection(phase, details):

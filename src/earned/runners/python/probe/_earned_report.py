@@ -7,6 +7,7 @@ import os
 import sys
 import time
 
+import _earned_garbage
 import _earned_trace
 
 VARIABLE = "EARNED_PROBE"
@@ -122,6 +123,8 @@ class Report:
             self._settings = json.load(file)
         self.cell = os.path.realpath(os.path.join(folder, self._settings["cell"]))
         self.choice = Choice({key: self._settings[key] for key in _CHOOSING})
+        if not self.choice.everything:
+            _earned_garbage.leave_at_exit()
         self._runner = runner
         self._units_by_path = {}
         self._hidden = self._hide_variables()
