@@ -6,6 +6,8 @@
 const IMPORTS = /\bimport\s*\(/;
 // V8 takes compiled code for any text of the same length, so copies get numbers of one width.
 const FIRST_NUMBER = 1e9;
+// It is most of the text, and V8 would keep it twice for each copy. Jest reads maps from its cache.
+const CLOSING_SOURCE_MAP = /(?<=\n)\/\/# sourceMappingURL=data:[\w/;=,+-]*(?=\s*(\}\}\);)?$)/;
 
 /** V8 gives only this much of a script, and an id that grows. */
 const likenessOf = (name, length) => `${length} ${name}`;
@@ -19,6 +21,7 @@ function addTo(lists, key, item) {
 class Original {
   constructor(text) {
     this.text = text;
+    this.withoutMap = text.replace(CLOSING_SOURCE_MAP, "");
     this.isReusable = !IMPORTS.test(text);
   }
 
@@ -54,8 +57,9 @@ class Copies {
   compile({ owner, name, text, kind, parameters, options }, compile) {
     const way = [kind, name, parameters, options.lineOffset, options.columnOffset].join();
     if (this.originals.get(way)?.text !== text) this.originals.set(way, new Original(text));
-    const copy = `${text}\n// ${(this.number += 1)}`;
-    const compiled = this.originals.get(way)[kind](copy, options, compile);
+    const original = this.originals.get(way);
+    const copy = `${original.withoutMap}\n// ${(this.number += 1)}`;
+    const compiled = original[kind](copy, options, compile);
     addTo(this.owners, likenessOf(name, copy.length), owner);
     return compiled;
   }
