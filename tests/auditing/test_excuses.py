@@ -1,5 +1,6 @@
 """When a test that is red on both sides is excused, and what it must not hide."""
 
+import re
 import subprocess
 import sys
 
@@ -136,10 +137,22 @@ def test_an_old_failure_that_needs_the_order_costs_no_run_of_all_at_base(green, 
         def test_later(): assert not SEEN and fees.fee(1) == 25
     """
     green.commit({"test_order.py": tests, "words.py": "def up(text): return text.upper()"})
-    green.replace("words.py", "text.upper()", "str.upper(text)")
-    green.audit()
+    for old, new in (("text.upper()", "str.lower(text)"), ("lower", "upper")):
+        green.replace("words.py", old, new)
+        green.audit()
     green.replace("words.py", "str.upper", "str.title")
+    caplog.clear()
     with caplog.at_level("DEBUG", "earned"):
         report = green.audit()
     assert (report.verdict, report.tests.still_failing) == ("pass", ["test_order.py::test_later"])
-    assert "head, tests_pass: exit 0 in" in caplog.text and "run in full" not in caplog.text
+    assert len(re.findall(r" s, for everything", caplog.text)) == 1
+
+
+def test_a_failure_under_the_recorder_alone_is_not_taken_for_the_order(green):
+    test = "import os\ndef test_it(): assert type(os.stat) is type(len)"
+    green.commit({"test_plain.py": test, "words.py": "def up(text): return text.upper()"})
+    green.replace("words.py", "text.upper()", "str.upper(text)")
+    green.audit()
+    green.replace("words.py", "str.upper", "str.title")
+    report = green.audit()
+    assert (report.verdict, report.tests.still_failing) == ("pass", [])

@@ -79,6 +79,13 @@ class SuiteMemory:
     def remember_confirmed(self, base: Tree, keys: Iterable[str]) -> None:
         self._put(self.confirmed(base).union(keys), "confirmed", base.oid)
 
+    def red_in_order(self) -> frozenset[str]:
+        """Return the tests that passed alone, and failed in a whole run that was not recorded."""
+        return self._get(frozenset[str], "red in order") or frozenset()
+
+    def remember_red_in_order(self, ids: frozenset[str]) -> None:
+        self._put(self.red_in_order() | ids, "red in order")
+
     def never_passed(self, tree: Tree) -> frozenset[str] | None:
         """Return the tests and units that did not pass when the tree had its own dependencies.
 

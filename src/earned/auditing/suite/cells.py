@@ -115,6 +115,17 @@ class SuiteCells:
         at_head = self.run_again(self.head, selection_of([new for _, new in pairs], units))
         if any(state_of(at_head.outcome_of(new)) is not State.GREEN for _, new in odd):
             raise MisleadingReadingError
+        self._check_it_is_the_order([new for _, new in odd])
+
+    def _check_it_is_the_order(self, tests: list[TestResult]) -> None:
+        """Once for each test, since it may also have failed only because it was recorded."""
+        memory, ids = self._readings.memory(self._metric), frozenset(test.id for test in tests)
+        if ids <= memory.red_in_order():
+            return
+        whole = self.run_again(self.head, None)
+        if not all(state_of(whole.outcome_of(test)).is_red for test in tests):
+            raise MisleadingReadingError
+        memory.remember_red_in_order(ids)
 
     def _measure_base_anew(self) -> None:
         whole = self.run_again(self.base, None)
