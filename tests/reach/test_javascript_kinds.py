@@ -442,6 +442,26 @@ def test_under_mocha_what_one_file_leaves_is_found_by_the_next(project):
     assert turn(project, cmd)[1] == {"b"}
 
 
+def test_under_mocha_a_plug_in_reaches_the_files_that_load_only_its_registry(project):
+    prepare(project, "mocha")
+    cmd = "node_modules/.bin/mocha '*/*.test.js'"
+    project.write({"all.js": "exports.jobs = [];"})
+    project.write({"job.js": "function job() { return 1 }\nrequire('./all').jobs.push(job);"})
+    project.write(checking("mocha", "a", "require('../job'); const value = 1;"))
+    project.write(checking("mocha", "b", "const value = require('../all').jobs[0]();"))
+    project.write(checking("mocha", "c", "const value = 1;"))
+    turn(project, cmd)
+    project.replace("job.js", "1", "2")
+    assert turn(project, cmd)[:2] == ({"a", "b"}, {"b"})
+
+
+def test_what_the_recorder_wraps_keeps_its_text(project):
+    prepare(project, "jest")
+    shown = "const value = +`${Function.prototype.toString}`.includes('toString');"
+    project.write(checking("jest", "a", shown))
+    assert turn(project, RUNNERS["jest"][0])[:2] == ({"a"}, set())
+
+
 def test_an_import_that_vite_has_to_expand_leaves_a_record(project):
     prepare(project, "vitest")
     loads = "const name = 'one'; const { value } = await import(`./words/${name}.mjs`);"

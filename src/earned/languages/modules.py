@@ -48,6 +48,9 @@ class Modules(Protocol):
     def leaves_something_else(self, path: str) -> bool:
         """Whether the edit may change state that the next test file finds."""
 
+    def holding_code_of(self, path: str) -> Collection[str]:
+        """The modules through which a test file may get at this one's code without loading it."""
+
     def effect_of(self, path: str) -> Confined | None:
         """None if the edit may matter to whatever loads the file."""
 

@@ -140,7 +140,10 @@ class ModuleSelector:
         self._charge([f"quotes {path}", f"measures {path}"], path)
         if self._modules.is_module(path):
             self.possible_units.add(path)
-        if not (effect := self._modules.effect_of(path)):
+        effect = self._modules.effect_of(path)
+        if not effect or effect.chains:
+            self._owners |= self._loading(self._modules.holding_code_of(path), path)
+        if not effect:
             self._owners |= self._loading([path], path)
             return
         self._loaders_of_edited.append(self._only_tests(self._reading([path]), path))

@@ -12,7 +12,7 @@ from earned.languages.javascript import JavaScript
 from earned.languages.javascript.reach import lookups, manifest
 from earned.languages.javascript.reach.comparison import functions_at
 from earned.languages.javascript.reach.project import Project, Sources, compare_file
-from earned.languages.javascript.reach.shared_state import writes_in
+from earned.languages.javascript.reach.shared_state import acts_on_others, writes_in
 from earned.languages.javascript.reach.shown_types import shown_types
 from earned.languages.modules import Confined
 from earned.model.text import decode
@@ -87,6 +87,13 @@ class NodeModules:
         if "mocha" not in self._runners:
             return False
         return writes_in(path, self._old.text_of(path)) != writes_in(path, self._new.text_of(path))
+
+    def holding_code_of(self, path: str) -> Collection[str]:
+        if "mocha" not in self._runners or not acts_on_others(self._old.outline(path) or ()):
+            return ()
+        modules = lookups.every_import(self._old.text_of(path))
+        targets = {target for module in modules for target in lookups.targets_of(path, module)}
+        return {each for each in self._in_use if targets.intersection(lookups.specifiers_of(each))}
 
     def effect_of(self, path: str) -> Confined | None:
         effect = compare_file(path, self._old, self._new)

@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from posixpath import splitext
 
 from earned.languages.javascript import JavaScript
+from earned.languages.javascript.reach.outline import Statement
 from earned.languages.nodes import literal, of_kinds, parse, parts
 
 _GLOBALS = frozenset({"process", "global", "globalThis"})
+_OWN_EXPORTS = ("exports", "module")
 _DECLARATIONS = ("lexical_declaration", "variable_declaration", "import_statement")
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 _WRITES = ("assignment_expression", "augmented_assignment_expression", "update_expression")
@@ -29,3 +32,9 @@ def writes_in(path: str, text: str) -> Counter[str]:
         if (holder := re.match(r"([\w$]+)[.\[]", target.text())) and holder[1] in shared:
             found[f"{target.text()} {[literal(value) for value in values]}"] += 1
     return found
+
+
+def acts_on_others(statements: Iterable[Statement]) -> bool:
+    """Whether loading a module may put something into another, as a plug-in does a registry."""
+    effects = (each for each in statements if each.tokens[:1] == ["(expression_statement"])
+    return any(each.mentions and each.mentions.isdisjoint(_OWN_EXPORTS) for each in effects)

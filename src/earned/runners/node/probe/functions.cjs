@@ -3,7 +3,7 @@
 const inspector = require("inspector");
 const { getHeapStatistics } = require("v8");
 const { Copies } = require("./copies.cjs");
-const { before, callers, inside, write } = require("./marks.cjs");
+const { around, before, callers, inside, withoutWrappers, write } = require("./marks.cjs");
 
 const { post } = inspector.Session.prototype;
 // These read each test's text, to show it or to see which fixtures it takes.
@@ -72,6 +72,9 @@ function noticeShownText(global) {
   const { prototype } = global.Function;
   const { toString } = prototype;
   const seen = new WeakSet();
+  around(prototype, "toString", function () {
+    return Reflect.apply(toString, withoutWrappers(this), []);
+  });
   before(prototype, "toString", function () {
     if (seen.has(this)) return;
     const text = Reflect.apply(toString, this, []);

@@ -20,6 +20,7 @@ const commandStarted = isOn && statSync(SWITCH).mtimeMs;
 const written = new Set();
 const began = new Map();
 const numbers = new Map();
+const originals = new WeakMap();
 let sets = 0;
 let log;
 /** What `inside` has made of each absolute path. */
@@ -81,13 +82,18 @@ function wasMade(name, owner) {
 /** Replace each call of a function or a class by `wrapper(callTheOriginal, arguments)`. */
 function around(holder, name, wrapper) {
   if (typeof holder[name] !== "function") return;
-  holder[name] = new Proxy(holder[name], {
+  const original = holder[name];
+  holder[name] = new Proxy(original, {
     apply: (target, self, given) =>
       wrapper.call(self, (...passed) => Reflect.apply(target, self, passed), given),
     construct: (target, given, kind) =>
       wrapper.call(null, (...passed) => Reflect.construct(target, passed, kind), given),
   });
+  originals.set(holder[name], withoutWrappers(original));
 }
+
+/** A proxy's text lacks the name of the function that it stands for. */
+const withoutWrappers = (value) => originals.get(value) ?? value;
 
 /** Call `listener` before each call of a function. */
 function before(holder, name, listener) {
@@ -140,6 +146,7 @@ module.exports = {
   note,
   unitAt,
   wasMade,
+  withoutWrappers,
   write,
   writeSet,
 };
