@@ -342,6 +342,58 @@ KINDS = {
         "import typed\ndef test_it(): assert 'int' in repr(vars(typed.Row))",
         {"typed.py": ("= int", "= str")},
     ),
+    "method_becomes_abstract": Kind(
+        {
+            "depot.py": "import abc\nclass Depot(abc.ABC):\n    def drain(self): pass",
+            "depots.py": "from depot import Depot\nclass Shed(Depot): pass\nDEPOTS = [Shed]\n"
+            "def first_depot(): return DEPOTS[0]()",
+        },
+        "import depots\ndef test_it(): assert depots.first_depot()",
+        {"depot.py": ("    def", "    @abc.abstractmethod\n    def")},
+    ),
+    "method_for_a_library_is_lost": Kind(
+        {"spout.py": "class Spout:\n    def read(self): pass\n    def readline(self): pass"},
+        "import pickle, spout\ndef test_it(): pickle.Unpickler(spout.Spout())",
+        {"spout.py": ("readline", "next_line")},
+    ),
+    "method_is_added_to_one_twin": Kind(
+        {"twins.py": "class Genuine: pass\nclass Mimic: pass"},
+        "import twins\ndef members(kind): return dir(kind)\ndef test_spared(): twins.Genuine()\n"
+        "def test_it(): assert members(twins.Genuine) == members(twins.Mimic)",
+        {"twins.py": ("Genuine: pass", "Genuine:\n    def purge(self): pass")},
+    ),
+    "methods_change_places": Kind(
+        {
+            "laundry.py": "class Laundry:\n    def wash(self): pass\n    def dry(self): pass\n"
+            "    def plan(self): return [name for name in vars(Laundry) if '_' not in name]"
+        },
+        "import laundry\ndef test_it(): assert laundry.Laundry().plan()[0] == 'wash'",
+        {"laundry.py": ("wash(self): pass\n    def dry", "dry(self): pass\n    def wash")},
+    ),
+    "functions_change_places": Kind(
+        {"errands.py": "def post(): pass\ndef bank(): pass\ndef route(): return [*globals()][-3]"},
+        "import errands\ndef test_it(): assert errands.route() == 'post'",
+        {"errands.py": ("post(): pass\ndef bank", "bank(): pass\ndef post")},
+    ),
+    "heir_in_a_new_test": Kind(
+        {"statute.py": "class Statute: pass\ndef statutes(): return Statute.__subclasses__()"},
+        "import statute\ndef test_it(): assert not statute.statutes()",
+        {"test_a_statute.py": "import statute\nclass Draft(statute.Statute): pass"},
+    ),
+    "clean_up_through_a_module_is_dropped": Kind(
+        {
+            "tray.py": "class Tray:\n    def __init__(self): self.cups = []\n"
+            "    def wipe(self): self.cups.clear()\ntray = Tray()\ndef is_bare(): return not tray.cups",
+            "waiter.py": "import tray as bar\ndef serve(on):\n    on.cups.append(1)\n    bar.tray.wipe()",
+        },
+        "import tray, waiter\ndef test_first(): waiter.serve(tray.tray)\ndef test_it(): assert tray.is_bare()",
+        {"waiter.py": ("bar.tray.wipe()", "pass")},
+    ),
+    "hands_out_the_original": Kind(
+        {"presets.py": "PRESET = {}\ndef preset(): return {**PRESET}\ndef tweak(): preset()['a'] = 1"},
+        "import presets\ndef test_first(): presets.tweak()\ndef test_it(): assert not presets.PRESET",
+        {"presets.py": ("{**PRESET}", "PRESET")},
+    ),
     "found_by_exists": Kind(
         {}, "import os\ndef test_it(): assert not os.path.exists('fl' + 'ag')", {"flag": ""}
     ),

@@ -336,15 +336,26 @@ class RecordedRun:
 
     @cached_property
     def _first_entered(self) -> dict[int, list[Place]]:
-        """By the group of each test, the functions that no earlier test entered."""
-        owners = self.record.owners
-        groups = dict.fromkeys(owners[test] for test in self.tests_by_owner if test in owners)
+        """By the group of each test and fixture, the functions that no earlier one entered."""
         waiting, first = set(self._functions), {}
-        for group in groups:
+        for group in self._groups_in_order():
             if new := waiting.intersection(unpacked(self.record.groups[group])):
                 waiting -= new
                 first[group] = [self._functions[number] for number in new]
         return first
+
+    def _groups_in_order(self) -> Iterator[int]:
+        """Those of the tests, each after those of the fixtures that it is the first to share."""
+        owners = self.record.owners
+        fixtures = {
+            self._numbers.get(owner.replace("fixture", "uses", 1), -1): group
+            for owner, group in owners.items()
+            if owner.startswith("fixture ")
+        }
+        for group in dict.fromkeys(owners[test] for test in self.tests_by_owner if test in owners):
+            used = fixtures.keys() & unpacked(self.record.groups[group]) if fixtures else ()
+            yield from map(fixtures.pop, used)
+            yield group
 
     def with_callers_of(self, later: "RecordedRun") -> "RecordedRun":
         """The same record, with the callers that a later run saw."""

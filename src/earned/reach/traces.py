@@ -20,7 +20,7 @@ A *mark* is one thing that was used, and an *owner* is what was running at the t
 | `fetches MODULE NAME PATH` | A function asked for a module by a name that it may have built. |
 | `hands MODULE` | An installed package imported the module by name, to look through it. |
 | `absences RUNNER` | This runner reports every `seeks`, so no new file goes unnoticed. |
-| `uses NAME` | A fixture, whose own marks then count too. |
+| `uses NAME` | A fixture, whose own marks then count too. Also as `NAME NODE`, for one value. |
 | `starts NAME` | A child process, which writes `NAME.trace` if it can be watched. |
 | `threshold` | The run is judged by the coverage of all its tests together. |
 | `unwatched` | A program or a service that could have used anything. |

@@ -1,6 +1,7 @@
 """Who may notice that a function differs only in the annotations of its signature."""
 
 from collections import Counter
+from functools import partial
 
 from earned.languages.effects import Observed, Place
 from earned.languages.python.reach.outline import Statement
@@ -47,10 +48,10 @@ class Annotations:
     def _follow_passing(self, name: str) -> None:
         for place, function in self._project.functions_mentioning(name):
             if name in function.passed | function.quoted:
-                self._spreading.function(place)
+                self._spreading.agenda.as_a_guess(partial(self._spreading.function, place))
         for path, statement in self._project.statements_mentioning(name):
             is_read = name in statement.passed | statement.quoted and name not in statement.binds
-            if is_read and statement.kind != "class":
+            if is_read and (statement.kind == "other" or not statement.inert):
                 self._spreading.statements.changed(path, statement)
 
     def _may_matter_to_calls(self, path: str, definition: Statement) -> bool:

@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from functools import partial
+from operator import itemgetter
 from posixpath import basename, dirname
 
 from earned.languages.effects import Edit, Everything, Observed, Place
@@ -96,9 +97,14 @@ class Comparison:
         is_unit = path in self._observed.units
         if _order(old, edited, is_unit) != _order(new, edited, is_unit):
             self._follow_another_order(path, old, new, edited)
+        for owner in () if is_unit else _owners_in_another_order(old, new):
+            if owner:
+                self._spreading.members.reordered(Place(path, owner))
+            else:
+                self._spreading.names.reordered(path)
         if edited and basename(path) in _LOADED_UNASKED:
             self._compare_shared_statements(path, old, edited)
-        old_names, new_names = ({(each.owner, each.binds) for each in side} for side in (old, new))
+        old_names, new_names = (set(map(_what_it_defines, side)) for side in (old, new))
         self._imports.check_importers(path, _top_level_names(old) - _top_level_names(new))
         self._imports.check_dropped(path, old, new)
         if any("__future__:annotations" in statement.modules for statement in edited):
@@ -114,10 +120,19 @@ class Comparison:
             self._calls_on_import |= bool(statement.calls) and not self._spreading.is_a_unit(path)
             if is_unit:
                 self._edited_tests.update(Place(path, name) for name in statement.functions)
-            is_rebound = (statement.owner, statement.binds) in old_names & new_names
+            is_rebound = (
+                _what_it_defines(statement) in old_names
+                and _what_it_defines(statement) in new_names
+            )
             self._spreading.statements.changed(path, statement, edited=not is_rebound)
             if statement.kind == "class" and statement.decorated:
-                self._spreading.names.member_changed(path, "__subclasses__")
+                self._follow_heir(path, statement)
+
+    def _follow_heir(self, path: str, heading: Statement) -> None:
+        """Its bases list it from the moment that it is loaded, even in a file of tests."""
+        bases = self._project.classes.ancestors_named(heading.names | heading.attributes)
+        for home in {path, *(base.path for base in bases)}:
+            self._spreading.names.member_changed(home, "__subclasses__")
 
     def _compare_shared_statements(
         self, path: str, old: list[Statement], edited: list[Statement]
@@ -199,6 +214,24 @@ def _without_repeated_imports(statements: list[Statement]) -> list[Statement]:
             kept.append(statement)
         latest |= dict.fromkeys(keys, statement.digest)
     return kept
+
+
+def _what_it_defines(statement: Statement) -> tuple[str, frozenset[str], bool]:
+    return statement.owner, statement.binds, statement.is_abstract
+
+
+def _owners_in_another_order(old: list[Statement], new: list[Statement]) -> set[str]:
+    """The classes, and as empty text the module, in which functions have changed places."""
+    before, after = (
+        dict.fromkeys((each.owner, each.binds) for each in side if each.kind == "def")
+        for side in (old, new)
+    )
+    # Sorting by the owner keeps the order within each.
+    kept = (
+        sorted((each for each in one if each in other), key=itemgetter(0))
+        for one, other in ((before, after), (after, before))
+    )
+    return {one[0] for one, other in zip(*kept, strict=True) if one != other}
 
 
 def _top_level_names(statements: list[Statement]) -> set[str]:

@@ -1,6 +1,6 @@
 """Who may notice that a docstring changed."""
 
-from earned.languages.effects import Edit, Observed
+from earned.languages.effects import Edit, Observed, Place
 from earned.languages.python.reach.outline import Outline, Statement, qualified
 from earned.languages.python.reach.project import Project
 from earned.languages.python.reach.spreading import Spreading
@@ -25,13 +25,24 @@ class Docstrings:
             self._follow_functions(word, path, changed)
             for other, statement in self._project.statements_mentioning(word):
                 is_about_them = other == path or changed & (statement.names | statement.attributes)
-                if is_about_them and statement.kind != "import":
+                is_a_table = word in statement.quoted - statement.names and not statement.has_a_call
+                if is_about_them and statement.kind != "import" and not is_a_table:
                     follow(other, statement)
         # A decorator or a base class may keep the text, as command lines and web frameworks do.
         for statement in old.statements:
             names = {qualified(statement.owner, name) for name in statement.binds}
             if names & changed and self._may_keep_docstring(path, statement):
-                follow(path, statement)
+                self._follow_keepers(Place(path, min(names & changed)), statement)
+
+    def _follow_keepers(self, place: Place, definition: Statement) -> None:
+        """To a class whose uses are seen, its docstring is one more member."""
+        objects = self._spreading.objects
+        if definition.kind == "class" and objects.can_follow(place):
+            self._spreading.effects.reloaded.add(place.path)
+            objects.changed(place, "__doc__")
+            objects.follow_watchers(place)
+        else:
+            self._spreading.statements.changed(place.path, definition)
 
     def _follow_functions(self, word: str, path: str, changed: set[str]) -> None:
         for place, function in self._project.functions_mentioning(word):

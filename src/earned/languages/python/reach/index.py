@@ -25,6 +25,7 @@ class Index(Mapping[str, Outline]):
         self._sources = sources
         self._outline_of = outline_of
         self._outlines: dict[str, Outline] = {}
+        self._unread = set(sources)
         self._words: dict[str, set[str]] = {}
         self._searched: set[str] = set()
         self._searched_as_arguments: set[str] = set()
@@ -45,6 +46,7 @@ class Index(Mapping[str, Outline]):
     def __getitem__(self, path: str) -> Outline:
         if path not in self._outlines:
             started = time.thread_time()
+            self._unread.discard(path)
             self._add(path, self._outline_of(self._sources[path]))
             self.seconds_reading += time.thread_time() - started
         return self._outlines[path]
@@ -123,8 +125,8 @@ class Index(Mapping[str, Outline]):
         """
         # Other letters may be written in any encoding.
         word = name.encode() if name.isascii() else b""
-        for path in (each for each in files if each not in self._outlines):
-            source = self._sources.get(path, b"")
+        for path in sorted(self._unread.intersection(files)):
+            source = self._sources[path]
             if not word or (word in source and re.search(re.escape(word) + followed_by, source)):
                 yield path
 

@@ -95,10 +95,21 @@ class Leftovers:
     def _follow_objects_called(self, place: Place, calls: Iterable[str]) -> None:
         """An object that was made on import, such as a counter, may change with each call."""
         for call in calls:
-            root = call.partition(".")[0]
-            is_lasting = self._project.is_made_on_import(place.path, root)
-            if is_lasting and self._may_change_its_object(call):
-                self._mutations.mutated(place.path, root, place.name)
+            for path, name in self._lasting_receivers(place.path, call):
+                if self._may_change_its_object(call):
+                    self._mutations.mutated(path, name, place.name)
+
+    def _lasting_receivers(self, path: str, call: str) -> list[Place]:
+        """For `bus.clear` and for `events.bus.clear`, the name `bus` if it was made on import."""
+        project, (root, *rest) = self._project, call.split(".")
+        found = [Place(path, root)]
+        if len(rest) > 1:
+            imports = (
+                project.files_imported(path, s) for s in project.top_level_binding(path, root)
+            )
+            files = {file for each in imports for choices in each for file in choices}
+            found += (Place(file, rest[0]) for file in files)
+        return [each for each in found if project.is_made_on_import(*each)]
 
     def _follow_other_calls(self, place: Place, calls: Collection[str]) -> None:
         project = self._project
@@ -130,6 +141,10 @@ class Leftovers:
         if not is_compared and not self._spreading.is_a_unit(place.path):
             # Such as a queue, on which it may now put something else.
             self._follow_objects_called(place, (each for each in new.calls if "." in each))
+        # Where it used to hand out a copy, its callers may now change the original.
+        for name in () if is_compared or not old.body else new.hands_out - old.hands_out:
+            if name in before and self._project.is_a_container(place.path, name):
+                self._mutations.mutated(place.path, name, place.name)
         if new.has_inner_class:
             for base in self._project.classes.ancestors_named(after):
                 self._mutations.stores(Place(base.path, f"{base.name}.__init_subclass__"))

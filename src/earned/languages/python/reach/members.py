@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from earned.languages.effects import Place
@@ -27,22 +28,50 @@ class Members:
         if edited:
             self._follow_heirs(owner, statement, name)
         is_a_test = statement.kind == "def" and name.startswith("test")
+        if edited and not is_a_test:
+            self._follow_lookers(owner)
         if is_a_test or name == "__init_subclass__" or not spreading.objects.can_follow(owner):
             self._follow_by_name(owner, statement, name, edited, is_a_test)
             return
-        spreading.objects.changed(owner, name)
+        is_plain = statement.kind == "def" and not statement.has_a_decorator
+        is_plain = is_plain and name not in ("__new__", "__class_getitem__")
+        spreading.objects.changed(owner, name, needs_an_object=is_plain)
         if edited or statement.kind != "def":
             spreading.objects.found_unnamed(owner)
         # Only a library can have a use for what the project never asks for.
         if edited and not self._project.is_asked_for(name):
-            spreading.objects.changed_for_any_use(owner)
+            spreading.objects.changed_for_any_use(owner, needs_an_object=is_plain)
+
+    def reordered(self, owner: Place) -> None:
+        """Its methods stand in another order, which shows to whoever goes through them."""
+        self._spreading.effects.reloaded.add(owner.path)
+        self._follow_lookers(owner)
+        relatives = self._classes.relatives_of(owner)
+        methods = (method for each in relatives for _, method in self._project.methods_of(*each))
+        if self._spreading.objects.can_follow(owner):
+            self._spreading.objects.found_unnamed(owner)
+        elif any(each.reflects for each in methods) or not self._classes.is_plain(owner):
+            self._spreading.whole_class(*owner)
+
+    def _follow_lookers(self, owner: Place) -> None:
+        """Code that lists the class's members, and tests that may have a helper do so."""
+        spreading, heirs = self._spreading, self._classes.heirs_of(owner)
+        for name in heirs:
+            for place, function in self._project.functions_mentioning(name):
+                if function.reflects or (
+                    name in function.passed and spreading.is_a_unit(place.path)
+                ):
+                    spreading.agenda.as_a_guess(partial(spreading.function_given, place, heirs))
+            for path, each in self._project.statements_mentioning(name):
+                if name in each.passed and each.kind != "class" and spreading.is_a_unit(path):
+                    spreading.agenda.as_a_guess(partial(spreading.statements.changed, path, each))
 
     def _follow_heirs(self, owner: Place, statement: Statement, name: str) -> None:
         """They may inherit it as a test, or gain or lose an abstract method."""
         heirs = self._classes.descendants_of(owner)
         self._spreading.effects.growing_units.update(each.path for each in heirs)
         namesakes = [statement, *(each for _, each in self._project.statements_binding(name))]
-        if any("abstractmethod" in each.names | each.attributes for each in namesakes):
+        if any(each.is_abstract for each in namesakes):
             self._spreading.names.member_changed(owner.path, "__subclasses__")
             self._spreading.whole_class(*owner)
 
@@ -57,6 +86,11 @@ class Members:
             spreading.effects.names.add(Place(path, qualified(owner.name, name)))
             return
         is_whole = not is_a_test and self._may_be_found_unnamed(owner, statement, edited)
+        # Only a library can have had a use for what the project never asks for.
+        is_gone = (
+            edited and Place(path, qualified(owner.name, name)) not in self._project.newly_bound
+        )
+        is_whole |= is_gone and not name.startswith("_") and not self._project.is_asked_for(name)
         if is_special(name) or is_whole:
             spreading.whole_class(*owner)
             spreading.refetch(path)

@@ -33,6 +33,11 @@ class NameUses:
         follow = partial(self._follow_member, path, name, owner)
         self._agenda.once(("attribute", path, name, owner), follow)
 
+    def reordered(self, path: str) -> None:
+        """Its functions stand in another order, which shows to whoever goes through them."""
+        self._spreading.effects.reloaded.add(path)
+        self._guess_at_reflection(path)
+
     def _may_take_from(self, path: str, taker: str, *, is_private: bool = False) -> bool:
         """What a file imports, or a file of tests defines, is not taken without naming the file."""
         is_for_all = not (is_private or self._spreading.is_a_unit(path))
@@ -147,7 +152,10 @@ class NameUses:
         for other, statement in self._project.statements_mentioning(module):
             if "*" in statement.binds:
                 self.changed(other, name, imported=True)
-        reflection = partial(self._follow_reflection, path, module)
+        self._guess_at_reflection(path)
+
+    def _guess_at_reflection(self, path: str) -> None:
+        reflection = partial(self._follow_reflection, path, module_name(path))
         self._agenda.guess(partial(self._agenda.once, ("reflection", path), reflection))
 
     def _follow_reflection(self, path: str, module: str) -> None:

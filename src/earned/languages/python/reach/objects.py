@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from earned.languages.python.reach.spreading import Spreading
 
 _SMALL_SHARE_OF_THE_TESTS = 0.2
+_ASK_A_CLASS = frozenset({"issubclass", "hasattr", "getattr"})
 
 
 class Objects:
@@ -33,16 +34,19 @@ class Objects:
         """Whether each use of the class was seen, and no library has a hand in it."""
         return self._observed.shows_its_uses(owner) and self._classes.is_own(owner)
 
-    def changed(self, owner: Place, name: str) -> None:
+    def changed(self, owner: Place, name: str, *, needs_an_object: bool = False) -> None:
+        """A plain method `needs_an_object`, and so is of little use to one who has the class."""
         self._agenda.once(("objects", owner), partial(self._follow_lasting_objects, owner))
         if is_special(name) or self._classes.overrides_a_built_in(owner, name):
-            self.changed_for_any_use(owner)
+            self.changed_for_any_use(owner, needs_an_object=needs_an_object)
         else:
-            self._agenda.once(("member", owner, name), partial(self._follow_member, owner, name))
+            follow = partial(self._follow_member, owner, name, needs_an_object)
+            self._agenda.once(("member", owner, name, needs_an_object), follow)
 
-    def changed_for_any_use(self, owner: Place) -> None:
+    def changed_for_any_use(self, owner: Place, *, needs_an_object: bool = False) -> None:
         """For a member that takes effect without being named."""
-        self._agenda.once(("whole", owner), partial(self._follow_every_use, owner))
+        follow = partial(self._follow_every_use, owner, needs_an_object)
+        self._agenda.once(("whole", owner, needs_an_object), follow)
 
     def found_unnamed(self, owner: Place) -> None:
         """Code that looks through an object or a class may come upon the member."""
@@ -117,7 +121,7 @@ class Objects:
             self._spreading.function_given(place, self._classes.heirs_of(owner))
         self._spreading.functions_where(functions - anywhere, Use("uses", owner))
 
-    def _follow_member(self, owner: Place, name: str) -> None:
+    def _follow_member(self, owner: Place, name: str, needs_an_object: bool) -> None:
         spreading, heirs = self._spreading, self._classes.heirs_of(owner)
         spreading.effects.names.add(Place(owner.path, name))
         # It may hide an inherited method.
@@ -133,7 +137,7 @@ class Objects:
                 readers.add(place)
                 if is_a_mere_word(function, name):
                     spreading.effects.suspects.add(place)
-                else:
+                elif not (needs_an_object and _only_calls(function, name, heirs)):
                     self._follow_loose_reader(place, function, heirs)
         self._differ_for(owner, set(filter(self._project.function, readers)))
         for path, statement in self._project.statements_mentioning(name):
@@ -169,18 +173,22 @@ class Objects:
         heirs = self._classes.heirs_of(owner)
         return [each for name in heirs for each in self._project.functions_mentioning(name)]
 
-    def _follow_every_use(self, owner: Place) -> None:
-        project, spreading = self._project, self._spreading
+    def _follow_every_use(self, owner: Place, needs_an_object: bool) -> None:
+        project, spreading, heirs = self._project, self._spreading, self._classes.heirs_of(owner)
         spreading.effects.uses.add(Use("uses", owner))
-        for place, _ in self._functions_naming(owner):
-            spreading.function_given(place, self._classes.heirs_of(owner))
+        for place, function in self._functions_naming(owner):
+            is_idle = needs_an_object and _only_hands_on(function, heirs)
+            if not is_idle or spreading.is_a_unit(place.path):
+                spreading.function_given(place, heirs)
         making = self._observed.lines_using(Use("makes", owner))
         self._agenda.as_a_guess(partial(spreading.lines, making))
         spreading.lasting.follow_objects_of(owner)
-        for name in self._classes.heirs_of(owner):
+        for name in heirs:
             for path, statement in project.statements_mentioning(name):
                 if _may_look_into(statement, name):
-                    self._agenda.guess(partial(spreading.statements.changed, path, statement))
+                    self._agenda.guess(
+                        partial(spreading.statements.given_otherwise, path, statement)
+                    )
 
     def follow_watchers(self, owner: Place) -> None:
         """A metaclass or a base may have taken the member, and stored it somewhere."""
@@ -201,3 +209,17 @@ def _may_look_into(statement: Statement, name: str) -> bool:
     is_named = name in statement.names or name in statement.attributes - statement.quoted
     is_only_held = name in statement.handled and not statement.has_a_call
     return is_named and statement.kind != "import" and not is_only_held
+
+
+def _only_calls(function: Function, method: str, heirs: set[str]) -> bool:
+    """Whether it calls the method on something that is not plainly the class, and does no more."""
+    is_looked_at = method in function.passed | function.quoted or method not in function.handled
+    return not is_looked_at and heirs.isdisjoint(function.names | function.attributes)
+
+
+def _only_hands_on(function: Function, heirs: set[str]) -> bool:
+    """Whether it neither calls any of the classes nor asks what they can do."""
+    called = {part for call in function.calls for part in call.split(".")}
+    named = heirs & (function.names | function.attributes)
+    is_asking = function.reflects or not _ASK_A_CLASS.isdisjoint(function.names)
+    return named <= function.passed and heirs.isdisjoint(called) and not is_asking

@@ -38,7 +38,9 @@ class Function(msgspec.Struct, array_like=True, gc=False):
     effects: Names = frozenset()
     """What it calls and then drops the result of, named as in `writes`."""
     calls: list[str] = []
-    """Each of its calls of something that it did not make, named in the same way."""
+    """Each of its calls of something that it did not make, as `first.receiver.last` at most."""
+    hands_out: Names = frozenset()
+    """The names whose very objects it returns, or keeps under another name."""
     restores: bool = False
     """Whether it has a `finally` block or a clean-up, which can be taken to undo its writes."""
     is_cached: bool = False
@@ -104,6 +106,10 @@ class Statement(msgspec.Struct, array_like=True, gc=False):
     has_a_decorator: bool = False
     decorated: bool = False
     """Whether a decorator of unknown effect, or a base class, gets to see what it defines."""
+
+    @property
+    def is_abstract(self) -> bool:
+        return "abstractmethod" in self.names or "abstractmethod" in self.attributes
 
     @property
     def called_names(self) -> set[str]:

@@ -95,7 +95,28 @@ def effects_of(nodes: list[ast.AST], imported: Collection[str]) -> Iterator[str]
 def calls_on_others(nodes: list[ast.AST]) -> list[str]:
     own = _bound_in(nodes) | {""}
     called = (node.func for node in nodes if isinstance(node, ast.Call))
-    return [_named(each) for each in called if first_name(each) not in own]
+    return [_named_with_receiver(each) for each in called if first_name(each) not in own]
+
+
+def _named_with_receiver(called: ast.expr) -> str:
+    """`a.c.d` for `a.b.c.d`, and otherwise as `_named`."""
+    match called:
+        case ast.Attribute(value=ast.Attribute(attr=receiver), attr=method):
+            return f"{first_name(called)}.{receiver}.{method}"
+    return _named(called)
+
+
+def handed_out(nodes: list[ast.AST]) -> Iterator[str]:
+    """The names whose very objects it returns, or keeps under another name."""
+    kinds = ast.Return | ast.Yield | ast.Assign | ast.AnnAssign
+    values = [node.value for node in nodes if isinstance(node, kinds)]
+    for value in values:
+        if isinstance(value, ast.Name | ast.Attribute):
+            yield last_name(value)
+        elif isinstance(value, ast.BoolOp):
+            values += value.values
+        elif isinstance(value, ast.IfExp):
+            values += (value.body, value.orelse)
 
 
 def unnamed_calls(nodes: list[ast.AST]) -> list[ast.Call]:

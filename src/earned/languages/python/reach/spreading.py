@@ -143,10 +143,7 @@ class Spreading:
             if not statements:
                 raise Everything(f"the change reaches code that runs as {line.path} is imported")
             for statement in statements:
-                if self.lasting.takes_over_statement(line.path, statement):
-                    self.statements.compared(line.path, statement)
-                else:
-                    self.statements.changed(line.path, statement)
+                self.statements.given_otherwise(line.path, statement)
 
     def value(self, name: str) -> None:
         """A template may use it. Searching them all takes long, so a guess is not enough."""

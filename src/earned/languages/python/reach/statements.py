@@ -29,10 +29,13 @@ class Statements:
         key = ("statement", path, statement.digest, statement.first_line, edited)
         self._spreading.agenda.once(key, partial(self._follow_statement, path, statement, edited))
 
-    def compared(self, path: str, statement: Statement) -> None:
-        """It may run otherwise, and what comes of that in the project's own objects is known."""
-        key = ("compared", path, statement.digest, statement.first_line)
-        self._spreading.agenda.once(key, partial(self._follow_compared, path, statement))
+    def given_otherwise(self, path: str, statement: Statement) -> None:
+        """It may run otherwise. What comes of that is taken from a comparison, if there is one."""
+        if self._spreading.lasting.takes_over_statement(path, statement):
+            key = ("compared", path, statement.digest, statement.first_line)
+            self._spreading.agenda.once(key, partial(self._follow_compared, path, statement))
+        else:
+            self.changed(path, statement)
 
     def _follow_compared(self, path: str, statement: Statement) -> None:
         self._spreading.effects.reloaded.add(path)

@@ -21,7 +21,7 @@ def put_back(_arguments):
 
 
 def leave_at_exit():
-    """Taking apart all that was loaded is a sixth of a short run. A run of every test still does."""
+    """Taking apart all that was loaded is a sixth of a short run. A whole run still does."""
     if hasattr(gc, "freeze"):
         atexit.register(_set_aside_for_good)
 

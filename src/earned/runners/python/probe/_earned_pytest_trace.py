@@ -13,6 +13,9 @@ class Scopes:
         self._tracer = tracer
         self._unit_of = unit_of
         self._id_of = id_of
+        # By a fixture's name, those of its values that were made for one class, file or package.
+        self._instances = {}
+        self._torn_down = []
         tracer.become_runner()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -36,26 +39,35 @@ class Scopes:
         yield
         # These include the fixtures that the test got with `getfixturevalue`.
         names = {*getattr(item, "fixturenames", ()), *getattr(request, "_fixture_defs", ())}
+        names.update(*[self._instances[name].values() for name in names if name in self._instances])
         if names:
             self._tracer.mark(*["uses " + name for name in names])
         self._tracer.leave()
+        while self._torn_down:
+            name, key = self._torn_down.pop()
+            del self._instances[name][key]
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_fixture_setup(self, fixturedef):
-        shared = fixturedef.scope != "function"
-        owner = "fixture " + fixturedef.argname
-        if shared:
-            self._tracer.enter(owner)
-            # Finalizers run last to first, so these two come on either side of its tear-down.
-            fixturedef.addfinalizer(self._tracer.leave)
+    def pytest_fixture_setup(self, fixturedef, request):
+        if fixturedef.scope == "function":
+            yield
+            return
+        name = instance = fixturedef.argname
+        if fixturedef.scope != "session":
+            instance = f"{name} {request.node.nodeid}"
+        key, owner = object(), "fixture " + instance
+        self._instances.setdefault(name, {})[key] = instance
+        self._tracer.enter(owner)
+        # Finalizers run last to first, so these two come on either side of its tear-down.
+        fixturedef.addfinalizer(self._tracer.leave)
         yield
-        if shared:
-            fixturedef.addfinalizer(lambda: self._tear_down(fixturedef, owner))
-            self._tracer.leave()
+        fixturedef.addfinalizer(lambda: self._tear_down(fixturedef, key, owner))
+        self._tracer.leave()
 
-    def _tear_down(self, fixturedef, owner):
+    def _tear_down(self, fixturedef, key, owner):
         if self._tracer.memory and fixturedef.cached_result:
             self._tracer.memory.note_fixture(fixturedef.argname, fixturedef.cached_result[0])
+        self._torn_down.append((fixturedef.argname, key))
         self._tracer.enter(owner)
 
     @pytest.hookimpl(trylast=True)
