@@ -114,7 +114,12 @@ def test_no_private_file_stays_behind_however_we_end(project, tmp_path, ending):
     cmd = f"test -e .env && echo $$ > {started}.new && mv {started}.new {started}; exec sleep 20"
     project.commit({".gitignore": ".env", ".env": f"KEY={TOKEN}", "earned.toml": CHECK.format(cmd)})
     project.write({"a.py": ""})
-    audit = subprocess.Popen([sys.executable, "-m", "earned", "run"], cwd=project.path)
+    audit = subprocess.Popen(
+        [sys.executable, "-m", "earned", "run"],
+        cwd=project.path,
+        # Under `nohup` the signal is ignored, and an audit rightly keeps it so.
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+    )
     wait_until(started.exists)
     audit.send_signal(ending)
     code = audit.wait()
