@@ -52,9 +52,8 @@ class Classes:
         return next((heading for each, heading in named if each == place), None)
 
     def _named(self, name: str) -> Iterator[tuple[Place, Statement]]:
-        for path, statement in self._project.statements_binding(name):
-            if statement.kind == "class":
-                yield Place(path, qualified(statement.owner, name)), statement
+        for path, statement in self._project.outlines.classes_named(name):
+            yield Place(path, qualified(statement.owner, name)), statement
 
     def _with_ancestors(self, place: Place) -> dict[Place, Statement]:
         """The class, its bases and its metaclass, and theirs, as far as they are the project's."""

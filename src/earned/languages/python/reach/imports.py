@@ -42,10 +42,8 @@ class Imports:
         """A file that still imports a removed name fails to load, and so do all that import it."""
         edited = {edit.path for edit in self._edits}
         for name in removed:
-            wanted = f".{module_name(path)}:{name}"
-            for other, statement in self._project.statements_mentioning(name):
-                imports_it = any(f".{each}".endswith(wanted) for each in statement.modules)
-                if imports_it and other not in edited:
+            for other, _ in self._project.outlines.statements_importing(module_name(path), name):
+                if other not in edited:
                     raise Everything(f"{other} imports {name}, which {path} no longer defines")
 
     def check_dropped(self, path: str, old: list[Statement], new: list[Statement]) -> None:

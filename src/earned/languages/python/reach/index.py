@@ -14,7 +14,7 @@ from earned.languages.python.reach.outline import Function, Outline, Statement
 
 # After this many, reading all that is left costs less than searching it again and again.
 _MOST_SEARCHES = 150
-_DEFINITION = re.compile(rb"def[ \t]+(\w+)")
+_DEFINITION = re.compile(rb"(?:def|class)[ \t]+(\w+)")
 
 
 class Index(Mapping[str, Outline]):
@@ -91,12 +91,26 @@ class Index(Mapping[str, Outline]):
         self._read_files_with(name)
         return self._statements_by_binding[name]
 
+    def statements_importing(self, module: str, name: str) -> Iterator[tuple[str, Statement]]:
+        """Those like `from package.module import name`."""
+        self._read(list(self._unread_with(self._sources, module)), name)
+        for path, statement in self._statements_by_mention[name]:
+            if any(f".{each}".endswith(f".{module}:{name}") for each in statement.modules):
+                yield path, statement
+
     def functions_named(self, name: str) -> list[Place]:
+        self._read_files_defining(name)
+        return self._functions_by_name[name]
+
+    def classes_named(self, name: str) -> list[tuple[str, Statement]]:
+        self._read_files_defining(name)
+        return [each for each in self._statements_by_binding[name] if each[1].kind == "class"]
+
+    def _read_files_defining(self, name: str) -> None:
         if not name.isascii():
             self._read_files_with(name)
         for path in self._files_defining.pop(name.encode(errors="replace"), ()):
             self.get(path)
-        return self._functions_by_name[name]
 
     @cached_property
     def _files_defining(self) -> dict[bytes, set[str]]:

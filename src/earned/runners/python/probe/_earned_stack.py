@@ -11,11 +11,23 @@ _PLUMBING = frozenset(
 _NEEDED_BY_PYTEST = ("packaging", "pygments", "iniconfig", "exceptiongroup", "tomli")
 
 
-def frames(innermost=None):
-    frame = innermost or sys._getframe(1)
+def frames():
+    frame = sys._getframe(1)
     while frame:
         yield frame
         frame = frame.f_back
+
+
+def code_beneath(frame):
+    """The code of each frame that is not an installed package's, innermost first."""
+    found = []
+    while frame:
+        # Asking a frame for its code raises an audit event, which costs more than all the rest.
+        file = frame.f_globals.get("__file__")
+        if type(file) is not str or "/site-packages/" not in file:
+            found.append(frame.f_code)
+        frame = frame.f_back
+    return found
 
 
 def is_quoting_source():

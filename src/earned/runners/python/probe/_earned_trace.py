@@ -217,8 +217,8 @@ class Tracer:
         self.classes.rearm()
 
     def _functions_beneath(self, innermost=None):
-        marks = (self.functions.mark_of(frame.f_code) for frame in stack.frames(innermost))
-        return list(filter(None, marks))
+        code = stack.code_beneath(innermost or sys._getframe(1))
+        return list(filter(None, map(self.functions.mark_of, code)))
 
     def _mark_input(self, mark):
         """Also note the functions that wait for it, since one may keep it for later tests."""
