@@ -128,3 +128,24 @@ def test_a_function_that_runs_on_import_is_tried_with_the_quick_tests_first(proj
     project.write({"rates.py": rates % "1 + 1"})
     report = earned.audit(project.path)
     assert ([each.held for each in report.evidence], notes()) == ([True], ["slow", "slow"])
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "verdict", "whole_runs"),
+    [
+        ("fees.fee(2) == 50", "fees.fee(3) == 75", "pass", 1),
+        ("fees.fee(2) == 51", "fees.fee(2) == 50", "review", 2),
+        # It fails only for want of the test before it.
+        ("'test_apart' in sys.modules", "fees.fee(3) == 75", "pass", 2),
+    ],
+)
+def test_a_test_that_a_branch_rewords_runs_as_it_first_was_with_its_file_alone(
+    green, without_evidence, notes, first, last, verdict, whole_runs
+):
+    green.commit({"test_apart.py": SLOW.replace("1.1", "0")})
+    new = "import fees, sys\ndef test_new(): assert "
+    # With other settings, no result can be carried over from head.
+    green.commit({"test_new.py": new + first, "pytest.ini": "[pytest]\naddopts = -q"})
+    green.commit({"test_new.py": new + last, "pytest.ini": None})
+    report = green.audit(working=False, base="HEAD~2", head="HEAD")
+    assert (report.verdict, min(len(notes()), 2)) == (verdict, whole_runs)

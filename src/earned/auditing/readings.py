@@ -31,6 +31,8 @@ class Readings:
         self.measurer, self.config = measurer, config
         self.still_red: dict[Metric, bool] = {}
         """What `suite.going_on` has found out about each command."""
+        self.part_of_base: Selection | None = None
+        """If set, base runs only these tests, and no other is compared."""
         self._base, self._head = split.base, split.head
         self._options = options
         self._taken: dict[tuple[Tree, Metric, Selection | None], Reading] = {}
@@ -41,10 +43,11 @@ class Readings:
         self._limits: dict[Tree, float] = {}
         self._usual_seconds: dict[Metric, float] = {}
 
-    def from_base(self, tree: Tree) -> "Readings":
+    def from_base(self, tree: Tree, only: Selection | None = None) -> "Readings":
         """Return readings for comparing another tree with head. They share what has been run."""
         other = copy(self)
         other._base, other._sides, other.still_red = tree, {}, {}
+        other.part_of_base = only
         return other
 
     def memory(self, metric: Metric) -> SuiteMemory:
@@ -53,7 +56,7 @@ class Readings:
     def base_and_head(self, metric: Metric) -> tuple[Reading, Reading]:
         """Return both sides. Head runs first, so base can skip the tests that are out of reach."""
         if metric not in self._sides:
-            if self.config.parallel:
+            if self.config.parallel and not self.part_of_base:
                 self._read_together(metric, [("base", self._base), ("head", self._head)])
             if metric.extract != "exit":
                 self.read("base", self._base, metric)
@@ -155,6 +158,8 @@ class Readings:
     def _read_base(self, metric: Metric, head: Reading) -> Reading:
         if self._base == self._head:
             return head
+        if self.part_of_base:
+            return self.read("base", self._base, metric, self.part_of_base)
         read = self.read_reachable if _ran_every_test(head) else self.read
         return read("base", self._base, metric)
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from earned.auditing.change import Change
 from earned.auditing.edits.changes import TestEdits
+from earned.auditing.edits.helper_files import unit_of
 from earned.auditing.edits.index import TestIndex, TestSource
 from earned.auditing.readings import Readings
 from earned.auditing.stage import StageResult, Subject
@@ -19,11 +20,12 @@ from earned.auditing.suite.compare import TestComparison
 from earned.auditing.suite.findings import findings_for
 from earned.auditing.suite.table import decide
 from earned.config.paths import is_test_path
+from earned.config.settings import Metric
 from earned.git.commits import commits_since
 from earned.git.trees import Tree
 from earned.model.errors import GitError
 from earned.model.finding import Finding
-from earned.model.reading import Outcome
+from earned.model.reading import Outcome, Selection
 from earned.model.reasons import TestChange
 from earned.model.text import counted
 from earned.model.verdict import Verdict
@@ -50,10 +52,8 @@ def guard_earlier_tests(subject: Subject, found: StageResult, readings: Readings
     findings: list[Finding] = []
     for step, edits, tests in suspects[:_MOST_TREES_RUN]:
         log.debug("comparing %s with head, for %s", step.after.oid[:8], [t.name for t in tests])
-        since_then = readings.from_base(step.after)
         for metric in suites:
-            compared = compare_these_tests(since_then, edits, metric, tests)
-            guarded = [each for each in compared if _is_reported(each, step)]
+            guarded = _to_report(readings, metric, step, edits, tests)
             findings += findings_for(guarded, edits, metric.name)
     gaps = []
     if left_out := suspects[_MOST_TREES_RUN:]:
@@ -68,6 +68,24 @@ def guard_earlier_tests(subject: Subject, found: StageResult, readings: Readings
     return StageResult(
         findings=tuple(findings), withdrawn=frozenset(replaced), not_checked=tuple(gaps)
     )
+
+
+def _to_report(
+    readings: Readings, metric: Metric, step: _Step, edits: TestEdits, tests: list[TestSource]
+) -> list[TestComparison]:
+    """A commit's tests run by themselves first, but only a run among the rest can accuse."""
+
+    def reported(only: Selection | None) -> list[TestComparison]:
+        compared = compare_these_tests(readings.from_base(step.after, only), edits, metric, tests)
+        return [each for each in compared if _is_reported(each, step)]
+
+    # A turn's tree was run when the turn ended.
+    if not step.is_a_turn:
+        their_files = Selection(frozenset(unit_of(test.path) for test in tests))
+        ran = readings.read("base", step.after, metric, their_files).tests or ()
+        if set(map(edits.old.find, ran)).issuperset(tests) and not reported(their_files):
+            return []
+    return reported(None)
 
 
 def _is_reported(compared: TestComparison, step: _Step) -> bool:

@@ -72,6 +72,8 @@ class Proof:
         base, head = self._base.results, self._head.results
         if ALL_UNITS in base.unbuilt or self._readings.is_distrusted(self._metric):
             return None
+        if self._readings.part_of_base:
+            return list(base.by_id.values())
         affected = self._readings.affected(self._metric, proof, self._head.tree)
         if affected.everything_because:
             log.debug("the proof needs every test, because %s", affected.everything_because)
