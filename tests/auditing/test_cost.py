@@ -149,3 +149,15 @@ def test_a_test_that_a_branch_rewords_runs_as_it_first_was_with_its_file_alone(
     green.commit({"test_new.py": new + last, "pytest.ini": None})
     report = green.audit(working=False, base="HEAD~2", head="HEAD")
     assert (report.verdict, min(len(notes()), 2)) == (verdict, whole_runs)
+
+
+def test_a_slow_test_is_not_run_again_once_a_quick_one_confirms_the_break(green, notes):
+    slow = SLOW.replace("1.1", "0.6") + "    import fees\n    assert fees.capped(470) == 1013\n"
+    green.commit({"test_apart.py": slow})
+    green.audit()
+    notes()
+    green.break_the_cap()
+    report = green.audit(quick=True)
+    broken = {test for found in report.findings for test in found.tests}
+    assert broken == {"test_apart.py::test_slow", "test_fees.py::test_cap"}
+    assert (report.verdict, notes()) == ("fail", ["slow"])

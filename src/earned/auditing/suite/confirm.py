@@ -22,6 +22,7 @@ _FEWEST_ROUNDS = 1
 _FEWEST_ROUNDS_IN_ORDER = 3
 _RUNS_OF_A_NEW_TEST = 3
 _BATCH = 10
+_SECONDS_OF_A_SLOW_TEST = 0.5
 
 
 class Sighting(NamedTuple):
@@ -73,6 +74,11 @@ class Claim:
         tally.passes += not failed
 
     @property
+    def seconds(self) -> float:
+        """The longer of its two first runs."""
+        return max(each.test.seconds for each in (self.failing, self.passing) if each)
+
+    @property
     def in_doubt(self) -> bool:
         return self.was_flaky or self.out_of_reach
 
@@ -91,8 +97,11 @@ def confirm(claims: Sequence[Claim], run_again: RunAgain) -> None:
     The quickest are tried first. Once one holds, chance no longer decides the verdict, so the
     others are believed unless they are in doubt.
     """
-    waiting = sorted(claims, key=lambda claim: claim.failing.test.seconds)
-    first, rest = waiting[:_BATCH], waiting[_BATCH:]
+    waiting = sorted(claims, key=lambda claim: claim.seconds)
+    # Each runs several times, so a slow test waits for a quick one that breaks too.
+    quick = [c for c in waiting if not (c.is_a_break and c.seconds > _SECONDS_OF_A_SLOW_TEST)]
+    first = quick[:_BATCH] or waiting[:1]
+    rest = [claim for claim in waiting if claim not in first]
     _Trial(first, run_again).run()
     if any(claim.steadiness is Steadiness.STEADY for claim in first):
         for claim in rest:
