@@ -168,7 +168,10 @@ def test_a_quick_turn_is_finished_in_the_background_and_a_miss_turns_selection_o
         lambda: any("missed" in p.read_text() for p in cache.glob("repos/*/sessions/*/result.json"))
     )
     assert "a quick audit missed" in agent.stop().block
-    report = shop.earned("run", "--quick", "--json", "--base", "HEAD~1").json
+    # A harmless edit, for which the slow test would otherwise be carried over.
+    shop.replace("tax.py", "    (list.append)(box['seen'], 1)\n", "")
+    shop.replace("tax.py", "2 * n", "n + n")
+    report = shop.earned("run", "--quick", "--json").json
     assert report["selection"]["carried_over"] == 0
 
 
