@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import sys
 from pathlib import Path
@@ -19,7 +20,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture(autouse=True)
 def private_environment(tmp_path_factory, monkeypatch):
     """No test can reach the developer's cache or git settings."""
-    monkeypatch.setenv("EARNED_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+    cache = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("EARNED_CACHE_DIR", str(cache))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     for role in ("AUTHOR", "COMMITTER"):
@@ -32,6 +34,9 @@ def private_environment(tmp_path_factory, monkeypatch):
     # Our own test plugins would double the start-up of each pytest that a test runs.
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    yield
+    # Cells hold copies of `node_modules`, which would add up to gigabytes.
+    shutil.rmtree(cache, ignore_errors=True)
 
 
 @pytest.fixture
