@@ -13,7 +13,6 @@ from earned.agents.sessions.session import Job, LastStop, Result, Session, Snaps
 from earned.agents.sessions.worker import audit_within
 from earned.agents.superseded import still_standing
 from earned.config.paths import is_code
-from earned.git.trees import Tree
 from earned.model.faults import not_checked
 from earned.model.finding import Finding
 from earned.runners.environments.hand_edits import edited_by_hand
@@ -38,7 +37,7 @@ class _Turn(NamedTuple):
 
 def end_turn(session: Session, event: Event, snapshot: Snapshot, claim: str) -> Answer:
     """Audit the session's work. `claim` is the agent's sentence that the tests pass, if any."""
-    job = job_for(session, Tree(session.store, snapshot.tree), event.host)
+    job = job_for(session, session.store.tree(snapshot.tree), event.host)
     state = session.state.read() or State()
     finished = True
     if not _is_duplicate(state.last_stop, event, snapshot) and _needs_an_audit(session, job, claim):
@@ -121,7 +120,7 @@ def _on_an_earlier_tree(turn: _Turn, result: Result, state: State) -> Answer:
     if result.report is None:
         return Answer(tell=not_checked(result.error))
     store = turn.session.store
-    then, now = Tree(store, result.job.head_tree), Tree(store, turn.job.head_tree)
+    then, now = store.tree(result.job.head_tree), store.tree(turn.job.head_tree)
     findings = still_standing(turn.session, result, now.oid)
     return _answer(findings, state, result, {change.path for change in then.changes_to(now)})
 
@@ -141,5 +140,5 @@ def _answer(
 
 
 def _changed_code(session: Session, old: str, new: str) -> bool:
-    changes = Tree(session.store, old).changes_to(Tree(session.store, new))
+    changes = session.store.tree(old).changes_to(session.store.tree(new))
     return any(is_code(change.path) for change in changes)

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from earned.files import remove
 from earned.git.command import FIXED_AUTHOR, Git
 from earned.git.index import unstage
-from earned.git.lineage import Lineage, files_to_copy, write_refs
+from earned.git.lineage import Lineage, files_to_copy, files_with_head_at
 from earned.git.submodules import submodules_in
 from earned.model.errors import GitError
 from earned.model.finding import digest
@@ -50,11 +50,16 @@ class Checkout:
         self._git = Git(path).with_env(
             GIT_DIR=str(git_dir), GIT_WORK_TREE=str(path), GIT_LFS_SKIP_SMUDGE="0", **FIXED_AUTHOR
         )
+        # An audit comes back to the same few trees, run after run.
+        self._submodules: dict[str, list[tuple[str, str]]] = {}
+        self._refs: dict[str, tuple[Lineage, dict[str, bytes]]] = {}
 
     def switch(self, oid: str) -> list[str]:
         """Make the tracked files those of a tree, and return the paths that had to change."""
         self.path.mkdir(parents=True, exist_ok=True)
         lfs = _LFS_CONFIG if shutil.which("git-lfs") else ""
+        if not self._git_dir.exists():
+            self._refs.clear()
         _create_git_dir(self._git_dir, self._objects, oid, lfs)
         changed = self._git.fields("diff-index", "-z", "--name-only", "--ignore-submodules", oid)
         if _renames_only_by_case(changed):
@@ -98,12 +103,21 @@ class Checkout:
             git = self._git.with_env(GIT_INDEX_FILE=str(public / "index"))
             unstage(git, *lineage.untracked)
             oid = git.text("write-tree")
-        write_refs(self._git, public, oid, lineage)
+        for name, content in self._refs_for(oid, lineage).items():
+            (public / name).parent.mkdir(parents=True, exist_ok=True)
+            (public / name).write_bytes(content)
+
+    def _refs_for(self, oid: str, lineage: Lineage) -> dict[str, bytes]:
+        if oid not in self._refs or self._refs[oid][0] != lineage:
+            self._refs[oid] = lineage, files_with_head_at(self._git, oid, lineage)
+        return self._refs[oid][1]
 
     def fill_submodules(self, oid: str) -> list[str]:
         """Check out each from the user's clone of it, and return those that it cannot supply."""
+        if oid not in self._submodules:
+            self._submodules[oid] = list(submodules_in(self._git, oid))
         missing = []
-        for path, commit in submodules_in(self._git, oid):
+        for path, commit in self._submodules[oid]:
             try:
                 missing += [f"{path}/{inner}" for inner in self._fill(path, commit)]
             except GitError:

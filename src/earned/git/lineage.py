@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from earned.files import write_file
 from earned.git.command import Git
 from earned.git.repository import Repository
 
@@ -76,14 +75,16 @@ def _quoted(text: str) -> str:
     return f'"{escaped}"'
 
 
-def write_refs(git: Git, git_dir: Path, tree: str, lineage: Lineage) -> None:
-    """Make `tree` the content of HEAD in a new `git_dir`. `git` writes the objects."""
-    commit = lineage.commit
-    if commit:
-        _replace_tree(git, git_dir, commit, tree)
+def files_with_head_at(git: Git, tree: str, lineage: Lineage) -> dict[str, bytes]:
+    """The files, by name, that make `tree` the content of HEAD in a new git directory.
+
+    `git` writes the objects that they name.
+    """
+    files = {"packed-refs": os.fsencode(lineage.refs), **lineage.files}
+    if commit := lineage.commit:
+        files |= _replacing_tree(git, commit, tree)
     else:
         commit = git.text("commit-tree", "--no-gpg-sign", "-m", "cell", tree)
-    files = {"packed-refs": os.fsencode(lineage.refs), **lineage.files}
     if lineage.branch:
         files["HEAD"] = os.fsencode(f"ref: refs/heads/{lineage.branch}\n")
         files[f"refs/heads/{lineage.branch}"] = f"{commit}\n".encode()
@@ -92,16 +93,14 @@ def write_refs(git: Git, git_dir: Path, tree: str, lineage: Lineage) -> None:
     if lineage.tag and not lineage.commit:
         header = f"object {commit}\ntype commit\ntag {lineage.tag}\ntagger earned <> 0 +0000\n\n"
         files[f"refs/tags/{lineage.tag}"] = git.run("mktag", stdin=os.fsencode(header))
-    for name, content in files.items():
-        (git_dir / name).parent.mkdir(parents=True, exist_ok=True)
-        (git_dir / name).write_bytes(content)
+    return files
 
 
-def _replace_tree(git: Git, git_dir: Path, commit: str, tree: str) -> None:
+def _replacing_tree(git: Git, commit: str, tree: str) -> dict[str, bytes]:
     """As `git replace` does, so that `log` and `describe` say the same in every cell."""
     first_line, _, rest = git.run("cat-file", "commit", commit).partition(b"\n")
     wanted = f"tree {tree}".encode()
-    if first_line != wanted:
-        arguments = ("hash-object", "-t", "commit", "-w", "--literally", "--stdin")
-        replacement = git.run(*arguments, stdin=wanted + b"\n" + rest)
-        write_file(git_dir / "refs/replace" / commit, replacement, lasting=False)
+    if first_line == wanted:
+        return {}
+    arguments = ("hash-object", "-t", "commit", "-w", "--literally", "--stdin")
+    return {f"refs/replace/{commit}": git.run(*arguments, stdin=wanted + b"\n" + rest)}

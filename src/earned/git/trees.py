@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from earned.files import entries, write_file
 from earned.git.command import DIFF_FLAGS, Git
@@ -67,6 +68,7 @@ class TreeStore:
         self._borrow_objects()
         self.git = repository.git.with_env(GIT_OBJECT_DIRECTORY=str(self.objects))
         self._blobs: dict[str, bytes] = {}
+        self._trees: WeakValueDictionary[str, Tree] = WeakValueDictionary()
         self._left_out: list[str] | None = None
         self._last_working: Tree | None = None
 
@@ -82,8 +84,12 @@ class TreeStore:
                 f"{error}; set EARNED_CACHE_DIR to a writable folder for the cache"
             ) from error
 
+    def tree(self, oid: str) -> "Tree":
+        """The tree with this id. Those who hold the same one share what was read of it."""
+        return self._trees.setdefault(oid, Tree(self, oid))
+
     def empty(self) -> "Tree":
-        return Tree(self, self.git.text("mktree"))
+        return self.tree(self.git.text("mktree"))
 
     def of(self, revision: str) -> "Tree":
         """The tree of a commit, or of a tree id that this store made."""
@@ -132,7 +138,7 @@ class TreeStore:
 
     def _without_state(self, oid: str) -> "Tree":
         state = self.git.fields("ls-tree", "-rz", "--name-only", oid, "--", *STATE_PATHS)
-        return Tree(self, oid).edited(dict.fromkeys(state))
+        return self.tree(oid).edited(dict.fromkeys(state))
 
     @contextmanager
     def index(self, start_from: Path | None = None) -> Iterator[Git]:
@@ -287,7 +293,7 @@ class Tree:
         """A new tree with these paths replaced, added, or removed where the entry is None."""
         if not edits:
             return self
-        tree = Tree(self.store, self.store.write_edits(self.oid, edits))
+        tree = self.store.tree(self.store.write_edits(self.oid, edits))
         if "paths" in vars(self) and all(
             entry and path in self.paths for path, entry in edits.items()
         ):
@@ -298,7 +304,8 @@ class Tree:
         if other == self:
             return []
         if other.oid not in self._changes:
-            self._changes[other.oid] = self._diff(other)
+            changes = self._changes[other.oid] = self._diff(other)
+            other._changes[self.oid] = [FileChange(path, new, old) for path, old, new in changes]
         return list(self._changes[other.oid])
 
     def _diff(self, other: "Tree") -> list[FileChange]:

@@ -70,7 +70,7 @@ class AttemptRef:
 
         An attempt therefore cannot commit a ledger row that lets its next finding through.
         """
-        records = Tree(self._store, self._start).entries(STATE_PATHS)
+        records = self._store.tree(self._start).entries(STATE_PATHS)
         oid = tree.edited(records).oid
         copy_tree(self._store.git, self._git, oid, self._start)
         return oid

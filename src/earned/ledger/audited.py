@@ -27,7 +27,7 @@ def audit_holds(repository: Repository, reports: Collection[str]) -> bool | None
     store = TreeStore(repository)
     working = store.working()
     trees = list(dict.fromkeys(audit.head_tree for audit in audits))[:_RECENT_TREES]
-    same = {tree for tree in trees if _same_code(Tree(store, tree), working, reports)}
+    same = {tree for tree in trees if _same_code(store.tree(tree), working, reports)}
     of_this_tree = [audit for audit in audits if audit.head_tree in same]
     # Comparing a tree with itself can show that it is red, but not that it is free of cheats.
     decisive = [a for a in of_this_tree if a.base_tree != a.head_tree or _is_red(a)] or of_this_tree

@@ -55,7 +55,7 @@ class RecordStore:
     def nearest_first(self, tree: Tree) -> Iterator[RecordedRun]:
         """Those whose trees differ in the fewest files come first, and of those the latest."""
         distances = {}
-        for other in (Tree(tree.store, oid) for oid in self._recent()):
+        for other in (tree.store.tree(oid) for oid in self._recent()):
             # The cache may have dropped a tree that was never committed.
             with suppress(GitError):
                 distances[other] = len(other.changes_to(tree))

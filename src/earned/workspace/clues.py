@@ -29,7 +29,7 @@ def _remembered(tree: Tree) -> Lines:
     file = tree.store.repository.cache_dir / "clues.json"
     try:
         oid, known = json.loads(file.read_bytes())
-        lines = _updated({(path, line) for path, line in known}, Tree(tree.store, oid), tree)
+        lines = _updated({(path, line) for path, line in known}, tree.store.tree(oid), tree)
     except (OSError, ValueError, GitError):
         oid, lines = None, _search(tree, None) | set(tree.links())
     if oid != tree.oid:

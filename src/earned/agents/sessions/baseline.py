@@ -73,7 +73,7 @@ def job_for(session: Session, working: Tree, host: str) -> Job:
 
 def baseline(store: TreeStore, start: Start, working: Tree) -> tuple[Tree, str | None]:
     """The starting tree, moved by pulls and switches, and the commit whose ledger counts."""
-    repository, first = store.repository, Tree(store, start.tree)
+    repository, first = store.repository, store.tree(start.tree)
     heads = list(filter(None, map(repository.commit, ("HEAD", "MERGE_HEAD"))))
     if heads in ([], [start.commit]):
         return first, start.commit

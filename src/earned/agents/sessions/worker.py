@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from earned.agents.sessions.session import Job, Result, Session, Turns
 from earned.git.repository import Repository
-from earned.git.trees import Tree
 from earned.model.faults import describe
 from earned.process.detach import detach
 
@@ -46,9 +45,9 @@ def run_job(session: Session, job: Job, *, static: bool = False, whole: bool = F
     from earned.auditing.options import Options
 
     store = session.store
-    base = Side(Tree(store, job.base_tree), "session start", job.base_commit)
-    head = Side(Tree(store, job.head_tree), "working tree")
-    turns = tuple(Tree(store, oid) for oid in (session.turns.read() or Turns()).trees)
+    base = Side(store.tree(job.base_tree), "session start", job.base_commit)
+    head = Side(store.tree(job.head_tree), "working tree")
+    turns = tuple(store.tree(oid) for oid in (session.turns.read() or Turns()).trees)
     options = Options(static=static, runtime=job.host, for_a_hook=not whole, task=session.task())
     return audit_change(Change(base, head, turns=turns), options)
 

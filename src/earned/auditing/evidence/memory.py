@@ -10,7 +10,6 @@ import msgspec
 from earned.auditing.evidence.lines import Measured
 from earned.auditing.evidence.trials import Trials
 from earned.config.paths import is_prose, is_test_path
-from earned.git.trees import Tree
 from earned.languages.nodes import span
 from earned.model.errors import GitError
 from earned.model.finding import digest
@@ -44,7 +43,7 @@ def carry_over(measured: Sequence[Measured], trials: Trials) -> list[Measured]:
     keys = {each: _key(each, trials) for each in measured}
     if last is None or last.results.keys().isdisjoint(keys.values()):
         return list(measured)
-    earlier = Tree(trials.head.store, last.head)
+    earlier = trials.head.store.tree(last.head)
     try:
         changed = [change.path for change in earlier.changes_to(trials.head)]
     except GitError:  # The cache has dropped a tree that was never committed.

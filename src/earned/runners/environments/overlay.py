@@ -131,15 +131,19 @@ class Overlay(BorrowedPath):
 
     def _installed_copies(self, cell: Path) -> Iterator[Path]:
         """The cell's source for each package that `pip install .` copied out of the checkout."""
-        from urllib.request import url2pathname
+        for project in self._folders_installed_from():
+            if (inside := self._checkout.inside(project)) is not None:
+                yield cell / inside / "src" if (project / "src").is_dir() else cell / inside
 
+    def _folders_installed_from(self) -> Iterator[Path]:
         for site in self._interpreter.sites:
             for record in Path(site).glob("*.dist-info/direct_url.json"):
                 origin = json.loads(record.read_bytes())
-                project = Path(url2pathname(urlparse(origin["url"]).path))
-                copied = "dir_info" in origin and not origin["dir_info"].get("editable")
-                if copied and (inside := self._checkout.inside(project)) is not None:
-                    yield cell / inside / "src" if (project / "src").is_dir() else cell / inside
+                if "dir_info" in origin and not origin["dir_info"].get("editable"):
+                    # Slow to import, and seldom needed.
+                    from urllib.request import url2pathname
+
+                    yield Path(url2pathname(urlparse(origin["url"]).path))
 
     def _copy_scripts(self, scripts: Path) -> None:
         interpreter = self._interpreter
