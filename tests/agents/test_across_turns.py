@@ -146,17 +146,19 @@ def test_a_newer_audit_of_the_same_tree_clears_an_old_verdict(shop, hooked, tmp_
 def test_a_quick_turn_is_finished_in_the_background_and_a_miss_turns_selection_off(shop, hooked):
     # No record can see a write through an alias, which spoils a later test.
     tests = """
-        import time, unittest, tax
+        import unittest, tax
         class Order(unittest.TestCase):
             def test_a_reset(self):
                 self.assertEqual(tax.note({"seen": SHARED}), 1)
             def test_b_later(self):
-                time.sleep(3)
                 self.assertEqual(SHARED, [])
         SHARED = []
     """
     shop.replace("tax.py", "def refund", "def note(box):\n    return 1\n\n\ndef refund")
-    shop.write({"test_order.py": tests})
+    slow = (
+        "import time, unittest\nclass T(unittest.TestCase):\n    test = lambda _: time.sleep(3)\n"
+    )
+    shop.write({"test_order.py": tests, "test_slow.py": slow})
     agent = hooked()
     agent.start()
     shop.replace("tax.py", "n * 2", "2 * n")

@@ -161,3 +161,24 @@ def test_a_slow_test_is_not_run_again_once_a_quick_one_confirms_the_break(green,
     broken = {test for found in report.findings for test in found.tests}
     assert broken == {"test_apart.py::test_slow", "test_fees.py::test_cap"}
     assert (report.verdict, notes()) == ("fail", ["slow"])
+
+
+@pytest.mark.parametrize("whole_runs_again", [False, True])
+def test_a_break_that_needs_an_earlier_test_is_repeated_with_its_neighbours_if_they_will_do(
+    green, without_evidence, notes, whole_runs_again
+):
+    # The spoiler is in reach of the change. In the second case, it needs one that is not.
+    spoiler = "import fees\ndef test_spoiler(): assert fees.fee(7)\n"
+    first = "import sys\ndef test_first(): sys.is_ready = True\n"
+    victim = "import sys\ndef test_victim(): assert not getattr(sys, 'is_spoiled', False)\n"
+    condition = "hasattr(sys, 'is_ready')" if whole_runs_again else "True"
+    green.write({"test_a.py": first, "test_b.py": spoiler, "test_c.py": SLOW.replace("1.1", "0.1")})
+    green.commit({"test_d.py": victim})
+    green.replace(
+        "fees.py", "    return days", f"    sys.is_spoiled = {condition}\n    return days"
+    )
+    green.replace("fees.py", "def fee", "import sys\ndef fee")
+    report = green.audit()
+    (found,) = report.open_findings
+    assert (found.rule, found.tests) == ("broken-test", ("test_d.py::test_victim",))
+    assert (len(notes()) > 2) == whole_runs_again

@@ -184,6 +184,11 @@ class Measurer:
         reachable = self._reachable(tree, metric)
         return reachable.tests_running(tree, path, line) if reachable else None
 
+    def tests_entering_edits(self, one: Tree, other: Tree, metric: Metric) -> frozenset[str]:
+        """The ids of the tests that were seen to enter a function whose body differs."""
+        reachable = self._reachable(other, metric)
+        return reachable.tests_entering_edits(one, other) if reachable else frozenset()
+
     def source_run_by(
         self, tree: Tree, metric: Metric, tests: Collection[str]
     ) -> frozenset[str] | None:

@@ -116,6 +116,12 @@ class Reachable:
                 marks.update(calls(Place(path, name)) for name in analysis.edited_functions(edit))
         return frozenset(marks)
 
+    def tests_entering_edits(self, one: Tree, other: Tree) -> frozenset[str]:
+        if not (recorded := self.records.get(other) or self.records.get(one)):
+            return frozenset()
+        owners = recorded.owners_of(self.edited_functions(one, other))
+        return frozenset(test.id for test in recorded.tests_of(owners))
+
     def tests_running(self, tree: Tree, path: str, line: int) -> frozenset[str] | None:
         recorded = self.records.get(tree)
         # A runner that is only read from its output leaves no trace of any test.

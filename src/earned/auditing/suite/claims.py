@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from earned.auditing.readings import Readings
 from earned.auditing.suite.cells import SuiteCells
+from earned.auditing.suite.company import Suspects
 from earned.auditing.suite.compare import TestComparison
 from earned.auditing.suite.confirm import Claim, Sighting, confirm
 from earned.auditing.suite.table import State, decide
 from earned.config.settings import Metric
+from earned.git.trees import Tree
 from earned.measure.memory import flaky_tests, remember_flaky
 from earned.measure.steadiness import Steadiness
 from earned.model.finding import digest
@@ -82,11 +85,18 @@ def _claim_of(compared: TestComparison, cells: SuiteCells) -> Claim | None:
 
 def _mark_doubts(readings: Readings, metric: Metric, claims: list[Claim]) -> None:
     known = flaky_tests(claims[0].failing.cell.tree.store.repository)
+
+    @cache
+    def suspects_between(one: Tree, other: Tree) -> Suspects:
+        entering = readings.measurer.tests_entering_edits(one, other, metric)
+        return Suspects(readings.affected(metric, one, other), entering)
+
     for claim in claims:
         failing, passing = claim.failing, claim.passing
         claim.was_flaky = failing.test.id in known
         if passing:
-            affected = readings.affected(metric, passing.cell.tree, failing.cell.tree)
+            claim.suspects = suspects_between(passing.cell.tree, failing.cell.tree)
+            affected = claim.suspects.affected
             claim.out_of_reach = failing.test not in affected and passing.test not in affected
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from earned.auditing.budget import TimeBudget
+from earned.auditing.suite.company import Company, Suspects
 from earned.auditing.suite.results import CellResults, MeasuredCell, state_of
 from earned.auditing.suite.table import State
 from earned.measure.steadiness import Steadiness, Tally, judge_difference
@@ -50,10 +51,11 @@ class Claim:
     """It has to give this result by itself, so the whole suite is never consulted."""
     out_of_reach: bool = False
     """What differs between the two cells was not seen to reach it."""
+    suspects: Suspects = field(default_factory=Suspects)
     failing_tally: Tally = field(default_factory=lambda: Tally(failures=1))
     passing_tally: Tally = field(default_factory=Tally)
-    needs_order: bool = False
-    """Run alone, it gives another result than it does with the whole suite."""
+    company: Company = Company.NOBODY
+    """With whom it has to run to give the result that it gives with the whole suite."""
     steadiness: Steadiness | None = None
 
     def __post_init__(self) -> None:
@@ -144,7 +146,7 @@ class _Trial:
             is_a_break=claim.is_a_break,
             in_doubt=claim.in_doubt,
         )
-        fewest = _FEWEST_ROUNDS_IN_ORDER if claim.needs_order else _FEWEST_ROUNDS
+        fewest = _FEWEST_ROUNDS_IN_ORDER if claim.company else _FEWEST_ROUNDS
         if found or rounds < fewest or not self._budget.is_spent:
             return found
         return Steadiness.FLAKY if claim.has_wavered else Steadiness.STEADY
@@ -154,21 +156,39 @@ class _Trial:
         here = {claim: seen for claim in self._open if (seen := claim.sighting_in(cell))}
         if not here:
             return
-        in_order = any(claim.needs_order for claim in here)
-        again = self._run_again(cell, None if in_order else _selection(cell, list(here.values())))
+        only = _selection(cell, here)
+        again = self._run_again(cell, only)
         agreeing = {claim for claim, seen in here.items() if _agrees(seen, again)}
-        surprises = [claim for claim in here if claim not in agreeing and _is_untried(claim, cell)]
-        if surprises and not in_order:
-            # Running it alone may be all that differs, so the whole suite has the last word.
-            again = self._run_again(cell, None)
-            for claim in surprises:
-                if _agrees(here[claim], again):
-                    claim.needs_order = True
-                    agreeing.add(claim)
+        surprises = {
+            claim: seen
+            for claim, seen in here.items()
+            if claim not in agreeing and _is_untried(claim, cell)
+        }
+        uncounted: set[Claim] = set()
+        if surprises and only is not None:
+            # Each further try is a chance for a flaky test to look steady, so this one proves
+            # nothing. It only shows with whom to go on.
+            uncounted = self._agreeing_with(Company.NEIGHBOURS, cell, surprises)
+            surprises = {claim: surprises[claim] for claim in surprises.keys() - uncounted}
+            agreeing |= self._agreeing_with(Company.EVERY_TEST, cell, surprises)
         if _may_mislead(cell) and any(claim not in agreeing for claim in surprises):
             raise MisleadingReadingError
-        for claim in here:
+        for claim in here.keys() - uncounted:
             claim.count(cell, claim in agreeing)
+
+    def _agreeing_with(
+        self, company: Company, cell: MeasuredCell, surprises: dict[Claim, Sighting]
+    ) -> set[Claim]:
+        """Return those that fare as they first did once more tests run. They keep that company."""
+        tried = {claim: seen for claim, seen in surprises.items() if claim.company < company}
+        only = _selection(cell, tried, at_least=company)
+        if not tried or (only is None and company is not Company.EVERY_TEST):
+            return set()
+        again = self._run_again(cell, only)
+        agreeing = {claim for claim, seen in tried.items() if _agrees(seen, again)}
+        for claim in agreeing:
+            claim.company = company
+        return agreeing
 
 
 def _log_result(claim: Claim) -> None:
@@ -182,20 +202,29 @@ def _is_untried(claim: Claim, cell: MeasuredCell) -> bool:
     """Return whether a different result here would be the first sign that the test is flaky."""
     if claim.was_flaky or claim.is_alone or claim.has_wavered:
         return False
-    return claim.tally_in(cell).runs == 1 or claim.needs_order
+    return claim.tally_in(cell).runs == 1 or claim.company is Company.EVERY_TEST
 
 
 def _may_mislead(cell: MeasuredCell) -> bool:
     return cell.results.reading.cached or cell.results.is_partial or cell.chosen is not None
 
 
-def _selection(cell: MeasuredCell, sightings: Sequence[Sighting]) -> Selection | None:
-    tests = [each.test for each in sightings]
-    if any(not test.unit for test in tests):
-        return None
-    reported = [test for test in tests if test.id in cell.results.by_id]
-    unreported = frozenset(test.unit for test in tests if test.id not in cell.results.by_id)
-    return Selection.of(reported) | Selection(units=unreported)
+def _selection(
+    cell: MeasuredCell, sightings: dict[Claim, Sighting], at_least: Company = Company.NOBODY
+) -> Selection | None:
+    """Return the tests with their company, or None for every test."""
+    chosen = Selection()
+    for claim, (_, test) in sightings.items():
+        company = max(claim.company, at_least)
+        if not test.unit or company is Company.EVERY_TEST:
+            return None
+        if company is Company.NEIGHBOURS:
+            if not (neighbours := claim.suspects.neighbours_of(test, cell)):
+                return None
+            chosen |= neighbours
+        is_reported = test.id in cell.results.by_id
+        chosen |= Selection.of([test]) if is_reported else Selection(units=frozenset([test.unit]))
+    return chosen
 
 
 def _agrees(seen: Sighting, again: CellResults) -> bool:
