@@ -8,6 +8,7 @@ unless it has to run everything, spare the bystander.
 import sys
 from typing import NamedTuple
 
+import pytest
 from measuring import outcomes, store_of
 
 from earned.config.settings import Config, Metric
@@ -305,6 +306,31 @@ KINDS = {
         "import warnings\ndef test_it(): warnings.warn('old')",
         {"pyproject.toml": ("ignore", "error")},
         everything=True,
+    ),
+    "own_docstring": Kind(
+        {"usage.py": "'Old.'\ndef text(): return __doc__", "aside.py": "'A.'\ndef f(): return __doc__"},
+        "import aside, usage\ndef test_it(): assert usage.text() == 'Old.'\ndef test_spared(): aside.f()",
+        {"usage.py": ("Old", "New")},
+    ),
+    "override_that_a_mixin_calls": Kind(
+        {
+            "mixed.py": "from collections import abc\nclass Table(abc.Mapping):\n    def __init__(self): pass\n    def __getitem__(self, key): return 1\n    def __iter__(self): yield 'a'\n    def __len__(self): return 1\n    # more\ndef asks(other): return other.keys()"
+        },
+        "import mixed\ndef test_it(): assert dict(mixed.Table()) == {'a': 1}",
+        {"mixed.py": ("# more", "def keys(self): return []")},
+    ),
+    "removed_script": Kind(
+        {"tools/unloaded.py": "import absent\nabsent.run()"},
+        "import os\ndef test_it(): assert os.listdir('tools')\ndef test_spared(): unloaded = 1",
+        {"tools/unloaded.py": None},
+    ),
+    "program_that_a_test_imports": Kind(
+        {
+            "cli/__init__.py": "import sys\ndef status(): return 0\ndef main(): sys.stdout.write(str(status()))",
+            "cli/__main__.py": "from cli import main\nmain()",
+        },
+        "def test_it(capsys):\n    import cli.__main__\n    assert capsys.readouterr().out == '0'",
+        {"cli/__init__.py": ("return 0", "return 1")},
     ),
     "spoils_state": Kind(
         {"mode.py": "MODE = 1\ndef touch(): pass"},
@@ -610,10 +636,15 @@ KINDS = {
         "import json, record\ndef test_it(): assert json.dumps(record.Record()) != '{}'",
         {"record.py": ("= 1", "= 1\n    def items(self): return []")},
     ),
-    "method_that_only_a_library_asks_for": Kind(
-        {"sink.py": "class Sink:\n    def __init__(self): pass\n    def write(self, text): pass"},
+    "method_that_a_library_asks_for": Kind(
+        {"sink.py": "def drain(other): other.flush()\nclass Sink:\n    def __init__(self): pass\n    def write(self, text): pass"},
         "import logging, sink\ndef test_it(): logging.shutdown([lambda: logging.StreamHandler(sink.Sink())])",
         {"sink.py": ("text): pass", "text): pass\n    def flush(self): raise LookupError")},
+    ),
+    "method_that_only_a_library_asks_for": Kind(
+        {"shell_like.py": "class Plain:\n    def __init__(self): pass"},
+        "import cmd, shell_like\ndef test_it():\n    (plain := shell_like.Plain()).parseline, plain.default = cmd.Cmd().parseline, id\n    cmd.Cmd.onecmd(plain, 'halt')",
+        {"shell_like.py": ("pass", "pass\n    def do_halt(self, _): raise LookupError")},
     ),
     "heir_becomes_abstract": Kind(
         {
@@ -754,9 +785,8 @@ def test_each_kind_selects_the_test_that_it_breaks(project, monkeypatch):
     base = store.of("HEAD")
     with Measurer(store, Config()) as measurer:
         first = measurer.read_reachable(base, PYTEST, cell="base")
-        assert (
-            set(outcomes(first).values()) == {"passed"} and "no record" in first.everything_because
-        )
+        assert [test for test in first.tests if test.outcome != "passed"] == []
+        assert "no record" in first.everything_because
 
         for name, kind in KINDS.items():
             affected = measurer.affected(base, changed(project, kind.change), PYTEST)
@@ -884,3 +914,32 @@ def test_an_edit_to_conftest_runs_everything_only_if_it_may_act_unasked(project)
             assert affected_by(unasked).everything_because
         with_rows = changed(project, {"conftest.py": ("fixture()", "fixture(params=[1, 2])")})
         assert measurer.affected(store.of("HEAD"), with_rows, PYTEST).everything_because
+
+
+@pytest.mark.parametrize(
+    ("launcher", "conftest", "runs_everything"),
+    [
+        ("", "", False),
+        ("env ", "", True),
+        ("", "def pytest_configure(): open('pyproject.toml').close()", True),
+    ],
+)
+def test_a_new_version_runs_only_its_readers_unless_more_than_the_runner_may_act_on_it(
+    project, launcher, conftest, runs_everything
+):
+    project.commit(
+        {
+            "pyproject.toml": "[project]\nversion = '1'\n[tool.pytest.ini_options]\n",
+            "conftest.py": conftest,
+            "test_version.py": "def test_it(): assert '1' in open('pyproject.toml').read()",
+            "test_bystander.py": "def test_it(): pass",
+        }
+    )
+    metric = Metric(name="tests", cmd=launcher + PYTEST.cmd, extract="exit")
+    store = store_of(project)
+    with Measurer(store, Config()) as measurer:
+        measurer.read(store.of("HEAD"), metric, cell="base")
+        release = changed(project, {"pyproject.toml": ("1", "2")})
+        affected = measurer.affected(store.of("HEAD"), release, metric)
+    assert bool(affected.everything_because) is runs_everything
+    assert runs_everything or affected.tests == {"test_version.py::test_it"}

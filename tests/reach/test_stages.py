@@ -135,6 +135,23 @@ def test_the_users_of_a_kept_result_run_only_if_it_differs(project, keeper, metr
     assert outcomes(other)["test_shop.py::Rates::test_2"] == "failed"
 
 
+def test_what_a_metaclass_stores_for_a_class_in_a_file_of_tests_is_compared(project):
+    shop = """
+KINDS = {}
+def rate(n): return 1
+class Registered(type):
+    def __init__(cls, name, *_): KINDS[name] = rate(1)
+def usual(n=1): return KINDS["Sale"]
+"""
+    sale = "import shop\nclass Sale(metaclass=shop.Registered): pass\ndef test_it(): pass"
+    files = {"shop.py": shop, "test_rates.py": RATES, "test_sale.py": sale}
+    alike = {"shop.py": ("n): return 1", "n): return 3 if n > 2 else 1")}
+    unlike = {"shop.py": ("n): return 1", "n): return 3 if n < 2 else 1")}
+    same, other = quick_readings(project, files, alike, unlike)
+    assert carried_over(same) >= {"test_rates.py::Rates::test_2"}
+    assert outcomes(other)["test_rates.py::Rates::test_2"] == "failed"
+
+
 def test_a_shared_fixture_is_compared_before_it_is_torn_down(project):
     tests = """
 import time, pytest, shop

@@ -46,6 +46,12 @@ def has_several_steps(tree: Tree, command: str) -> bool:
     return len(steps_that_may_fail(tree, command)) != 1
 
 
+def only_step(tree: Tree, command: str) -> tuple[str, ...]:
+    """The words of the one program that it starts, if it is no more than that."""
+    found = steps_that_may_fail(tree, command)
+    return found[0].words if len(found) == 1 and command.split()[:1] == [found[0].words[0]] else ()
+
+
 def executed_files(tree: Tree, command: str) -> dict[str, list[str]]:
     """Each script in the tree that the command runs, with the arguments that it is given.
 

@@ -3,7 +3,7 @@
 Without it, a test depends on the whole of each file that it loads.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from posixpath import splitext
 from typing import Literal, NamedTuple, Protocol
@@ -148,6 +148,12 @@ class Observed(Protocol):
     def shows_its_uses(self, owner: Place) -> bool:
         """Whether it was seen wherever an object of this class, or of an heir, was made."""
 
+    def may_be_made_by_a_library(self, owner: Place) -> bool:
+        """False if the class and its heirs were seen to have no base or metaclass from one."""
+
+    def is_probed_by_a_library(self, member: str) -> bool:
+        """Whether one that was loaded asks objects if they have a member of this name."""
+
     def is_too_busy(self, method: Place) -> bool:
         """Whether it was called so often that its classes were no longer noted."""
 
@@ -189,8 +195,11 @@ class Analysis(Protocol):
     def follows(self, path: str) -> bool:
         """Whether this file of the language is one whose code is run."""
 
-    def same_test_settings(self, edit: Edit) -> bool:
-        """Whether an edit to a manifest changes only the settings of tools that run no test."""
+    def same_test_settings(self, edit: Edit, only_step: Sequence[str]) -> bool:
+        """Whether an edit to a manifest changes only the settings of tools that run no test.
+
+        `only_step` are the words of the test command, unless more than one program is run.
+        """
 
     def follow(
         self, edits: list[Edit], fed: Collection[Line | Place], observed: Observed

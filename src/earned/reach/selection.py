@@ -1,7 +1,7 @@
 """From a recorded tree and its difference to another, the tests that may now end differently."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from posixpath import basename
 
 from earned.config.paths import is_code, is_test_path
@@ -22,15 +22,21 @@ from earned.reach.traces import SESSION, UNWATCHED
 from earned.reach.uses import tests_with
 
 
-def affected_by(recorded: RecordedRun, other: Tree, analyses: Analyses) -> Affected:
+def affected_by(
+    recorded: RecordedRun, other: Tree, analyses: Analyses, only_step: Sequence[str] = ()
+) -> Affected:
+    """`only_step` are the words of the test command, unless more than one program is run."""
     try:
-        return _Selector(recorded, other, analyses).select()
+        return _Selector(recorded, other, analyses, only_step).select()
     except Everything as reason:
         return Affected(everything_because=str(reason))
 
 
 class _Selector:
-    def __init__(self, recorded: RecordedRun, other: Tree, analyses: Analyses) -> None:
+    def __init__(
+        self, recorded: RecordedRun, other: Tree, analyses: Analyses, only_step: Sequence[str]
+    ) -> None:
+        self._only_step = only_step
         self._recorded = recorded
         self._other = other
         self._analyses = analyses
@@ -114,6 +120,7 @@ class _Selector:
         if self._by_module and self._by_module.consider(edit):
             return
         if self._changes_only_other_tools(edit):
+            self._charge([f"consults {path}"], path)
             self._marks.add(f"reads {path}")
             return
         self._charge([f"reads {path}"], path)
@@ -128,7 +135,7 @@ class _Selector:
 
     def _changes_only_other_tools(self, edit: Edit) -> bool:
         analysis = self._analyses.for_settings(edit.path)
-        return bool(analysis and analysis.same_test_settings(edit))
+        return bool(analysis and analysis.same_test_settings(edit, self._only_step))
 
     def _consider_code(self, edit: Edit) -> None:
         path = edit.path

@@ -8,6 +8,8 @@ A *mark* is one thing that was used, and an *owner* is what was running at the t
 | `makes MODULE:CLASS` | An object of the class, or of an heir, was made. |
 | `meets MODULE:CLASS` | One of its class methods was called. |
 | `shows MODULE:CLASS`, `hides …` | Whether `makes` is complete for it. Any `hides` outweighs. |
+| `foreign MODULE:CLASS` | It, or an heir, has a base or a metaclass from a library. |
+| `probes NAME` | A loaded library asks objects whether they have this member. |
 | `busy NAME PATH` | A method was called too often for its classes to be noted. |
 | `loads PATH` | A file was imported, and its functions are watched. |
 | `runs PATH` | A file's code ran unwatched, so all of it counts. |
@@ -16,6 +18,7 @@ A *mark* is one thing that was used, and an *owner* is what was running at the t
 | `seeks PATH` | It was asked whether a file or a folder exists. |
 | `measures PATH` | Its size or its time was asked for. Under Go, also that it was opened. |
 | `feeds NAME PATH` | A function was waiting while a file was read, listed or sought. |
+| `consults PATH` | The project's own code, and not just the runner, read it outside any test. |
 | `lends PATH` | An installed package opened the file, and may keep what it read. |
 | `fetches MODULE NAME PATH` | A function asked for a module by a name that it may have built. |
 | `hands MODULE` | An installed package imported the module by name, to look through it. |

@@ -1,9 +1,8 @@
 """The steps of following a change to Python code, and the outlines that are kept between runs."""
 
 import hashlib
-import tomllib
 from collections import defaultdict, deque
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 
 import msgspec
@@ -13,11 +12,11 @@ from earned.languages.python.reach.comparison import Comparison
 from earned.languages.python.reach.index import Index
 from earned.languages.python.reach.outline import Function, Outline, Statement
 from earned.languages.python.reach.project import Project
+from earned.languages.python.reach.pyproject import same_test_settings
 from earned.languages.python.reach.reading import outline_of
 from earned.languages.python.reach.shared_state import PROCESS
 from earned.languages.python.reach.spreading import Spreading
 
-_OTHER_TOOLS = "black codespell earned isort mypy pylint pyright ruff towncrier ty".split()
 _SPARE_OUTLINES = 20
 # An outline that another release made, with other fields, is never found.
 _LAYOUT = repr((Function.__struct_fields__, Statement.__struct_fields__)).encode()
@@ -27,12 +26,6 @@ _CAN_BLIND_THE_RECORD = (b"set_local_events", b"free_tool_id", b"_earned_trace")
 
 def _key_of(source: bytes) -> bytes:
     return hashlib.blake2b(source + _LAYOUT, digest_size=16).digest()
-
-
-def _test_settings(pyproject: bytes) -> object:
-    tables = tomllib.loads(pyproject.decode("utf-8-sig"))
-    tools = tables.pop("tool", {})
-    return tables, {name: table for name, table in tools.items() if name not in _OTHER_TOOLS}
 
 
 class PythonAnalysis:
@@ -73,12 +66,8 @@ class PythonAnalysis:
     def follows(self, path: str) -> bool:
         return path.endswith(".py")
 
-    def same_test_settings(self, edit: Edit) -> bool:
-        if not edit.path.endswith("pyproject.toml") or edit.old is None or edit.new is None:
-            return False
-        with suppress(ValueError, AttributeError):
-            return _test_settings(edit.old) == _test_settings(edit.new)
-        return False
+    def same_test_settings(self, edit: Edit, only_step: Sequence[str]) -> bool:
+        return same_test_settings(edit, only_step)
 
     def follow(
         self, edits: list[Edit], fed: Collection[Line | Place], observed: Observed

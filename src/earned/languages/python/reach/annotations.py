@@ -1,10 +1,10 @@
-"""Who may notice that a function differs only in the annotations of its signature."""
+"""Who may notice that a signature or a variable differs only in its annotations."""
 
 from collections import Counter
 from functools import partial
 
 from earned.languages.effects import Observed, Place
-from earned.languages.python.reach.outline import Statement
+from earned.languages.python.reach.outline import ONLY_A_TYPE, Statement
 from earned.languages.python.reach.project import Project
 from earned.languages.python.reach.spreading import Spreading
 
@@ -16,7 +16,7 @@ _CHECK_EACH_CALL = ("typeguard", "beartype", "jaxtyping")
 def retyped(old: list[Statement], new: list[Statement]) -> set[str]:
     """The `untyped` digests of the definitions that both versions have, and equally often."""
     before, after = (Counter(each.untyped for each in side) for side in (old, new))
-    return {each for each in before if each and before[each] == after[each]}
+    return {ONLY_A_TYPE, *(each for each in before if each and before[each] == after[each])}
 
 
 class Annotations:
@@ -37,7 +37,7 @@ class Annotations:
         for word in _READS_THEM:
             for place, _ in project.functions_mentioning(word):
                 spreading.function(place)
-        for name in definition.binds:
+        for name in definition.binds if definition.kind == "def" else ():
             spreading.effects.names.add(Place(path, name))
             self._follow_passing(name)
         if definition.owner:
@@ -55,14 +55,22 @@ class Annotations:
                 self._spreading.statements.changed(path, statement)
 
     def _may_matter_to_calls(self, path: str, definition: Statement) -> bool:
-        project, observed = self._project, self._observed
+        observed = self._observed
         if self._spreading.is_a_unit(path) or observed.is_handed_to_a_library(path):
             return True
-        if definition.owner and not project.classes.is_plain(Place(path, definition.owner)):
+        if definition.owner and self._is_looked_into(Place(path, definition.owner), definition):
             return True
         return any(each in observed.modules for each in _CHECK_EACH_CALL) or any(
             map(self._is_read_on_import, _READS_THEM)
         )
+
+    def _is_looked_into(self, owner: Place, member: Statement) -> bool:
+        classes = self._project.classes
+        if member.kind == "def":
+            return not classes.is_plain(owner)
+        # A model takes its fields from the variables of its plain bases too.
+        is_plain = all(map(classes.is_plain, (owner, *classes.descendants_of(owner))))
+        return not is_plain or self._observed.may_be_made_by_a_library(owner)
 
     def _is_read_on_import(self, word: str) -> bool:
         functions = (place for place, _ in self._project.functions_mentioning(word))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import collections
+import collections.abc
 import sys
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
@@ -15,8 +16,10 @@ from earned.languages.python.reach.outline import Function, Statement, qualified
 if TYPE_CHECKING:
     from earned.languages.python.reach.project import Project
 
+_HOMES_OF_PLAIN_BASES = (builtins, collections, collections.abc)
 _TAKE_NO_MEMBERS = frozenset(
-    {*dir(builtins), *collections.__all__, "collections", "abc", "ABC", "ABCMeta", "Generic"}
+    {*dir(builtins), *collections.__all__, *collections.abc.__all__}
+    | {"collections", "abc", "ABC", "ABCMeta", "Generic"}
 ) - {"namedtuple"}
 _READS_ANNOTATIONS = ("__annotations__", "get_type_hints", "get_annotations")
 
@@ -124,7 +127,7 @@ class Classes:
         """Whether a base such as `dict` has this member, so that any library may use it."""
         headings = self.with_ancestors(place).values()
         bases = {base for heading in headings for base in _mentioned_by(heading)}
-        found = (getattr(home, base, None) for base in bases for home in (builtins, collections))
+        found = (getattr(home, base, None) for base in bases for home in _HOMES_OF_PLAIN_BASES)
         return any(hasattr(base, name) for base in found if base)
 
     def may_act_on_annotations(self, path: str, owner: str) -> bool:

@@ -13,7 +13,7 @@ from earned.languages.python.reach.edited_statements import follow_what_it_runs
 from earned.languages.python.reach.imports import Imports
 from earned.languages.python.reach.leftovers import Leftovers
 from earned.languages.python.reach.mentions import words_in
-from earned.languages.python.reach.outline import Function, Outline, Statement
+from earned.languages.python.reach.outline import ONLY_A_TYPE, Function, Outline, Statement
 from earned.languages.python.reach.project import Project, module_name
 from earned.languages.python.reach.shared_fixtures import is_a_plain_fixture, may_act_on_any_test
 from earned.languages.python.reach.spreading import Spreading
@@ -47,7 +47,7 @@ class Comparison:
         self._effects.growing_units.add(path)
         if edit.old is None or edit.new is None:
             self._compare_presence(edit)
-            if self._is_unused(path):
+            if self._is_unused(edit):
                 return
         if not (old.parsed and new.parsed):
             raise Everything(f"{path} could not be parsed")
@@ -60,15 +60,15 @@ class Comparison:
             )
         self._docstrings.compare(edit, old, new)
 
-    def _is_unused(self, path: str) -> bool:
+    def _is_unused(self, edit: Edit) -> bool:
         """Whether nothing would load a file that is added or removed, as with a new script."""
-        module = module_name(path)
+        path, module = edit.path, module_name(edit.path)
         if path in self._project.outlines or "test" in module:
             return False
-        edited = (edit.new or b"" for edit in self._edits if edit.path != path)
-        is_named = any(module.encode() in source for source in edited)
+        if edit.new is None:
+            return True
         is_listed = self._observed.listed(_folder_of(path)) or self._observed.is_fetched(module)
-        return not (is_named or is_listed or self._project.outlines.is_mentioned(module))
+        return not (is_listed or self._project.may_be_imported(path))
 
     def _compare_presence(self, edit: Edit) -> None:
         path, module = edit.path, module_name(edit.path)
@@ -81,6 +81,9 @@ class Comparison:
         if edit.old is None and is_taken and not in_package:
             raise Everything(f"{path} may shadow the module `{module}`")
         self._spreading.module(path)
+        # Had any of those who have its name meant this file, it would have been loaded.
+        if edit.new is None and path not in self._project.outlines:
+            return
         for other, statement in self._project.statements_mentioning(module):
             self._spreading.statements.changed(other, statement)
         for place, _ in self._project.functions_mentioning(module):
@@ -95,7 +98,9 @@ class Comparison:
         before, after = (Counter(each.digest for each in side) for side in (old, new))
         edited = [each for each in (*old, *new) if before[each.digest] != after[each.digest]]
         is_unit = path in self._observed.units
-        if _order(old, edited, is_unit) != _order(new, edited, is_unit):
+        only_retyped = retyped(old, new)
+        order = partial(_order, edited=edited, only_retyped=only_retyped)
+        if order(old, is_unit=is_unit) != order(new, is_unit=is_unit):
             self._follow_another_order(path, old, new, edited)
         for owner in () if is_unit else _owners_in_another_order(old, new):
             if owner:
@@ -110,11 +115,10 @@ class Comparison:
         if any("__future__:annotations" in statement.modules for statement in edited):
             for statement in (each for each in new if each.annotated or each.decorated):
                 self._spreading.statements.changed(path, statement)
-        only_retyped = retyped(old, new)
         for statement in edited:
             if statement.untyped in only_retyped and self._annotations.follow(path, statement):
                 continue
-            self._imports.check_edited(path, statement)
+            self._imports.check_edited(path, statement, old)
             if not (basename(path) == _CONFTEST and is_a_plain_fixture(statement)):
                 follow_what_it_runs(path, statement, self._project, self._spreading)
             self._calls_on_import |= bool(statement.calls) and not self._spreading.is_a_unit(path)
@@ -155,7 +159,8 @@ class Comparison:
             return
         # A comparison shows all that comes of it, unless a library meets another order too.
         before, after = ([s for s in side if s.modules or not s.inert] for side in (old, new))
-        is_same_for_libraries = _order(before, edited, False) == _order(after, edited, False)
+        order = partial(_order, edited=edited, only_retyped=retyped(old, new), is_unit=False)
+        is_same_for_libraries = order(before) == order(after)
         if not (is_same_for_libraries and self._spreading.lasting.takes_over(path)):
             raise Everything(f"the statements of {path} run in another order")
         self._effects.reloaded.add(path)
@@ -239,13 +244,20 @@ def _top_level_names(statements: list[Statement]) -> set[str]:
     return {name for each in defining for name in each.binds}
 
 
-def _order(statements: list[Statement], edited: list[Statement], is_unit: bool) -> list[str]:
-    """The order of the unedited statements, where it can matter. Tests run in theirs."""
-    left_out = {each.digest for each in edited}
+def _order(
+    statements: list[Statement], edited: list[Statement], only_retyped: set[str], is_unit: bool
+) -> list[str]:
+    """The order of the unedited statements, where it can matter. Tests run in theirs.
+
+    One that only has other types counts as unedited.
+    """
+    lasting = only_retyped - {ONLY_A_TYPE}
+    aliases = {each.digest: each.untyped for each in edited if each.untyped in lasting}
+    left_out = {each.digest for each in edited} - aliases.keys()
     kept = [each for each in statements if each.digest not in left_out]
     counts = Counter((each.owner, each.binds) for each in kept)
     return [
-        each.digest
+        aliases.get(each.digest, each.digest)
         for each in kept
         if "__all__" not in each.binds
         and (is_unit or each.kind != "def" or each.decorated or counts[each.owner, each.binds] > 1)

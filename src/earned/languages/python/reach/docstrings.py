@@ -46,6 +46,10 @@ class Docstrings:
 
     def _follow_functions(self, word: str, path: str, changed: set[str]) -> None:
         for place, function in self._project.functions_mentioning(word):
+            # By itself, `__doc__` is that of the function's own module.
+            is_only_its_own = word == "__doc__" and word not in function.attributes
+            if is_only_its_own and not (place.path == path and "" in changed):
+                continue
             # A decorator reads on import, and tests enter only the function that it made.
             lines = self._observed.lines_calling(place) if function.has_inner_function else ()
             if not lines:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from earned.languages.effects import Place
+from earned.languages.effects import Observed, Place
 from earned.languages.python.reach.classes import class_of, short_name
 from earned.languages.python.reach.outline import Statement, qualified
 from earned.languages.python.reach.project import Project, is_special
@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 
 
 class Members:
-    def __init__(self, spreading: Spreading, project: Project) -> None:
+    def __init__(self, spreading: Spreading, project: Project, observed: Observed) -> None:
         self._spreading = spreading
+        self._observed = observed
         self._project = project
         self._classes = project.classes
 
@@ -39,7 +40,8 @@ class Members:
         if edited or statement.kind != "def":
             spreading.objects.found_unnamed(owner)
         # Only a library can have a use for what the project never asks for.
-        if edited and not self._project.is_asked_for(name):
+        is_probed = self._observed.is_probed_by_a_library(name)
+        if edited and (is_probed or not self._project.is_asked_for(name)):
             spreading.objects.changed_for_any_use(owner, needs_an_object=is_plain)
 
     def reordered(self, owner: Place) -> None:
@@ -91,6 +93,7 @@ class Members:
             edited and Place(path, qualified(owner.name, name)) not in self._project.newly_bound
         )
         is_whole |= is_gone and not name.startswith("_") and not self._project.is_asked_for(name)
+        is_whole |= edited and self._observed.is_probed_by_a_library(name)
         if is_special(name) or is_whole:
             spreading.whole_class(*owner)
             spreading.refetch(path)

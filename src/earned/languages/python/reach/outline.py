@@ -7,6 +7,9 @@ import msgspec
 Names = frozenset[str]
 Kind = Literal["def", "class", "import", "other"]
 
+ONLY_A_TYPE = "only a type"
+"""What is `untyped` of a statement such as `size: int`."""
+
 
 class Function(msgspec.Struct, array_like=True, gc=False):
     """All the definitions of one name, such as a property's getter and setter, count as one."""
@@ -28,7 +31,7 @@ class Function(msgspec.Struct, array_like=True, gc=False):
     handled: Names = frozenset()
     """Those that it takes whole, as in `dir(shop)`, and not only to look up one attribute."""
     passed: Names = frozenset()
-    """Those of `handled` that it does more with than call, or give to `isinstance`."""
+    """Those of `handled` that it does more with than call, or test an object against."""
     writes: Names = frozenset()
     results_written: Names = frozenset()
     """Those that may hold something that it was given or has worked out."""
@@ -78,7 +81,7 @@ class Statement(msgspec.Struct, array_like=True, gc=False):
     handled: Names = frozenset()
     passed: Names = frozenset()
     untyped: str = ""
-    """For a function that no decorator gets to see, `digest` without its annotations."""
+    """For an assignment, or a function that no decorator gets to see, `digest` without types."""
     functions: Names = frozenset()
     modules: Names = frozenset()
     """Those that it imports, as written but for leading dots."""

@@ -225,6 +225,17 @@ class Project:
     def is_a_plain_function(self, name: str) -> bool:
         return any(place.name == name for place, _ in self._versions_named(name))
 
+    def may_be_imported(self, path: str) -> bool:
+        """Whether another file has this one's name in an import, in a string or after a dot."""
+        module = module_name(path)
+        code: list[Function | Statement] = [each for _, each in self.functions_mentioning(module)]
+        code += (each for _, each in self.statements_mentioning(module))
+        for other, outline in self._edited.items():
+            code += (*outline.functions.values(), *outline.statements) if other != path else ()
+        is_exported = any("__all__" in each.binds for _, each in self.statements_binding(module))
+        is_exported |= Place(f"{dirname(path)}/__init__.py", module) in self.newly_bound
+        return is_exported or any(module in each.attributes for each in code)
+
     def is_asked_for(self, attribute: str) -> bool:
         """Whether any code has this name, before the change or after it."""
         newer: list[Function | Statement] = []

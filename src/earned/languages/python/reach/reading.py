@@ -35,7 +35,14 @@ from earned.languages.python.reach.mentions import (
     without_targets,
     wrapped_by,
 )
-from earned.languages.python.reach.outline import Function, Kind, Outline, Statement, qualified
+from earned.languages.python.reach.outline import (
+    ONLY_A_TYPE,
+    Function,
+    Kind,
+    Outline,
+    Statement,
+    qualified,
+)
 from earned.languages.python.reach.receivers import own_attributes, taken_from_classes
 from earned.languages.python.reach.shared_state import (
     aliased_by,
@@ -165,6 +172,8 @@ class _Reader:
         if isinstance(node, FUNCTIONS) and not statement.decorated:
             drop_annotations(node)
             statement.untyped = _digest(owner, _flattened([node])[1])
+        elif isinstance(node, ast.Assign | ast.AnnAssign) and statement.inert:
+            statement.untyped = _untyped_assignment(node, owner)
         self.outline.statements.append(statement)
         return statement
 
@@ -200,6 +209,13 @@ class _Reader:
         if (text := ast.get_docstring(node, clean=False)) is not None:
             self.outline.docstrings[name] = _digest(self.outline.docstrings.get(name, ""), text)
             node.body = node.body[1:]
+
+
+def _untyped_assignment(node: ast.Assign | ast.AnnAssign, owner: str) -> str:
+    if node.value is None:
+        return ONLY_A_TYPE
+    targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+    return _digest(owner, "=", _flattened([*targets, node.value])[1])
 
 
 def _function_of(node: ast.FunctionDef | ast.AsyncFunctionDef, imported: set[str]) -> Function:

@@ -36,7 +36,7 @@ class Spreading:
         self.lasting = Lasting(self, project, observed.memory)
         self.mutations = Mutations(self, project)
         self.caches = Caches(self, project, observed)
-        self.members = Members(self, project)
+        self.members = Members(self, project, observed)
         self.objects = Objects(self, project, observed)
         self.names = NameUses(self, project)
         self.statements = Statements(self, project, observed)

@@ -115,7 +115,8 @@ class Statements:
 
     def _is_compared(self, path: str, statement: Statement) -> bool:
         is_on_import = not self._spreading.agenda.stage.is_after_imports
-        may_act = is_on_import and not statement.inert
+        # A `class` statement calls nothing itself, but its metaclass runs.
+        may_act = is_on_import and (not statement.inert or statement.kind == "class")
         return may_act and self._spreading.lasting.takes_over_statement(path, statement)
 
     def _follow_binding(self, path: str, statement: Statement, name: str, edited: bool) -> None:
@@ -161,4 +162,11 @@ class Statements:
         edited = [each for each in called if each[0] in self._spreading.edited_functions]
         # With another value, it may take a branch that no run has seen.
         named = statement.given | statement.called_names
-        self.side_effects_of([*edited, *project.functions_beneath(named)], is_compared)
+        if not self._is_run_as_a_program(path):
+            self.side_effects_of([*edited, *project.functions_beneath(named)], is_compared)
+
+    def _is_run_as_a_program(self, path: str) -> bool:
+        """A test that imports `__main__` sets up no more than one that calls the same code."""
+        is_late = path not in self._observed.loaded_before_the_tests
+        is_edited = path in self._spreading.edited_files
+        return module_name(path) == "__main__" and is_late and not is_edited

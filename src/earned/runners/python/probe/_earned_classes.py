@@ -12,6 +12,7 @@ from _weakref import ref
 _MOST_CALLS = 100_000
 _CONSTRUCTORS = ("__init__", "__new__")
 _NAMES_FOR_A_CLASS = ("cls", "mcs", "mcls", "klass", "metacls")
+_HOMES_OF_PLAIN_BASES = ("", "abc", "collections", "collections.abc")
 _FUNCTION = type(lambda: None)
 
 _ancestors_of = type.__dict__["__mro__"].__get__
@@ -66,12 +67,16 @@ class Classes:
         """The marks that say which classes, and which methods, were watched to the end."""
         marks = {"busy " + mark.partition(" ")[2] for mark in self._calls if self.is_busy(mark)}
         own_modules = self._own_modules()
-        for kind in _every_class():
+        every_class = _every_class()
+        marks.update("probes " + name for name in _probed_by_libraries(every_class, own_modules))
+        for kind in every_class:
             own = [each for each in _ancestors_of(kind) if _module_of(each) in own_modules]
             if own and self._is_seen_when_used(kind):
                 marks.add("shows " + _name_of(kind))
             else:
                 marks.update("hides " + _name_of(each) for each in own)
+            if own and _has_a_foreign_maker(kind, own_modules):
+                marks.update("foreign " + _name_of(each) for each in own)
         return marks
 
     def is_busy(self, function):
@@ -98,6 +103,30 @@ class Classes:
         mark = code and self._tracer.functions.mark_of(code)
         is_a_constructor = mark and mark.split(" ")[1].endswith(_CONSTRUCTORS)
         return is_a_constructor and code.co_argcount and not self.is_busy(mark)
+
+
+def _probed_by_libraries(every_class, own_modules):
+    """The members that a library may look for on whatever it is given, as `hasattr(x, "keys")`."""
+    modules = (each for each in list(sys.modules.values()) if type(each) is type(sys))
+    for members in (*map(vars, modules), *map(_members_of, every_class)):
+        for function in [each for each in list(members.values()) if type(each) is _FUNCTION]:
+            if function.__globals__.get("__name__") not in own_modules:
+                code = function.__code__
+                if "hasattr" in code.co_names or "getattr" in code.co_names:
+                    texts = (each for each in code.co_consts if type(each) is str)
+                    yield from (each for each in texts if each.isidentifier())
+
+
+def _has_a_foreign_maker(kind, own_modules):
+    """Whether a base or a metaclass from a library may look into the class as it is made."""
+    makers = (*_ancestors_of(kind), *_ancestors_of(type(kind)))
+    return any(_module_of(each) not in own_modules and not _is_plain_base(each) for each in makers)
+
+
+def _is_plain_base(kind):
+    # A class that is written in C has no module among its members, but its text names one.
+    home = _module_of(kind) or type.__repr__(kind).partition("'")[2].rpartition(".")[0]
+    return home in _HOMES_OF_PLAIN_BASES or _name_of(kind) == "typing:Generic"
 
 
 def _inherited(kind, name):

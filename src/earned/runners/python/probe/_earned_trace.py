@@ -329,6 +329,8 @@ class Tracer:
                 return
         elif stack.is_beneath_a_library(self.inside):
             self._mark_scope("lends " + path)
+        if self._scopes[-1][0] == SESSION and self._project_is_running():
+            self.mark("consults " + path)
         self._mark_input("reads " + path)
 
     def _project_is_running(self):
