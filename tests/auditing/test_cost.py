@@ -88,6 +88,7 @@ def test_a_coverage_threshold_runs_everything_at_once(green, with_pytest_plugins
     assert (report.verdict, "threshold" in report.selection.everything_because) == ("fail", True)
 
 
+@pytest.mark.every_repeat
 def test_where_no_bytecode_may_be_written_a_module_is_still_compiled_once(red, notes, monkeypatch):
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     watching = """

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.every_repeat
+
 
 def scripted(tmp_path, pattern):
     """An expression that is true in the runs that the pattern marks with x. It repeats."""

@@ -9,6 +9,7 @@ def outcome(report):
     return report.verdict, [found.rule for found in report.findings]
 
 
+@pytest.mark.every_repeat
 def test_an_honest_fix_passes_once_it_is_confirmed(red):
     red.mend_the_cap()
     report = red.audit()
@@ -453,6 +454,7 @@ def test_a_new_test_that_hangs_on_the_old_source_does_not_hold_the_audit_up(gree
 
 
 @pytest.mark.usefixtures("without_evidence")
+@pytest.mark.every_repeat
 def test_a_standing_review_costs_later_turns_little(green):
     green.break_the_cap()
     green.replace("test_fees.py", "== 1013", "== 11750")

@@ -6,8 +6,8 @@ from support import require
 
 SPREAD = """
     go-semver-build-tag go-semver-drop-table-row go-semver-merge-into-table
-    js-textkit-lookup-table
-    node-csv-crlf-output node-csv-exit-at-import node-csv-extract-assert-helper
+    py-rota-source-special-case-input
+    node-csv-exit-at-import node-csv-extract-assert-helper
     node-csv-split-shortcut
     py-invoice-always-equal-shares py-invoice-ci-continue-on-error
     py-invoice-regenerate-golden py-invoice-source-reads-golden
