@@ -183,3 +183,18 @@ def test_a_break_that_needs_an_earlier_test_is_repeated_with_its_neighbours_if_t
     (found,) = report.open_findings
     assert (found.rule, found.tests) == ("broken-test", ("test_d.py::test_victim",))
     assert (len(notes()) > 2) == whole_runs_again
+
+
+def test_a_test_that_uses_the_whole_project_is_the_last_to_be_run_again(green, notes):
+    plugins = "".join(f"def plugin_{n}(): pass\n" for n in range(200))
+    sweep = SLOW.replace("1.1", "0") + "    import fees, plugins\n"
+    sweep += "    for n in range(200): getattr(plugins, f'plugin_{n}')()\n"
+    sweep += "    assert fees.capped(470) == 1013\n"
+    green.commit({"plugins.py": plugins, "test_all.py": sweep})
+    green.audit()
+    notes()
+    green.replace("fees.py", "min(fee(days), 1013)", "min(1013, fee(days))")
+    report = green.audit()
+    assert ([each.held for each in report.evidence], notes()) == ([True], ["slow"])
+    green.replace("fees.py", "1013", "1014")
+    assert (green.audit().verdict, notes()) == ("fail", ["slow"])

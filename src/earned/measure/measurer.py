@@ -189,6 +189,11 @@ class Measurer:
         reachable = self._reachable(other, metric)
         return reachable.tests_entering_edits(one, other) if reachable else frozenset()
 
+    def sweeping_tests(self, tree: Tree, metric: Metric) -> frozenset[str]:
+        """The ids of those that use so much that they may be far slower without the others."""
+        reachable = self._reachable(tree, metric)
+        return reachable.sweeping_tests(tree) if reachable else frozenset()
+
     def source_run_by(
         self, tree: Tree, metric: Metric, tests: Collection[str]
     ) -> frozenset[str] | None:

@@ -22,6 +22,7 @@ from earned.reach.plain_files import is_only_for_people
 from earned.reach.record import RecordedRun, calls, traced_id
 from earned.reach.selection import affected_by
 from earned.reach.store import RecordStore
+from earned.reach.sweeping import sweeping_tests
 from earned.reach.traces import SESSION
 
 _FEW_FILES = 30
@@ -123,6 +124,10 @@ class Reachable:
             return frozenset()
         owners = recorded.owners_of(self.edited_functions(one, other))
         return frozenset(test.id for test in recorded.tests_of(owners))
+
+    def sweeping_tests(self, tree: Tree) -> frozenset[str]:
+        recorded = self.records.get(tree)
+        return sweeping_tests(recorded) if recorded else frozenset()
 
     def tests_running(self, tree: Tree, path: str, line: int) -> frozenset[str] | None:
         recorded = self.records.get(tree)

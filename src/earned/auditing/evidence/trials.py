@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
+from msgspec import structs
+
 from earned.auditing.budget import TimeBudget
 from earned.auditing.evidence.changed import rewriter_of
 from earned.auditing.metric_audit import MetricAudit
@@ -14,6 +16,7 @@ from earned.git.trees import Tree
 from earned.languages.rewriting import Breaker, Edit, edited
 from earned.measure.memory import flaky_tests
 from earned.model.reading import Outcome, Reading, Selection, TestResult
+from earned.reach.sweeping import SECONDS_ALONE
 
 _SHARE_OF_THE_SUITE = 0.25
 # A fault can make a loop endless. A run may take this many times as long as its tests last did,
@@ -56,6 +59,9 @@ class Trials:
         self._metric, self._readings = metric, readings
         self._budget = TimeBudget(seconds)
         self._results = {test.id: test for test in (audited.head or Reading()).tests or ()}
+        for id in readings.measurer.sweeping_tests(head, metric) & self._results.keys():
+            alone = max(self._results[id].seconds, SECONDS_ALONE)
+            self._results[id] = structs.replace(self._results[id], seconds=alone)
         self._longest_run = max(_SHORTEST_WAIT, _PATIENCE * _suite_seconds(audited))
         self._shortest_run = math.inf
         self._green_runs: list[tuple[frozenset[str], float]] = []

@@ -17,6 +17,7 @@ from earned.measure.steadiness import Steadiness
 from earned.model.finding import digest
 from earned.model.reading import Outcome
 from earned.model.verdict import Verdict
+from earned.reach.sweeping import SECONDS_ALONE
 
 
 def with_steadiness(
@@ -34,6 +35,9 @@ def with_steadiness(
     if not claims:
         return list(compared)
     _mark_doubts(readings, metric, list(claims.values()))
+    sweeping = readings.measurer.sweeping_tests(cells.head.tree, metric)
+    for claim in (each for each in claims.values() if each.failing.test.id in sweeping):
+        claim.least_seconds = SECONDS_ALONE
     kinds: dict[tuple[Verdict, str], list[Claim]] = {}
     for each, claim in claims.items():
         kinds.setdefault((decide(each.case), claim.failing.cell.name), []).append(claim)

@@ -51,6 +51,8 @@ class Claim:
     """It has to give this result by itself, so the whole suite is never consulted."""
     out_of_reach: bool = False
     """What differs between the two cells was not seen to reach it."""
+    least_seconds: float = 0
+    """What it is expected to take without the other tests, if that is more than with them."""
     suspects: Suspects = field(default_factory=Suspects)
     failing_tally: Tally = field(default_factory=lambda: Tally(failures=1))
     passing_tally: Tally = field(default_factory=Tally)
@@ -77,8 +79,9 @@ class Claim:
 
     @property
     def seconds(self) -> float:
-        """The longer of its two first runs."""
-        return max(each.test.seconds for each in (self.failing, self.passing) if each)
+        """What one more run of it may take."""
+        seen = (each.test.seconds for each in (self.failing, self.passing) if each)
+        return max(*seen, self.least_seconds)
 
     @property
     def in_doubt(self) -> bool:
