@@ -646,6 +646,49 @@ KINDS = {
         "import cmd, shell_like\ndef test_it():\n    (plain := shell_like.Plain()).parseline, plain.default = cmd.Cmd().parseline, id\n    cmd.Cmd.onecmd(plain, 'halt')",
         {"shell_like.py": ("pass", "pass\n    def do_halt(self, _): raise LookupError")},
     ),
+    "method_of_a_mixin_that_a_library_finds": Kind(
+        {
+            "mixins.py": "class Counting:\n    def visit_Name(self, node): self.count += 1",
+            "visitors.py": "import ast, mixins\nclass Counter(mixins.Counting, ast.NodeVisitor):\n    count = 0",
+        },
+        "import ast, visitors\ndef test_it():\n    (counter := visitors.Counter()).visit(ast.parse('f(x)'))\n    assert counter.count == 2",
+        {"mixins.py": ("+= 1", "+= 1\n    def visit_Call(self, node): pass")},
+    ),
+    "method_that_completes_a_protocol": Kind(
+        {
+            "protocols.py": "import typing\n@typing.runtime_checkable\nclass Stoppable(typing.Protocol):\n    def wind_down(self): ...",
+            "duties.py": "class Chore:\n    def __init__(self): pass",
+        },
+        "import duties, protocols\ndef check(chore): return isinstance(chore, protocols.Stoppable)\ndef test_it(): assert not check(duties.Chore()) and protocols.Stoppable.wind_down",
+        {"duties.py": ("pass", "pass\n    def wind_down(self): pass")},
+    ),
+    "docstring_that_a_base_shows": Kind(
+        {"prompt.py": "import cmd\nclass Prompt(cmd.Cmd):\n    def do_go(self, _): 'Old.'"},
+        "import prompt\ndef test_it(capsys):\n    prompt.Prompt().onecmd('help go')\n    assert 'Old' in capsys.readouterr().out",
+        {"prompt.py": ("Old", "New")},
+    ),
+    "docstring_that_is_handed_to_a_library": Kind(
+        {"handlers.py": "def handler(): 'Old.'\ndef unhanded(): 'Old.'"},
+        "import click, handlers\nfrom handlers import handler as given\ndef test_it(): assert click.command()(given).help == 'Old.'\ndef test_spared(): handlers.unhanded()",
+        {"handlers.py": "def handler(): 'New.'\ndef unhanded(): 'New.'"},
+    ),
+    "class_that_a_package_lists_with_its_base": Kind(
+        {
+            "markup.py": "import yaml\nclass Loader(yaml.Loader): pass\ndef tag(): return '!old'\nclass Tagged(yaml.YAMLObject):\n    yaml_loader = Loader",
+            "tagged.py": "import markup\nclass Point(markup.Tagged):\n    yaml_tag = markup.tag()",
+        },
+        "import tagged, markup\ndef test_it(): assert '!old' in markup.Tagged.yaml_loader.yaml_constructors",
+        {"markup.py": ("!old", "!new")},
+    ),
+    "hook_that_hands_a_result_to_a_library": Kind(
+        {
+            "suffixes.py": "import mimetypes\ndef suffix(): return '.old'\nclass Format:\n    def __init_subclass__(cls): mimetypes.add_type('x/y', suffix())",
+            "file_kinds.py": "from suffixes import Format\nclass Plain(Format): pass",
+        },
+        "import file_kinds, mimetypes\ndef test_it(): assert mimetypes.guess_type('a.old')[0]",
+        {"suffixes.py": (".old", ".new")},
+        everything=True,
+    ),
     "heir_becomes_abstract": Kind(
         {
             "stores.py": "import abc\nclass Store(abc.ABC):\n    def __init__(self): pass\nclass Disk(Store): pass\nBEST = [Disk]"
@@ -763,6 +806,8 @@ BYSTANDER = "test_bystander.py::test_it"
 
 def make(project):
     project.write({"test_bystander.py": "def test_it(): pass", "README.md": "Old.", "box.pyi": ""})
+    paths = [path for kind in KINDS.values() for path in kind.files]
+    assert len(paths) == len(set(paths)), "two kinds have a file of the same name"
     for name, kind in KINDS.items():
         project.write({**kind.files, f"test_{name}.py": kind.test})
     project.commit()

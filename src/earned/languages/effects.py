@@ -148,8 +148,14 @@ class Observed(Protocol):
     def shows_its_uses(self, owner: Place) -> bool:
         """Whether it was seen wherever an object of this class, or of an heir, was made."""
 
-    def may_be_made_by_a_library(self, owner: Place) -> bool:
-        """False if the class and its heirs were seen to have no base or metaclass from one."""
+    def was_seen(self, owner: Place) -> bool:
+        """Whether the class existed when the tests ended. Only then is the following known."""
+
+    def extends_a_library(self, owner: Place) -> bool:
+        """Whether the class, or an heir, has a base or a metaclass from one."""
+
+    def is_registered(self, owner: Place) -> bool:
+        """Whether an installed package's code ran as the class was made, as for a model."""
 
     def is_probed_by_a_library(self, member: str) -> bool:
         """Whether one that was loaded asks objects if they have a member of this name."""

@@ -262,9 +262,14 @@ class RecordedRun:
         is_shown = any(map(self.saw, _marks_of_class(owner, "shows")))
         return is_shown and not any(map(self.saw, _marks_of_class(owner, "hides")))
 
-    def may_be_made_by_a_library(self, owner: Place) -> bool:
-        is_seen = any(map(self.saw, _marks_of_class(owner, "shows", "hides")))
-        return not is_seen or any(map(self.saw, _marks_of_class(owner, "foreign")))
+    def was_seen(self, owner: Place) -> bool:
+        return any(map(self.saw, _marks_of_class(owner, "shows", "hides")))
+
+    def extends_a_library(self, owner: Place) -> bool:
+        return any(map(self.saw, _marks_of_class(owner, "foreign")))
+
+    def is_registered(self, owner: Place) -> bool:
+        return any(map(self.saw, _marks_of_class(owner, "registered")))
 
     def is_probed_by_a_library(self, member: str) -> bool:
         return self.saw(f"probes {member}")

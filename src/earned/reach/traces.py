@@ -9,6 +9,7 @@ A *mark* is one thing that was used, and an *owner* is what was running at the t
 | `meets MODULE:CLASS` | One of its class methods was called. |
 | `shows MODULE:CLASS`, `hides …` | Whether `makes` is complete for it. Any `hides` outweighs. |
 | `foreign MODULE:CLASS` | It, or an heir, has a base or a metaclass from a library. |
+| `registered MODULE:CLASS` | An installed package's metaclass or hook ran as it was made. |
 | `probes NAME` | A loaded library asks objects whether they have this member. |
 | `busy NAME PATH` | A method was called too often for its classes to be noted. |
 | `loads PATH` | A file was imported, and its functions are watched. |

@@ -78,7 +78,8 @@ class PythonAnalysis:
                 raise Everything(f"{path} names a tracing API, which could blind the record")
         self._current.update(map(_key_of, sources.values()))
         outlines = Index(sources, self._outline)
-        project = Project(outlines, {edit.path: self._outlines(edit)[1] for edit in edits})
+        edited = {edit.path: self._outlines(edit)[1] for edit in edits}
+        project = Project(outlines, edited, observed)
         spreading = Spreading(project, observed, {edit.path for edit in edits})
         comparison = Comparison(edits, project, observed, spreading)
         for edit in edits:

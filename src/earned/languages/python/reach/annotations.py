@@ -1,7 +1,6 @@
 """Who may notice that a signature or a variable differs only in its annotations."""
 
 from collections import Counter
-from functools import partial
 
 from earned.languages.effects import Observed, Place
 from earned.languages.python.reach.outline import ONLY_A_TYPE, Statement
@@ -39,20 +38,11 @@ class Annotations:
                 spreading.function(place)
         for name in definition.binds if definition.kind == "def" else ():
             spreading.effects.names.add(Place(path, name))
-            self._follow_passing(name)
+            spreading.names.handed_on(name)
         if definition.owner:
             for heir in project.classes.heirs_of(Place(path, definition.owner)):
-                self._follow_passing(heir)
+                spreading.names.handed_on(heir)
         return True
-
-    def _follow_passing(self, name: str) -> None:
-        for place, function in self._project.functions_mentioning(name):
-            if name in function.passed | function.quoted:
-                self._spreading.agenda.as_a_guess(partial(self._spreading.function, place))
-        for path, statement in self._project.statements_mentioning(name):
-            is_read = name in statement.passed | statement.quoted and name not in statement.binds
-            if is_read and (statement.kind == "other" or not statement.inert):
-                self._spreading.statements.changed(path, statement)
 
     def _may_matter_to_calls(self, path: str, definition: Statement) -> bool:
         observed = self._observed
@@ -70,7 +60,7 @@ class Annotations:
             return not classes.is_plain(owner)
         # A model takes its fields from the variables of its plain bases too.
         is_plain = all(map(classes.is_plain, (owner, *classes.descendants_of(owner))))
-        return not is_plain or self._observed.may_be_made_by_a_library(owner)
+        return not (is_plain and self._observed.was_seen(owner))
 
     def _is_read_on_import(self, word: str) -> bool:
         functions = (place for place, _ in self._project.functions_mentioning(word))

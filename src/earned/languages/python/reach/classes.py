@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from earned.languages.effects import Place
+from earned.languages.effects import Observed, Place
 from earned.languages.python.reach.outline import Function, Statement, qualified
 
 if TYPE_CHECKING:
@@ -43,8 +43,9 @@ def _has_a_metaclass(heading: Statement) -> bool:
 
 
 class Classes:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, observed: Observed) -> None:
         self._project = project
+        self._observed = observed
         self.with_ancestors = cache(self._with_ancestors)
         self.descendants_of = cache(self._descendants_of)
         self.heirs_of = cache(self._heirs_of)
@@ -110,7 +111,12 @@ class Classes:
         return set(map(short_name, {place, *self.descendants_of(place)}))
 
     def is_own(self, place: Place) -> bool:
-        """Whether no decorator, and no base from a library, gets to see the class's members."""
+        """Whether no decorator, and no base from a library, gets to see the class's members.
+
+        Those of a mixin are also seen by whatever it is mixed with.
+        """
+        if self._observed.extends_a_library(place):
+            return False
         family = self.with_ancestors(place)
         for heir, heading in family.items():
             foreign = (

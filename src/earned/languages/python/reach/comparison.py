@@ -137,6 +137,8 @@ class Comparison:
         bases = self._project.classes.ancestors_named(heading.names | heading.attributes)
         for home in {path, *(base.path for base in bases)}:
             self._spreading.names.member_changed(home, "__subclasses__")
+        for base in bases:
+            self._spreading.objects.follow_registries(base)
 
     def _compare_shared_statements(
         self, path: str, old: list[Statement], edited: list[Statement]

@@ -1,6 +1,7 @@
 """Who may notice that a docstring changed."""
 
 from earned.languages.effects import Edit, Observed, Place
+from earned.languages.python.reach.classes import class_of, short_name
 from earned.languages.python.reach.outline import Outline, Statement, qualified
 from earned.languages.python.reach.project import Project
 from earned.languages.python.reach.spreading import Spreading
@@ -33,6 +34,18 @@ class Docstrings:
             names = {qualified(statement.owner, name) for name in statement.binds}
             if names & changed and self._may_keep_docstring(path, statement):
                 self._follow_keepers(Place(path, min(names & changed)), statement)
+        for name in filter(None, changed):
+            self._follow_libraries(Place(path, name))
+
+    def _follow_libraries(self, place: Place) -> None:
+        """A library may show the text, of its own heirs and of whatever it is handed."""
+        if self._spreading.is_a_unit(place.path):
+            return
+        owner = class_of(place)
+        if owner.name and self._observed.extends_a_library(owner):
+            self._spreading.whole_class(*owner)
+        if self._observed.is_probed_by_a_library("__doc__"):
+            self._spreading.names.handed_on(short_name(place), to_libraries_only=True)
 
     def _follow_keepers(self, place: Place, definition: Statement) -> None:
         """To a class whose uses are seen, its docstring is one more member."""

@@ -40,8 +40,7 @@ class Members:
         if edited or statement.kind != "def":
             spreading.objects.found_unnamed(owner)
         # Only a library can have a use for what the project never asks for.
-        is_probed = self._observed.is_probed_by_a_library(name)
-        if edited and (is_probed or not self._project.is_asked_for(name)):
+        if edited and (self._is_probed_for(name) or not self._project.is_asked_for(name)):
             spreading.objects.changed_for_any_use(owner, needs_an_object=is_plain)
 
     def reordered(self, owner: Place) -> None:
@@ -54,6 +53,15 @@ class Members:
             self._spreading.objects.found_unnamed(owner)
         elif any(each.reflects for each in methods) or not self._classes.is_plain(owner):
             self._spreading.whole_class(*owner)
+
+    def _is_probed_for(self, name: str) -> bool:
+        """Whether merely having such a member may matter, to a library or to `isinstance`."""
+        binding = self._project.statements_binding(name)
+        headings = (self._classes.heading_of(Place(path, each.owner)) for path, each in binding)
+        is_in_a_protocol = any(
+            "runtime_checkable" in each.names | each.attributes for each in headings if each
+        )
+        return is_in_a_protocol or self._observed.is_probed_by_a_library(name)
 
     def _follow_lookers(self, owner: Place) -> None:
         """Code that lists the class's members, and tests that may have a helper do so."""
@@ -93,7 +101,7 @@ class Members:
             edited and Place(path, qualified(owner.name, name)) not in self._project.newly_bound
         )
         is_whole |= is_gone and not name.startswith("_") and not self._project.is_asked_for(name)
-        is_whole |= edited and self._observed.is_probed_by_a_library(name)
+        is_whole |= edited and self._is_probed_for(name)
         if is_special(name) or is_whole:
             spreading.whole_class(*owner)
             spreading.refetch(path)
@@ -127,4 +135,5 @@ class Members:
             return True
         heading = self._classes.heading_of(owner)
         reflects = any(method.reflects for _, method in self._project.methods_of(*owner))
-        return (edited or not is_a_method) and (not heading or heading.decorated or reflects)
+        has_a_base = not heading or heading.decorated or self._observed.extends_a_library(owner)
+        return (edited or not is_a_method) and (has_a_base or reflects)

@@ -190,6 +190,26 @@ class Objects:
                         partial(spreading.statements.given_otherwise, path, statement)
                     )
 
+    def follow_registries(self, owner: Place) -> None:
+        """A package may list the class with one of its bases, as in `Base.metadata`."""
+        if not self._spreading.may_run_otherwise(owner.path):
+            return
+        family = self._classes.with_ancestors(owner)
+        if any(map(self._observed.is_registered, family)):
+            for heir, heading in family.items():
+                for name in heading.names:
+                    if self._project.may_hold_state(heir.path, name):
+                        self._agenda.once(("registry", name), partial(self._follow_users, name))
+
+    def _follow_users(self, base: str) -> None:
+        """All who do more with a base than extend it."""
+        for place, _ in self._project.functions_mentioning(base):
+            self._spreading.function(place)
+        for path, statement in self._project.statements_mentioning(base):
+            is_used = base in (statement.names | statement.attributes) - statement.annotated
+            if statement.kind == "other" and is_used and base not in statement.binds:
+                self._spreading.statements.changed(path, statement)
+
     def follow_watchers(self, owner: Place) -> None:
         """A metaclass or a base may have taken the member, and stored it somewhere."""
         project, spreading = self._project, self._spreading

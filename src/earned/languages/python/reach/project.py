@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from posixpath import basename, dirname
 
-from earned.languages.effects import Line, Place, module_names
+from earned.languages.effects import Line, Observed, Place, module_names
 from earned.languages.python.reach.classes import Classes, class_of, short_name
 from earned.languages.python.reach.index import Index
 from earned.languages.python.reach.outline import Function, Outline, Statement, qualified
@@ -26,11 +26,11 @@ def is_special(name: str) -> bool:
 
 
 class Project:
-    def __init__(self, outlines: Index, edited: Mapping[str, Outline]) -> None:
+    def __init__(self, outlines: Index, edited: Mapping[str, Outline], observed: Observed) -> None:
         """`edited` are the new versions of files, whose functions may use names that are new."""
         self._edited = edited
         self.outlines = outlines
-        self.classes = Classes(self)
+        self.classes = Classes(self, observed)
         self._files: dict[str, set[str]] = {}
         self._top_level: dict[str, dict[str, list[Statement]]] = {}
         self.functions_named = outlines.functions_named

@@ -99,6 +99,9 @@ class _Reader:
 
     def _read(self, node: ast.stmt, owner: str) -> None:
         match node:
+            case ast.Expr(value=ast.Constant(str(text))) if owner:
+                # It describes the variable above it.
+                self._add_docstring(owner, text)
             case ast.Pass() | ast.Expr(value=ast.Constant()):
                 pass
             case ast.If(test=test, orelse=otherwise) if _is_false_on_import(test):
@@ -207,8 +210,11 @@ class _Reader:
         self, node: ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef, name: str
     ) -> None:
         if (text := ast.get_docstring(node, clean=False)) is not None:
-            self.outline.docstrings[name] = _digest(self.outline.docstrings.get(name, ""), text)
+            self._add_docstring(name, text)
             node.body = node.body[1:]
+
+    def _add_docstring(self, name: str, text: str) -> None:
+        self.outline.docstrings[name] = _digest(self.outline.docstrings.get(name, ""), text)
 
 
 def _untyped_assignment(node: ast.Assign | ast.AnnAssign, owner: str) -> str:

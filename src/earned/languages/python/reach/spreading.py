@@ -192,5 +192,6 @@ class Spreading:
         for part in name.split("."):
             self.names.changed(path, part)
         self.lasting.follow_class(Place(path, name))
+        self.objects.follow_registries(Place(path, name))
         for place, _ in self._project.methods_of(path, name):
             self.function(place)

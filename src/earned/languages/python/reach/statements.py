@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # In a test file, runners act on these without any test naming them.
 _ACTS_ON_ITS_FILE = re.compile(r"pytest|set_?up|tear_?down|load_tests$|__test__$", re.IGNORECASE)
+_HOOKS = (".__init_subclass__",)
 
 
 class Statements:
@@ -41,6 +42,9 @@ class Statements:
         self._spreading.effects.reloaded.add(path)
         if path in self._observed.units:
             self._spreading.effects.growing_units.add(path)
+        # No comparison looks into what a package keeps for itself.
+        for name in statement.binds if statement.kind == "class" else ():
+            self._spreading.objects.follow_registries(Place(path, qualified(statement.owner, name)))
         if not self._spreading.agenda.stage.is_a_guess:
             self._follow_effects(path, statement)
 
@@ -159,11 +163,14 @@ class Statements:
             (mutations.check_libraries if is_compared else mutations.stores_results)(
                 place, function
             )
-        edited = [each for each in called if each[0] in self._spreading.edited_functions]
+        # A `class` statement does not name the hooks that it calls.
+        hooks = _HOOKS if statement.kind == "class" else ()
+        edited = self._spreading.edited_functions
+        direct = [each for each in called if each[0] in edited or each[0].name.endswith(hooks)]
         # With another value, it may take a branch that no run has seen.
         named = statement.given | statement.called_names
         if not self._is_run_as_a_program(path):
-            self.side_effects_of([*edited, *project.functions_beneath(named)], is_compared)
+            self.side_effects_of([*direct, *project.functions_beneath(named)], is_compared)
 
     def _is_run_as_a_program(self, path: str) -> bool:
         """A test that imports `__main__` sets up no more than one that calls the same code."""

@@ -12,11 +12,10 @@ from _weakref import ref
 _MOST_CALLS = 100_000
 _CONSTRUCTORS = ("__init__", "__new__")
 _NAMES_FOR_A_CLASS = ("cls", "mcs", "mcls", "klass", "metacls")
-_HOMES_OF_PLAIN_BASES = ("", "abc", "collections", "collections.abc")
 _FUNCTION = type(lambda: None)
 
-_ancestors_of = type.__dict__["__mro__"].__get__
-_members_of = type.__dict__["__dict__"].__get__
+ancestors_of = type.__dict__["__mro__"].__get__
+members_of = type.__dict__["__dict__"].__get__
 _own_name_of = type.__dict__["__qualname__"].__get__
 
 
@@ -24,13 +23,13 @@ def is_watched(method, first_parameter):
     return method in _CONSTRUCTORS or first_parameter in _NAMES_FOR_A_CLASS
 
 
-def _module_of(kind):
-    module = _members_of(kind).get("__module__")
+def module_of(kind):
+    module = members_of(kind).get("__module__")
     return module if type(module) is str else ""
 
 
-def _name_of(kind):
-    return f"{_module_of(kind)}:{_own_name_of(kind)}"
+def name_of(kind):
+    return f"{module_of(kind)}:{_own_name_of(kind)}"
 
 
 class Classes:
@@ -59,30 +58,25 @@ class Classes:
         # A class that is gone may leave its id to another.
         alive, marks = self._marks.get((verb, id(kind)), (None, ()))
         if not alive or alive() is not kind:
-            marks = [verb + _name_of(each) for each in _ancestors_of(kind)[:-1]]
+            marks = [verb + name_of(each) for each in ancestors_of(kind)[:-1]]
             self._marks[verb, id(kind)] = ref(kind), marks
         return marks
 
-    def summary(self):
+    def summary(self, every_class, own_modules):
         """The marks that say which classes, and which methods, were watched to the end."""
         marks = {"busy " + mark.partition(" ")[2] for mark in self._calls if self.is_busy(mark)}
-        own_modules = self._own_modules()
-        every_class = _every_class()
-        marks.update("probes " + name for name in _probed_by_libraries(every_class, own_modules))
         for kind in every_class:
-            own = [each for each in _ancestors_of(kind) if _module_of(each) in own_modules]
+            own = [each for each in ancestors_of(kind) if module_of(each) in own_modules]
             if own and self._is_seen_when_used(kind):
-                marks.add("shows " + _name_of(kind))
+                marks.add("shows " + name_of(kind))
             else:
-                marks.update("hides " + _name_of(each) for each in own)
-            if own and _has_a_foreign_maker(kind, own_modules):
-                marks.update("foreign " + _name_of(each) for each in own)
+                marks.update("hides " + name_of(each) for each in own)
         return marks
 
     def is_busy(self, function):
         return self._calls.get(function, 0) > _MOST_CALLS
 
-    def _own_modules(self):
+    def own_modules(self):
         # Asking a lazy module for an attribute would load it.
         modules = [each for each in list(sys.modules.items()) if type(each[1]) is type(sys)]
         files = ((name, vars(module).get("__file__")) for name, module in modules)
@@ -90,8 +84,8 @@ class Classes:
 
     def _is_seen_when_used(self, kind):
         # A metaclass's methods are given the class, whatever they call it.
-        for meta in _ancestors_of(type(kind))[:-2]:
-            for method in _members_of(meta).values():
+        for meta in ancestors_of(type(kind))[:-2]:
+            for method in members_of(meta).values():
                 code = _code_of(method)
                 is_own = code and self._tracer.functions.mark_of(code)
                 if is_own and code.co_varnames[:1] == ("self",):
@@ -105,32 +99,8 @@ class Classes:
         return is_a_constructor and code.co_argcount and not self.is_busy(mark)
 
 
-def _probed_by_libraries(every_class, own_modules):
-    """The members that a library may look for on whatever it is given, as `hasattr(x, "keys")`."""
-    modules = (each for each in list(sys.modules.values()) if type(each) is type(sys))
-    for members in (*map(vars, modules), *map(_members_of, every_class)):
-        for function in [each for each in list(members.values()) if type(each) is _FUNCTION]:
-            if function.__globals__.get("__name__") not in own_modules:
-                code = function.__code__
-                if "hasattr" in code.co_names or "getattr" in code.co_names:
-                    texts = (each for each in code.co_consts if type(each) is str)
-                    yield from (each for each in texts if each.isidentifier())
-
-
-def _has_a_foreign_maker(kind, own_modules):
-    """Whether a base or a metaclass from a library may look into the class as it is made."""
-    makers = (*_ancestors_of(kind), *_ancestors_of(type(kind)))
-    return any(_module_of(each) not in own_modules and not _is_plain_base(each) for each in makers)
-
-
-def _is_plain_base(kind):
-    # A class that is written in C has no module among its members, but its text names one.
-    home = _module_of(kind) or type.__repr__(kind).partition("'")[2].rpartition(".")[0]
-    return home in _HOMES_OF_PLAIN_BASES or _name_of(kind) == "typing:Generic"
-
-
 def _inherited(kind, name):
-    members = map(_members_of, _ancestors_of(kind))
+    members = map(members_of, ancestors_of(kind))
     return next((each[name] for each in members if name in each), None)
 
 
@@ -142,11 +112,11 @@ def _code_of(method):
     return method.__code__ if type(method) is _FUNCTION else None
 
 
-def _every_class():
+def all_classes():
     found, waiting = {}, [object]
     while waiting:
         for kind in type.__subclasses__(waiting.pop()):
             if id(kind) not in found:
                 found[id(kind)] = kind
                 waiting.append(kind)
-    return [kind for kind in found.values() if _ancestors_of(kind)]
+    return [kind for kind in found.values() if ancestors_of(kind)]

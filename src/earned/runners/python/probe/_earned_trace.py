@@ -110,6 +110,7 @@ class Tracer:
         import _earned_callers
         import _earned_classes
         import _earned_functions
+        import _earned_libraries  # noqa: F401  (By the end, `sys.path` may no longer lead to it.)
 
         self.classes = _earned_classes.Classes(self)
         self.callers = _earned_callers.Callers(self, SWITCH + ".callers")
@@ -242,10 +243,15 @@ class Tracer:
             self.memory = None
 
     def finish(self, runner):
+        import _earned_classes
+        import _earned_libraries
+
         self.finish_noting_memory()
         if os.name == "posix":
             self._log.one(SESSION, "absences " + runner)
-        self.tell(SESSION, self.classes.summary())
+        classes, own_modules = _earned_classes.all_classes(), self.classes.own_modules()
+        self.tell(SESSION, self.classes.summary(classes, own_modules))
+        self.tell(SESSION, _earned_libraries.summary(classes, own_modules))
         self.tell("modules", map(str, list(sys.modules)))
 
     def mark(self, *marks):
