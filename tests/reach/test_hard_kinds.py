@@ -657,9 +657,9 @@ KINDS = {
     "method_that_completes_a_protocol": Kind(
         {
             "protocols.py": "import typing\n@typing.runtime_checkable\nclass Stoppable(typing.Protocol):\n    def wind_down(self): ...",
-            "duties.py": "class Chore:\n    def __init__(self): pass",
+            "duties.py": "class Chore:\n    def start(self): pass",
         },
-        "import duties, protocols\ndef check(chore): return isinstance(chore, protocols.Stoppable)\ndef test_it(): assert not check(duties.Chore()) and protocols.Stoppable.wind_down",
+        "import duties, protocols\ndef check(chore): return isinstance(chore, protocols.Stoppable)\ndef test_it(): assert not check(duties.Chore())",
         {"duties.py": ("pass", "pass\n    def wind_down(self): pass")},
     ),
     "docstring_that_a_base_shows": Kind(
