@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from earned.auditing.budget import TimeBudget
@@ -82,6 +83,11 @@ class Claim:
         """What one more run of it may take."""
         seen = (each.test.seconds for each in (self.failing, self.passing) if each)
         return max(*seen, self.least_seconds)
+
+    @cached_property
+    def neighbours(self) -> Selection | None:
+        """They are the same in both cells, or they might be all that makes the results differ."""
+        return self.suspects.neighbours_of(self.failing.test, self.failing.cell)
 
     @property
     def in_doubt(self) -> bool:
@@ -222,9 +228,9 @@ def _selection(
         if not test.unit or company is Company.EVERY_TEST:
             return None
         if company is Company.NEIGHBOURS:
-            if not (neighbours := claim.suspects.neighbours_of(test, cell)):
+            if not claim.neighbours:
                 return None
-            chosen |= neighbours
+            chosen |= claim.neighbours
         is_reported = test.id in cell.results.by_id
         chosen |= Selection.of([test]) if is_reported else Selection(units=frozenset([test.unit]))
     return chosen

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 # In a test file, runners act on these without any test naming them.
 _ACTS_ON_ITS_FILE = re.compile(r"pytest|set_?up|tear_?down|load_tests$|__test__$", re.IGNORECASE)
-_HOOKS = (".__init_subclass__",)
 
 
 class Statements:
@@ -164,7 +163,7 @@ class Statements:
                 place, function
             )
         # A `class` statement does not name the hooks that it calls.
-        hooks = _HOOKS if statement.kind == "class" else ()
+        hooks = (".__init_subclass__",) if statement.kind == "class" else ()
         edited = self._spreading.edited_functions
         direct = [each for each in called if each[0] in edited or each[0].name.endswith(hooks)]
         # With another value, it may take a branch that no run has seen.
