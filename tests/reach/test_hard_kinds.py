@@ -680,6 +680,27 @@ KINDS = {
         "import tagged, markup\ndef test_it(): assert '!old' in markup.Tagged.yaml_loader.yaml_constructors",
         {"markup.py": ("!old", "!new")},
     ),
+    "option_in_an_inner_class": Kind(
+        {"sign_ups.py": "import pydantic\nclass Form(pydantic.BaseModel):\n    nick: str\n    class Config:\n        frozen = False"},
+        "import sign_ups\ndef test_it(): assert sign_ups.Form(nick='A').nick == 'A'",
+        {"sign_ups.py": ("False", "False\n        str_to_lower = True")},
+    ),
+    "class_that_a_package_finds_by_its_name": Kind(
+        {
+            "circles.py": "import yaml\nclass Circle(yaml.YAMLObject):\n    yaml_tag = '!Circle'\n    corners = 0",
+            "drawings.py": "import circles, yaml\nDRAWING = yaml.unsafe_load('!Circle {}')",
+        },
+        "import drawings\ndef test_it(): assert drawings.DRAWING",
+        {"circles.py": ("= 0", "= 0\n    def __bool__(self): return False")},
+    ),
+    "member_that_a_library_reads_from_the_class": Kind(
+        {
+            "csv_styles.py": "class Plain:\n    delimiter = ','",
+            "csv_out.py": "import csv, csv_styles, io\nWRITER = csv.writer(OUT := io.StringIO(), csv_styles.Plain)",
+        },
+        "import csv_out\ndef test_it():\n    csv_out.WRITER.writerow('ab')\n    assert 'a,b' in csv_out.OUT.getvalue()",
+        {"csv_styles.py": (",", ";")},
+    ),
     "hook_that_hands_a_result_to_a_library": Kind(
         {
             "suffixes.py": "import mimetypes\ndef suffix(): return '.old'\nclass Format:\n    def __init_subclass__(cls): mimetypes.add_type('x/y', suffix())",

@@ -38,11 +38,15 @@ class Annotations:
                 spreading.function(place)
         for name in definition.binds if definition.kind == "def" else ():
             spreading.effects.names.add(Place(path, name))
-            spreading.names.handed_on(name)
+            self._follow_handing(name)
         if definition.owner:
             for heir in project.classes.heirs_of(Place(path, definition.owner)):
-                spreading.names.handed_on(heir)
+                self._follow_handing(heir)
         return True
+
+    def _follow_handing(self, name: str) -> None:
+        self._spreading.handing.by_functions(name)
+        self._spreading.handing.by_statements(name, to_libraries_only=False)
 
     def _may_matter_to_calls(self, path: str, definition: Statement) -> bool:
         observed = self._observed

@@ -45,7 +45,8 @@ class Docstrings:
         if owner.name and self._observed.extends_a_library(owner):
             self._spreading.whole_class(*owner)
         if self._observed.is_probed_by_a_library("__doc__"):
-            self._spreading.names.handed_on(short_name(place), to_libraries_only=True)
+            self._spreading.handing.by_functions(short_name(place))
+            self._spreading.handing.by_statements(short_name(place), to_libraries_only=True)
 
     def _follow_keepers(self, place: Place, definition: Statement) -> None:
         """To a class whose uses are seen, its docstring is one more member."""

@@ -31,6 +31,8 @@ class Members:
         is_a_test = statement.kind == "def" and name.startswith("test")
         if edited and not is_a_test:
             self._follow_lookers(owner)
+        if path in spreading.edited_files and not is_a_test and (edited or statement.kind != "def"):
+            self._follow_libraries(owner, name)
         if is_a_test or name == "__init_subclass__" or not spreading.objects.can_follow(owner):
             self._follow_by_name(owner, statement, name, edited, is_a_test)
             return
@@ -53,6 +55,17 @@ class Members:
             self._spreading.objects.found_unnamed(owner)
         elif any(each.reflects for each in methods) or not self._classes.is_plain(owner):
             self._spreading.whole_class(*owner)
+
+    def _follow_libraries(self, owner: Place, name: str) -> None:
+        """One may read the member from the class itself, with no object made or method entered."""
+        spreading, outermost = self._spreading, Place(owner.path, owner.name.partition(".")[0])
+        # As it reads the options in an inner class `Meta`.
+        if outermost != owner and not self._classes.is_own(outermost):
+            spreading.whole_class(*outermost)
+        for heir in self._classes.heirs_of(owner):
+            spreading.handing.by_statements(heir, to_libraries_only=True)
+            if not self._project.is_asked_for(name):
+                spreading.handing.by_functions(heir)
 
     def _is_probed_for(self, name: str) -> bool:
         """Whether merely having such a member may matter, to a library or to `isinstance`."""

@@ -38,33 +38,6 @@ class NameUses:
         self._spreading.effects.reloaded.add(path)
         self._guess_at_reflection(path)
 
-    def handed_on(self, name: str, *, to_libraries_only: bool = False) -> None:
-        """Something about a definition differs that only shows to code which is handed it."""
-        follow = partial(self._follow_handing, name, to_libraries_only)
-        self._agenda.once(("handed", name, to_libraries_only), follow)
-
-    def _follow_handing(self, name: str, to_libraries_only: bool) -> None:
-        for place, function in self._project.functions_mentioning(name):
-            if name in function.passed | function.quoted:
-                self._agenda.as_a_guess(partial(self._spreading.function, place))
-        for path, statement in self._project.statements_mentioning(name):
-            if statement.kind == "import":
-                is_taken = any(each.endswith(f":{name}") for each in statement.modules)
-                for alias in statement.binds if is_taken else ():
-                    self.handed_on(alias, to_libraries_only=to_libraries_only)
-            is_read = name in statement.passed | statement.quoted and name not in statement.binds
-            is_read &= statement.kind == "other" or not statement.inert
-            if is_read and (not to_libraries_only or self._may_reach_a_library(path, statement)):
-                self._spreading.statements.changed(path, statement)
-
-    def _may_reach_a_library(self, path: str, statement: Statement) -> bool:
-        """False where a statement only lists things, or calls the project's own functions."""
-        project, owner = self._project, Place(path, statement.owner)
-        if statement.owner and not project.classes.is_own(owner):
-            return True
-        called = (call.partition(".")[0] for call in statement.calls)
-        return not all(map(project.is_a_plain_function, called))
-
     def _may_take_from(self, path: str, taker: str, *, is_private: bool = False) -> bool:
         """What a file imports, or a file of tests defines, is not taken without naming the file."""
         is_for_all = not (is_private or self._spreading.is_a_unit(path))

@@ -10,7 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from earned.languages.effects import Line, Observed, Place, Use
-from earned.languages.python.reach.classes import class_of
+from earned.languages.python.reach.classes import class_of, short_name
 from earned.languages.python.reach.names import is_a_mere_word
 from earned.languages.python.reach.outline import Function, Statement
 from earned.languages.python.reach.project import Project, is_special
@@ -196,10 +196,20 @@ class Objects:
             return
         family = self._classes.with_ancestors(owner)
         if any(map(self._observed.is_registered, family)):
+            self._agenda.once(("named", owner), partial(self._follow_strings, short_name(owner)))
             for heir, heading in family.items():
                 for name in heading.names:
                     if self._project.may_hold_state(heir.path, name):
                         self._agenda.once(("registry", name), partial(self._follow_users, name))
+
+    def _follow_strings(self, name: str) -> None:
+        """The package may find a class by its name, as in `relationship("Order")`."""
+        for place, function in self._project.functions_mentioning(name):
+            if name in function.quoted:
+                self._spreading.function(place)
+        for path, statement in self._project.statements_mentioning(name):
+            if name in statement.quoted and statement.kind == "other":
+                self._spreading.statements.changed(path, statement)
 
     def _follow_users(self, base: str) -> None:
         """All who do more with a base than extend it."""

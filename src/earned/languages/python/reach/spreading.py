@@ -8,6 +8,7 @@ from posixpath import basename
 from earned.languages.effects import Effects, Everything, Line, Observed, Place, Use
 from earned.languages.python.reach.agenda import Agenda
 from earned.languages.python.reach.caches import FEW_CALLERS, Caches
+from earned.languages.python.reach.handing import Handing
 from earned.languages.python.reach.lasting import Lasting
 from earned.languages.python.reach.members import Members
 from earned.languages.python.reach.mutations import Mutations
@@ -39,6 +40,7 @@ class Spreading:
         self.members = Members(self, project, observed)
         self.objects = Objects(self, project, observed)
         self.names = NameUses(self, project)
+        self.handing = Handing(self, project)
         self.statements = Statements(self, project, observed)
 
     def finish(self) -> Effects:
