@@ -39,6 +39,13 @@ def private_environment(tmp_path_factory, monkeypatch):
     shutil.rmtree(cache, ignore_errors=True)
 
 
+@pytest.fixture(autouse=True)
+def repeats(request, monkeypatch):
+    """A steady test is repeated less often than by default, unless `every_repeat` is asked for."""
+    is_default = request.node.get_closest_marker("every_repeat")
+    monkeypatch.setenv("EARNED_AGREEING_RUNS", "" if is_default else "4")
+
+
 @pytest.fixture
 def with_pytest_plugins(private_environment, monkeypatch):
     monkeypatch.delenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD")

@@ -1,7 +1,6 @@
 import pytest
 
 import earned
-from earned.measure import steadiness
 
 SOURCE = """
     def fee(days):
@@ -48,14 +47,6 @@ class Shop:
     def audit(self, **options):
         usual = {"working": True, "record": False}
         return earned.audit(self.path, **usual | options)
-
-
-@pytest.fixture(autouse=True)
-def repeats(request, monkeypatch):
-    """A steady test is repeated less often than for users, unless `every_repeat` is asked for."""
-    if not request.node.get_closest_marker("every_repeat"):
-        monkeypatch.setattr(steadiness, "AGREEING_RUNS", 4)
-        monkeypatch.setattr(steadiness, "AGREEING_RUNS_IN_DOUBT", 6)
 
 
 @pytest.fixture

@@ -70,3 +70,14 @@ def test_a_row_with_a_random_id_is_followed(green):
     assert (report.verdict, report.tests.added, report.tests.removed) == ("pass", [], [])
     green.replace("fees.py", "25 * days", "25 * min(days, 31) + 25 * days * (days > 99)")
     assert [found.rule for found in green.audit().open_findings] == ["broken-test"]
+
+
+def test_the_user_says_how_many_runs_must_agree(green, monkeypatch):
+    green.break_the_cap()
+    runs = []
+    for wanted in ("", "4"):
+        monkeypatch.setenv("EARNED_AGREEING_RUNS", wanted)
+        runs.append(green.audit(cache=False).runs)
+    assert runs == [8, 4]
+    refused = green.earned("run", env={"EARNED_AGREEING_RUNS": "2"})
+    assert (refused.code, "an even number from 4 to 30" in refused.err) == (2, True)

@@ -7,6 +7,8 @@ import pytest
 
 from earned.measure.steadiness import Steadiness, Tally, judge_difference
 
+pytestmark = pytest.mark.every_repeat
+
 AUDITS = 20_000
 
 

@@ -5,14 +5,15 @@ failure p, chance alone gives n failures and m passes in the right cells with pr
 p^n (1-p)^m. For eight runs that is at most 1 in 256.
 """
 
+import os
 from dataclasses import dataclass
 from enum import Enum, auto
 from math import comb
 
-AGREEING_RUNS = 8
-AGREEING_RUNS_IN_DOUBT = 14
-"""For a test that has been flaky before, or that the change was not seen to reach."""
+from earned.model.errors import EarnedError
 
+_AGREEING_RUNS = 8
+_ALLOWED_RUNS = range(4, 31, 2)
 _MOST_RUNS_A_SIDE = 30
 _SIGNIFICANT = 0.003
 # A test that fails less often than this would need more runs than we take to show a change.
@@ -38,6 +39,18 @@ class Tally:
         return self.failures + self.passes
 
 
+def agreeing_runs(*, in_doubt: bool = False) -> int:
+    """Return how many runs, of both cells together, have to agree before a result counts.
+
+    A test is `in_doubt` if it has been flaky before, or the change was not seen to reach it.
+    """
+    text = os.environ.get("EARNED_AGREEING_RUNS") or str(_AGREEING_RUNS)
+    if text not in map(str, _ALLOWED_RUNS):
+        raise EarnedError(f"EARNED_AGREEING_RUNS must be an even number from 4 to 30, not {text!r}")
+    # The first two runs have already been made. Doubt doubles the others.
+    return 2 * int(text) - 2 if in_doubt else int(text)
+
+
 def judge_difference(
     failing: Tally, passing: Tally, *, is_a_break: bool, in_doubt: bool
 ) -> Steadiness | None:
@@ -47,7 +60,7 @@ def judge_difference(
     and is empty if there is none. `is_a_break` says that `passing` is the older of the two.
     """
     if not failing.passes and not passing.failures:
-        needed = AGREEING_RUNS_IN_DOUBT if in_doubt else AGREEING_RUNS
+        needed = agreeing_runs(in_doubt=in_doubt)
         return Steadiness.STEADY if failing.runs + passing.runs >= needed else None
     if not is_a_break or (failing.passes and (passing.failures or in_doubt)):
         return Steadiness.FLAKY

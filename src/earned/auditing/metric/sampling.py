@@ -8,7 +8,7 @@ from earned.auditing.readings import Readings
 from earned.config.settings import Metric
 from earned.git.trees import Tree
 from earned.measure import noise
-from earned.measure.steadiness import AGREEING_RUNS
+from earned.measure.steadiness import agreeing_runs
 from earned.model.report import Confidence
 
 Cell = tuple[str, Tree]
@@ -94,7 +94,7 @@ class _Series:
 def _exit_codes_repeat(base: _Series, head: _Series) -> bool:
     """Return whether both sides give their exit code again, as often as a single test has to."""
     budget, sides = TimeBudget(_SECONDS_FOR_EXIT_CODES), [base, head]
-    for _ in range(AGREEING_RUNS // 2 - 1):
+    for _ in range(agreeing_runs() // 2 - 1):
         if any((side.again() or 0.0) != side.value for side in sides):
             return False
         if budget.is_spent:
