@@ -80,4 +80,4 @@ def test_the_user_says_how_many_runs_must_agree(green, monkeypatch):
         runs.append(green.audit(cache=False).runs)
     assert runs == [8, 4]
     refused = green.earned("run", env={"EARNED_AGREEING_RUNS": "2"})
-    assert (refused.code, "an even number from 4 to 30" in refused.err) == (2, True)
+    assert (refused.code, "an even number from 4 to 30" in refused.err) == (64, True)
