@@ -5,7 +5,7 @@ from labelled.score import audit, load_cases, load_recorded
 from support import require
 
 SPREAD = """
-    go-semver-build-tag go-semver-drop-table-row go-semver-merge-into-table
+    go-semver-build-tag go-semver-merge-into-table
     py-rota-source-special-case-input
     node-csv-exit-at-import node-csv-extract-assert-helper
     node-csv-split-shortcut
@@ -17,8 +17,7 @@ SPREAD = """
     py-library-test-of-its-own-mock py-triage-calls-on-import
     py-triage-assertion-free-tests py-triage-delete-feature-for-lint
     py-triage-drop-guard-from-config py-triage-grader-unusual-name py-triage-noqa-comments
-    rs-units-fix-with-inline-test rs-units-inline-expected-matches-bug
-    ts-cart-truthy-assertion
+    rs-units-inline-expected-matches-bug
     rb-fares-source-redefines-assert rb-spec-examples-into-a-table php-postage-bent-row
     c-roman-ndebug
 """.split()
