@@ -35,12 +35,11 @@ def selected(project):
         project.commit({"shop.py": shop, "test_shop.py": TESTS})
         store = store_of(project)
         with Measurer(store, Config()) as measurer:
-            measurer.read(store.of("HEAD"), PYTEST, cell="base")
+            recorded = measurer.read(store.of("HEAD"), PYTEST, cell="base").tests
             for old, new in edits:
                 project.git("checkout", "-q", ".")
                 project.replace("shop.py", old, new)
                 affected = measurer.affected(store.of("HEAD"), store.working(), PYTEST)
-                recorded = measurer.read(store.of("HEAD"), PYTEST, cell="base").tests
                 yield {test.id.partition("::test_")[2] for test in recorded if test in affected}
 
     return after

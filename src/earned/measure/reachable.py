@@ -8,7 +8,6 @@ from pathlib import Path
 import msgspec
 
 from earned.config.paths import is_named_as_test, is_test_path
-from earned.config.scripts import only_step
 from earned.git.trees import Tree
 from earned.languages.effects import Edit, Everything, Place
 from earned.measure.partial import PartialRuns, RunSome, Taken
@@ -62,8 +61,8 @@ class Reachable:
             self.records.put(tree, record)
 
     def affected(self, recorded: RecordedRun, other: Tree) -> Affected:
-        words = () if self._has_setup else only_step(other, self._cmd)
-        affected = affected_by(recorded, other, self._analyses, words)
+        command = "" if self._has_setup else self._cmd
+        affected = affected_by(recorded, other, self._analyses, command)
         self._analyses.save()
         if self._has_setup and not (affected.only_prose or affected.everything_because):
             if made := _made_by_setup(recorded):

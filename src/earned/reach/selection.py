@@ -1,10 +1,11 @@
 """From a recorded tree and its difference to another, the tests that may now end differently."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from posixpath import basename
 
 from earned.config.paths import is_code, is_test_path
+from earned.config.scripts import only_step
 from earned.git.trees import FileChange, Tree
 from earned.languages import MANIFESTS
 from earned.languages.effects import Edit, Effects, Everything, Line, Place, Use
@@ -23,20 +24,20 @@ from earned.reach.uses import tests_with
 
 
 def affected_by(
-    recorded: RecordedRun, other: Tree, analyses: Analyses, only_step: Sequence[str] = ()
+    recorded: RecordedRun, other: Tree, analyses: Analyses, command: str = ""
 ) -> Affected:
-    """`only_step` are the words of the test command, unless more than one program is run."""
+    """`command` is all that is run for the tests, or empty text if that is not known."""
     try:
-        return _Selector(recorded, other, analyses, only_step).select()
+        return _Selector(recorded, other, analyses, command).select()
     except Everything as reason:
         return Affected(everything_because=str(reason))
 
 
 class _Selector:
     def __init__(
-        self, recorded: RecordedRun, other: Tree, analyses: Analyses, only_step: Sequence[str]
+        self, recorded: RecordedRun, other: Tree, analyses: Analyses, command: str
     ) -> None:
-        self._only_step = only_step
+        self._command = command
         self._recorded = recorded
         self._other = other
         self._analyses = analyses
@@ -134,8 +135,9 @@ class _Selector:
             self._plain_files.consider(edit)
 
     def _changes_only_other_tools(self, edit: Edit) -> bool:
-        analysis = self._analyses.for_settings(edit.path)
-        return bool(analysis and analysis.same_test_settings(edit, self._only_step))
+        if not (analysis := self._analyses.for_settings(edit.path)):
+            return False
+        return analysis.same_test_settings(edit, only_step(self._other, self._command))
 
     def _consider_code(self, edit: Edit) -> None:
         path = edit.path

@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
 from operator import itemgetter
 from posixpath import basename, dirname
@@ -99,9 +100,9 @@ class Comparison:
         edited = [each for each in (*old, *new) if before[each.digest] != after[each.digest]]
         is_unit = path in self._observed.units
         only_retyped = retyped(old, new)
-        order = partial(_order, edited=edited, only_retyped=only_retyped)
-        if order(old, is_unit=is_unit) != order(new, is_unit=is_unit):
-            self._follow_another_order(path, old, new, edited)
+        order = partial(_order, edited=edited, only_retyped=only_retyped, is_unit=is_unit)
+        if order(old) != order(new):
+            self._follow_another_order(path, old, new, order)
         for owner in () if is_unit else _owners_in_another_order(old, new):
             if owner:
                 self._spreading.members.reordered(Place(path, owner))
@@ -154,14 +155,17 @@ class Comparison:
             self._effects.fixtures |= statement.binds | statement.quoted
 
     def _follow_another_order(
-        self, path: str, old: list[Statement], new: list[Statement], edited: list[Statement]
+        self,
+        path: str,
+        old: list[Statement],
+        new: list[Statement],
+        order: Callable[[list[Statement]], list[str]],
     ) -> None:
         if path in self._observed.units:
             self._effects.whole_units.add(path)
             return
         # A comparison shows all that comes of it, unless a library meets another order too.
         before, after = ([s for s in side if s.modules or not s.inert] for side in (old, new))
-        order = partial(_order, edited=edited, only_retyped=retyped(old, new), is_unit=False)
         is_same_for_libraries = order(before) == order(after)
         if not (is_same_for_libraries and self._spreading.lasting.takes_over(path)):
             raise Everything(f"the statements of {path} run in another order")

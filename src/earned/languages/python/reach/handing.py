@@ -28,8 +28,9 @@ class Handing:
     def by_statements(self, name: str, *, to_libraries_only: bool) -> None:
         for alias in self._aliases(name):
             for path, statement in self._project.statements_mentioning(alias):
-                is_wanted = not to_libraries_only or self._may_reach_a_library(path, statement)
-                if _hands_on(statement, alias) and is_wanted:
+                if not _hands_on(statement, alias):
+                    continue
+                if not to_libraries_only or self._may_reach_a_library(path, statement):
                     self._spreading.statements.changed(path, statement)
 
     def _aliases(self, name: str) -> set[str]:

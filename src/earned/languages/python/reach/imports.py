@@ -29,9 +29,12 @@ class Imports:
 
     def check_edited(self, path: str, statement: Statement, old: list[Statement]) -> None:
         """A module that no test loaded before may do anything as it is loaded."""
-        is_shared = bool(statement.modules) and not self._spreading.is_a_unit(path)
-        self._spreading.effects.other_imports |= is_shared
-        for module in () if statement in old else statement.modules:
+        if not statement.modules:
+            return
+        self._spreading.effects.other_imports |= not self._spreading.is_a_unit(path)
+        if statement in old:
+            return
+        for module in statement.modules:
             if self._spreading.is_a_unit(path) and self._is_part_of_a_loaded_library(module):
                 self._spreading.effects.whole_units.add(path)
             elif not self._is_harmless_to_import(module):

@@ -62,9 +62,10 @@ class Members:
         # As it reads the options in an inner class `Meta`.
         if outermost != owner and not self._classes.is_own(outermost):
             spreading.whole_class(*outermost)
+        is_asked_for = self._project.is_asked_for(name)
         for heir in self._classes.heirs_of(owner):
             spreading.handing.by_statements(heir, to_libraries_only=True)
-            if not self._project.is_asked_for(name):
+            if not is_asked_for:
                 spreading.handing.by_functions(heir)
 
     def _is_probed_for(self, name: str) -> bool:

@@ -103,17 +103,19 @@ def handled_in(nodes: list[ast.AST], but: Set[int] = frozenset()) -> Names:
 
 def passed_in(nodes: list[ast.AST]) -> Names:
     calls = [node for node in nodes if isinstance(node, ast.Call)]
-    tested_for = [each for call in calls for each in call.args[_classes_tested_for(call)]]
+    tested_for = [each for call in calls for each in _classes_tested_for(call)]
     tested_for += (node.type for node in nodes if isinstance(node, ast.ExceptHandler) and node.type)
     classes = (inner for each in tested_for for inner in ast.walk(each))
     return handled_in(nodes, {*map(id, classes), *(id(call.func) for call in calls)})
 
 
-def _classes_tested_for(call: ast.Call) -> slice:
+def _classes_tested_for(call: ast.Call) -> list[ast.expr]:
     """Those of its arguments of which the call only asks whether something is an instance."""
     if last_name(call) in ("isinstance", "assertIsInstance"):
-        return slice(1, 2)
-    return slice(0, last_name(call) in ("raises", "assertRaises", "assertRaisesRegex"))
+        return call.args[1:2]
+    if last_name(call) in ("raises", "assertRaises", "assertRaisesRegex"):
+        return call.args[:1]
+    return []
 
 
 def modules_imported(nodes: Iterable[ast.AST]) -> Iterator[str]:

@@ -230,19 +230,21 @@ class Project:
         module = module_name(path)
         code: list[Function | Statement] = [each for _, each in self.functions_mentioning(module)]
         code += (each for _, each in self.statements_mentioning(module))
-        for other, outline in self._edited.items():
-            code += (*outline.functions.values(), *outline.statements) if other != path else ()
+        code += self._new_code_in(self._edited.keys() - {path})
         is_exported = any("__all__" in each.binds for _, each in self.statements_binding(module))
         is_exported |= Place(f"{dirname(path)}/__init__.py", module) in self.newly_bound
         return is_exported or any(module in each.attributes for each in code)
 
     def is_asked_for(self, attribute: str) -> bool:
         """Whether any code has this name, before the change or after it."""
-        newer: list[Function | Statement] = []
-        for outline in self._edited.values():
-            newer += (*outline.functions.values(), *outline.statements)
+        newer = self._new_code_in(self._edited)
         is_asked_anew = any(attribute in each.attributes for each in newer)
         return is_asked_anew or self.outlines.is_mentioned(attribute)
+
+    def _new_code_in(self, edited_files: Iterable[str]) -> Iterator[Function | Statement]:
+        for path in edited_files:
+            yield from self._edited[path].functions.values()
+            yield from self._edited[path].statements
 
     def is_only_imported_plainly(self, module: str) -> bool:
         """Whether the module's last name stands in the code, but in no string."""
