@@ -41,6 +41,13 @@ def test_streams_exit_code_and_exactly_the_given_environment(tmp_path, monkeypat
     assert not done.truncated
 
 
+@pytest.mark.parametrize("end", ["", r"\n"])
+def test_one_stream_never_lands_in_the_middle_of_the_others_line(tmp_path, end):
+    pieces = ["printf 'sh: ' >&2", f"printf 'lint{end}'", f"printf 'not found{end}' >&2"]
+    done = run_command("; sleep 0.05; ".join(pieces), tmp_path, os.environ)
+    assert sorted(done.output.splitlines()) == ["lint", "sh: not found"]
+
+
 def test_a_forked_child_neither_hangs_us_nor_survives(tmp_path):
     assert run_command(FORK, tmp_path, os.environ).exit_code == 0
     assert child_ends(tmp_path)

@@ -30,7 +30,7 @@ class Finished(NamedTuple):
     stdout: str
     stderr: str
     output: str
-    """The last few pages of both streams, in the order in which they came."""
+    """The last few pages of both streams, in the order in which their lines were ended."""
     truncated: bool
     """Whether the start of a stream was dropped."""
     seconds: float
@@ -63,6 +63,23 @@ class _Tail:
     def text(self) -> str:
         with self._lock:
             return decode(b"".join(self._chunks)[-self._limit :])
+
+
+class _WholeLines:
+    """Passes one stream on line by line, so that the other never lands in the middle of a line.
+
+    Programs write a line in several pieces, and we search the lines for errors and for secrets.
+    """
+
+    def __init__(self, both: _Tail) -> None:
+        self._both = both
+        self.open_line = b""
+        """What came after the last line break."""
+
+    def add(self, data: bytes) -> None:
+        lines, newline, rest = (self.open_line + data).rpartition(b"\n")
+        self._both.add(lines + newline)
+        self.open_line = rest[-SHOWN_BYTES:]
 
 
 def _chunks(pipe: IO[bytes], abandoned: threading.Event) -> Iterator[bytes]:
@@ -149,14 +166,16 @@ def run_command(
         **OWN_GROUP,
     )
     stdout, stderr, both = _Tail(KEPT_BYTES), _Tail(KEPT_BYTES), _Tail(SHOWN_BYTES)
-    shared = [both.add, _echo] if stream else [both.add]
+    lines = _WholeLines(both), _WholeLines(both)
+    echo = [_echo] if stream else []
     abandoned = threading.Event()
     readers = []
     try:
         if on_start:
             on_start(process.pid)
-        for pipe, tail in ((process.stdout, stdout), (process.stderr, stderr)):
-            readers.append(_in_background(_drain, pipe, [tail.add, *shared], abandoned))
+        pipes = process.stdout, process.stderr
+        for pipe, tail, merged in zip(pipes, (stdout, stderr), lines, strict=True):
+            readers.append(_in_background(_drain, pipe, [tail.add, merged.add, *echo], abandoned))
         exit_code = _wait(process, None if timeout is None else started + timeout, stop)
         seconds = time.monotonic() - started
     finally:
@@ -166,5 +185,6 @@ def run_command(
         for reader in readers:
             reader.join(max(0, deadline - time.monotonic()))
         abandoned.set()
+    both.add(b"\n".join(each.open_line for each in lines if each.open_line))
     truncated = stdout.truncated or stderr.truncated
     return Finished(exit_code, stdout.text(), stderr.text(), both.text(), truncated, seconds)
