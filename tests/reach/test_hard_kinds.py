@@ -812,6 +812,39 @@ KINDS = {
     "shadows_a_module": Kind(
         {}, "import colorsys\ndef test_it(): assert colorsys.ONE_THIRD", {"colorsys.py": ""}, True
     ),
+    "heir_of_a_base_under_another_name": Kind(
+        {"tariffs.py": "class Tariff:\n    percent = 1\n    def __init__(self): pass", "nightly.py": "from tariffs import Tariff as Base\nclass Nightly(Base): pass"},
+        "from nightly import Nightly\ndef test_it(): assert Nightly.percent == 1",
+        {"tariffs.py": ("1", "2")},
+    ),
+    "class_looked_through_under_another_name": Kind(
+        {"panels.py": "class Panel:\n    def __init__(self): pass"},
+        "from panels import Panel as Board\ndef test_it(): assert not [each for each in dir(Board) if each[0] != '_']",
+        {"panels.py": ("pass", "pass\n    def fold_away(self): pass")},
+    ),
+    "new_class_in_a_kept_list": Kind(
+        {
+            "drivers.py": "class Disk:\n    scheme = 'disk'",
+            "finder.py": "import drivers, functools\n@functools.cache\ndef every_driver(): return [each for each in vars(drivers).values() if isinstance(each, type)]",
+        },
+        "from finder import every_driver\ndef test_first(): assert every_driver()\ndef test_it(): assert len(every_driver()) == 1",
+        {"drivers.py": ("'disk'", "'disk'\nclass Tape:\n    scheme = 'tape'")},
+    ),
+    "new_class_with_a_common_member": Kind(
+        {"codecs_of_ours.py": "class Plain: pass", "labelled.py": "import types\nBOX = types.SimpleNamespace(caption='a')\ndef caption_of(): return BOX.caption"},
+        "import codecs_of_ours, labelled\ndef test_it(): assert not hasattr(codecs_of_ours, 'Zipped')\ndef test_spared(): assert labelled.caption_of()",
+        {"codecs_of_ours.py": ("pass", "pass\nclass Zipped:\n    caption = 'zip'")},
+    ),
+    "method_named_like_a_library_function": Kind(
+        {"scripts_of_ours.py": "class Script: pass", "patterns_of_ours.py": "import re\nWORD = re.compile('a')"},
+        "from scripts_of_ours import Script\nfrom patterns_of_ours import WORD\ndef test_it(): assert not hasattr(Script(), 'compile')\ndef test_spared(): assert WORD",
+        {"scripts_of_ours.py": ("pass", "\n    def compile(self): pass")},
+    ),
+    "beneath_a_decorator_that_only_passes_on": Kind(
+        {"cells.py": "def checked(method):\n    def wrapper(*given):\n        return method(*given)\n    return wrapper\ndef rare(): return 1\n@checked\ndef cell(is_rare): return is_rare and rare()"},
+        "from cells import cell\ndef test_spared(): assert not cell(False)\ndef test_it(): assert cell(True) == 1",
+        {"cells.py": ("return 1", "return 2")},
+    ),
     "compiled_source": Kind(
         {"native.c": "int n = 1;"}, "def test_it(): pass", {"native.c": ("1", "2")}, True
     ),

@@ -162,8 +162,11 @@ class Measurer:
             reading = self.read(tree, metric, cell=cell, timeout=timeout)
             return msgspec.structs.replace(reading, everything_because=str(reason))
 
-    def affected(self, old: Tree, new: Tree, metric: Metric) -> Affected:
-        """The tests that the difference can affect, by the record of either tree. Runs nothing."""
+    def affected(self, old: Tree, new: Tree, metric: Metric, *, entering: bool = False) -> Affected:
+        """The tests that the difference can affect, by the record of either tree. Runs nothing.
+
+        With `entering`, only those are wanted that may run the changed code themselves.
+        """
         if reason := why_selection_is_off(self._store.repository):
             return Affected(everything_because=f"selection is off, because {reason}")
         if self._command_key(old, metric) != self._command_key(new, metric):
@@ -171,7 +174,8 @@ class Measurer:
         if reachable := self._reachable(new, metric):
             for one, other in ((new, old), (old, new)):
                 if recorded := reachable.records.get(one):
-                    return reachable.affected(recorded, other)
+                    select = reachable.entering if entering else reachable.affected
+                    return select(recorded, other)
         return affected_without_a_record(old, new)
 
     def tests_running(

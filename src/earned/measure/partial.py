@@ -20,7 +20,7 @@ from earned.runners.base import Request
 # In seconds of tests that one more run has to spare.
 _WORTH_A_START = 2
 _SECONDS_FOR_NOTES = 2
-_SHARE_FOR_NOTES = 0.03
+_SHARE_FOR_NOTES = 0.1
 _SHARE_WORTH_REPEATING = 0.6
 _THRESHOLD = "the command has a threshold for coverage, which every test adds to"
 

@@ -11,7 +11,7 @@ from earned.config.paths import is_named_as_test, is_test_path
 from earned.git.trees import Tree
 from earned.languages.effects import Edit, Everything, Place
 from earned.measure.partial import PartialRuns, RunSome, Taken
-from earned.measure.start import Start, choose_start
+from earned.measure.start import Start, choose_start, touched_tests
 from earned.model.reading import Reading
 from earned.reach import recording
 from earned.reach.affected import Affected
@@ -76,6 +76,12 @@ class Reachable:
             affected.everything_because or f"{len(affected.tests)} tests can be affected",
         )
         return affected
+
+    def entering(self, recorded: RecordedRun, other: Tree) -> Affected:
+        """Those that may run the changed code, leaving out any that only get its kept results."""
+        touched = touched_tests(recorded, other, self.affected)
+        # What runs on import is run by whichever test needs the module.
+        return self.affected(recorded, other) if touched.reloaded else touched
 
     def read(self, tree: Tree, run: RunSome, flaky: Collection[str], *, is_older: bool) -> Reading:
         """A whole reading, partly carried over. Raises `Everything` if there can be none.

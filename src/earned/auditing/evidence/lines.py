@@ -97,7 +97,9 @@ def find_unrun_statements(measured: Sequence[Measured], trials: Trials) -> None:
     doubtful = [each for each in measured if each.unrun is None]
     if not doubtful:
         return
-    others = tests_that_may_run(doubtful, trials) - first
+    others = trials.tests_entering(_with_edited_bodies(doubtful))
+    others = others.union(*(each.tests or each.indirect_tests for each in doubtful))
+    others = (others & trials.steady) - first
     if not _run(marks, others, trials, measured, said):
         return
     for each in doubtful:
@@ -110,13 +112,18 @@ def find_unrun_statements(measured: Sequence[Measured], trials: Trials) -> None:
 
 def tests_that_may_run(measured: Sequence[Measured], trials: Trials) -> frozenset[str]:
     """Return their tests, with those that may reach them through a cache or another program."""
+    reaching = trials.tests_reaching(_with_edited_bodies(measured))
+    return reaching.union(*(each.tests or () for each in measured)) & trials.steady
+
+
+def _with_edited_bodies(measured: Sequence[Measured]) -> dict[str, str]:
+    """Return the text of their files, with one more statement in each of these functions."""
     edits: dict[str, list[Edit]] = {}
     texts = {each.function.file.path: each.function.file.new for each in measured}
     for function in (each.function for each in measured):
         for statement in function.statements[:1]:
             edits.setdefault(function.file.path, []).extend(function.rewriter.mark(statement, 0, 0))
-    reaching = trials.tests_reaching({path: edited(texts[path], edits[path]) for path in texts})
-    return reaching.union(*(each.tests or () for each in measured)) & trials.steady
+    return {path: edited(texts[path], edits[path]) for path in texts}
 
 
 def _run(

@@ -16,6 +16,7 @@ from earned.git.trees import Tree
 from earned.languages.rewriting import Breaker, Edit, edited
 from earned.measure.memory import flaky_tests
 from earned.model.reading import Outcome, Reading, Selection, TestResult
+from earned.reach.affected import Affected
 from earned.reach.sweeping import SECONDS_ALONE
 
 _SHARE_OF_THE_SUITE = 0.25
@@ -94,13 +95,17 @@ class Trials:
 
     def tests_reaching(self, texts: Mapping[str, str]) -> frozenset[str]:
         """Return every steady test that could notice these files in place of head's."""
-        return self._affected(self.head, self._tree(texts))
+        return self._steady_in(self._readings.affected(self._metric, self.head, self._tree(texts)))
+
+    def tests_entering(self, texts: Mapping[str, str]) -> frozenset[str]:
+        """Return those of them that may run the edited code, and not only get a kept result."""
+        measurer, tree = self._readings.measurer, self._tree(texts)
+        return self._steady_in(measurer.affected(self.head, tree, self._metric, entering=True))
 
     def tests_affected_since(self, earlier: Tree) -> frozenset[str]:
-        return self._affected(earlier, self.head)
+        return self._steady_in(self._readings.affected(self._metric, earlier, self.head))
 
-    def _affected(self, old: Tree, new: Tree) -> frozenset[str]:
-        affected = self._readings.affected(self._metric, old, new)
+    def _steady_in(self, affected: Affected) -> frozenset[str]:
         return frozenset(id for id in self.steady if self._results[id] in affected)
 
     def read(self, name: str, texts: Mapping[str, str], tests: Collection[str]) -> Reading | None:

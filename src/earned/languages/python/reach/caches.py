@@ -51,8 +51,9 @@ class Caches:
         beneath = set(map(_name_for_calling, above))
         for place, function in above.items():
             self._follow_lasting_state(place, function)
-            if place not in functions and not _may_keep_any(place, function, beneath):
-                self._follow_wrappers(place, function)
+            may_keep = place in functions or _may_keep_any(place, function, beneath)
+            if not (may_keep or self._project.is_cached(place)):
+                self._follow_wrappers(place)
             elif owner and class_of(place) in family:
                 self._charge_keepers_of_class(owner, place, function)
             else:
@@ -120,6 +121,11 @@ class Caches:
             charge = partial(self._charge_users, place, function)
             self._agenda.as_a_guess(partial(self._agenda.once, ("keeps", place), charge))
 
+    def may_keep_uncompared(self, place: Place) -> None:
+        """The same, unless a comparison of memory shows all that it has kept."""
+        if self._observed.called_along_with([place], uncompared=True):
+            self.may_keep(place)
+
     def _with_callers(
         self, functions: Collection[Place], together: Mapping[Place, int]
     ) -> dict[Place, Function]:
@@ -185,13 +191,14 @@ class Caches:
             self._charge([place])
         elif function.fills_in and not self._observed.always_in_the_same_test(place, constructor):
             self._charge_borrowers(owner, {place})
-        users = set(self._project.functions_naming(place)) if function.is_cached else set()
+        is_cached = self._project.is_cached(place)
+        users = set(self._project.functions_naming(place)) if is_cached else set()
         if function.is_cached_on_its_object:
             self._charge_borrowers(owner, users)
         else:
             self._charge(users)
             self._look_for_outer_caches(users)
-        self._follow_wrappers(place, function)
+        self._follow_wrappers(place)
         self._charge_readers(place, function, function.results_written)
 
     def _look_for_outer_caches(self, users: set[Place]) -> None:
@@ -199,17 +206,18 @@ class Caches:
         users = users - self._searched
         self._searched |= users
         together = self._observed.called_along_with(users) if users else {}
-        for place, function in self._with_callers(users & together.keys(), together).items():
-            if function.is_cached:
+        for place in self._with_callers(users & together.keys(), together):
+            if self._project.is_cached(place):
                 self.may_keep(place)
 
-    def _follow_wrappers(self, place: Place, function: Function) -> None:
+    def _follow_wrappers(self, place: Place) -> None:
         """As in `quick = lru_cache()(slow)`, a decorator may be applied by hand.
 
         And a cached function may be called through a table, or under another name.
         """
         project, own_name = self._project, short_name(place)
-        find = project.statements_mentioning if function.is_cached else project.statements_wrapping
+        is_cached = project.is_cached(place)
+        find = project.statements_mentioning if is_cached else project.statements_wrapping
         for path, statement in find(own_name):
             if _passes_on(place, path, statement):
                 self._spreading.statements.changed(path, statement)
@@ -243,12 +251,13 @@ class Caches:
     def _is_left_to_a_library(self, place: Place, method: Function, name: str) -> bool:
         """Whether it writes to a member of its class that only a library's base can have made."""
         is_a_member = name in method.own_attributes and not self._project.statements_binding(name)
-        return is_a_member and not self._project.classes.is_own(class_of(place))
+        owner = class_of(place)
+        return is_a_member and bool(owner.name) and not self._project.classes.is_own(owner)
 
 
 def _may_keep_any(place: Place, function: Function, beneath: set[str]) -> bool:
-    """Whether it may keep the result of a function that is called by one of these names."""
-    if function.is_cached or function.results_written or _answers_only_once(place, function):
+    """Whether its code may keep the result of a function that is called by one of these names."""
+    if function.results_written or _answers_only_once(place, function):
         return True
     kept = function.fills_in | {f"{class_of(place).name} operator"}
     return function.calls_unnamed or not kept.isdisjoint(beneath)

@@ -1,4 +1,4 @@
-"""The project's classes, and how they are related. A base is known by its last name alone."""
+"""The project's classes, and how they are related. In doubt, a name means all that have it."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from earned.languages.effects import Observed, Place
-from earned.languages.python.reach.outline import Function, Statement, qualified
+from earned.languages.python.reach.outline import Function, Outline, Statement, qualified
 
 if TYPE_CHECKING:
     from earned.languages.python.reach.project import Project
@@ -47,13 +47,14 @@ class Classes:
         self._project = project
         self._observed = observed
         self.with_ancestors = cache(self._with_ancestors)
-        self.descendants_of = cache(self._descendants_of)
-        self.heirs_of = cache(self._heirs_of)
+        self._lineage_of = cache(self._find_lineage)
 
     def heading_of(self, place: Place) -> Statement | None:
         """The `class` statement of a class, by its name such as `Outer.Inner`."""
-        named = self._named(short_name(place))
-        return next((heading for each, heading in named if each == place), None)
+        owner, _, name = place.name.rpartition(".")
+        outline = self._project.outlines.get(place.path) or Outline()
+        headings = (each for each in outline.statements if each.kind == "class")
+        return next((each for each in headings if each.owner == owner and name in each.binds), None)
 
     def _named(self, name: str) -> Iterator[tuple[Place, Statement]]:
         for path, statement in self._project.outlines.classes_named(name):
@@ -67,27 +68,59 @@ class Classes:
         while waiting:
             heir, heading = waiting.pop()
             for name in _mentioned_by(heading):
-                if not self._project.takes_from_a_library(heir.path, name):
-                    new = [each for each in self._named(name) if each[0] not in found]
-                    found.update(new)
-                    waiting += new
+                if self._project.takes_from_a_library(heir.path, name):
+                    continue
+                is_plain = name not in heading.attributes and not heading.owner
+                bases = self._meant_by(heir.path, name, set()) if is_plain else self._named(name)
+                new = [each for each in bases if each[0] not in found]
+                found.update(new)
+                waiting += new
         return found
+
+    def _meant_by(
+        self, path: str, name: str, seen: set[tuple[str, str]]
+    ) -> Iterator[tuple[Place, Statement]]:
+        """The classes that a top-level name may stand for, by way of imports and aliases."""
+        if (path, name) in seen:
+            return
+        seen.add((path, name))
+        binding = self._project.top_level_binding(path, name)
+        if heading := self.heading_of(Place(path, name)):
+            yield Place(path, name), heading
+        if not binding or any(each.kind == "other" for each in binding):
+            yield from self._named(name)
+        for statement in binding:
+            sources = self._project.sources_of(path, statement)
+            for original in statement.originals:
+                for source in sources:
+                    yield from self._meant_by(source, original, seen)
+                yield from () if sources else self._named(original)
 
     def ancestors_named(self, names: Iterable[str]) -> dict[Place, Statement]:
         """The same, for all the classes that have one of these names."""
         places = (place for name in names for place, _ in self._named(name))
         return dict(each for place in places for each in self.with_ancestors(place).items())
 
-    def _descendants_of(self, place: Place) -> set[Place]:
-        found, waiting = set(), [short_name(place)]
-        seen = set(waiting)
+    def descendants_of(self, place: Place) -> set[Place]:
+        return self._lineage_of(short_name(place))[0]
+
+    def heirs_of(self, place: Place) -> set[str]:
+        """The names of the class and of those that extend it, with their aliases."""
+        return self._lineage_of(short_name(place))[1]
+
+    def _find_lineage(self, first: str) -> tuple[set[Place], set[str]]:
+        found, waiting = set[Place](), [first]
+        names = set(waiting)
         while waiting:
-            for path, statement in self._project.statements_mentioning(waiting.pop()):
-                for name in statement.binds if statement.kind == "class" else ():
-                    found.add(Place(path, qualified(statement.owner, name)))
-                    waiting += {name} - seen
-                    seen.add(name)
-        return found
+            name = waiting.pop()
+            for path, statement in self._project.statements_mentioning(name):
+                if statement.kind == "class":
+                    owner = statement.owner
+                    found.update(Place(path, qualified(owner, each)) for each in statement.binds)
+                if statement.kind == "class" or name in statement.originals:
+                    waiting += statement.binds - names
+                    names |= statement.binds
+        return found, names
 
     def family_of(self, place: Place) -> set[Place]:
         return {*self.with_ancestors(place), *self.descendants_of(place)}
@@ -98,17 +131,17 @@ class Classes:
         return {each for heir in heirs for each in (heir, *self.with_ancestors(heir))}
 
     def may_be_taken_from(self, heirs: set[str], code: Function | Statement, name: str) -> bool:
-        """False where an attribute only stands as in `Other.rules`, after an unrelated class."""
+        """False where an attribute only stands as in `Other.rules`, after an unrelated class.
+
+        So it is where a statement only takes it from a module of Python's own.
+        """
         pairs = (each.partition(".") for each in code.taken_from_classes)
         holders = {holder for holder, _, attribute in pairs if attribute == name}
-        return not (holders and holders.isdisjoint(heirs) and all(map(self.exists, holders)))
+        are_known = all(map(self.exists, filter(None, holders)))
+        return not (holders and holders.isdisjoint(heirs) and are_known)
 
     def exists(self, name: str) -> bool:
         return any(self._named(name))
-
-    def _heirs_of(self, place: Place) -> set[str]:
-        """The names of the class and of those that extend it."""
-        return set(map(short_name, {place, *self.descendants_of(place)}))
 
     def is_own(self, place: Place) -> bool:
         """Whether no decorator, and no base from a library, gets to see the class's members.

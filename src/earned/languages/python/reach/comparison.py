@@ -91,14 +91,18 @@ class Comparison:
             self._spreading.function(place)
 
     def _has_neighbours(self, path: str) -> bool:
+        """Whether its folder holds a file that both trees have."""
         folder = path.removesuffix("__init__.py")
-        return any(each.startswith(folder) for each in self._observed.files)
+        gone = {edit.path for edit in self._edits if edit.new is None}
+        return any(each.startswith(folder) and each not in gone for each in self._observed.files)
 
     def _compare_statements(self, path: str, old: list[Statement], new: list[Statement]) -> None:
         old, new = _without_repeated_imports(old), _without_repeated_imports(new)
         before, after = (Counter(each.digest for each in side) for side in (old, new))
         edited = [each for each in (*old, *new) if before[each.digest] != after[each.digest]]
         is_unit = path in self._observed.units
+        unmatched = _top_level_classes(old) ^ _top_level_classes(new)
+        self._spreading.unmatched_classes.update(Place(path, name) for name in unmatched)
         only_retyped = retyped(old, new)
         order = partial(_order, edited=edited, only_retyped=only_retyped, is_unit=is_unit)
         if order(old) != order(new):
@@ -248,6 +252,10 @@ def _owners_in_another_order(old: list[Statement], new: list[Statement]) -> set[
 def _top_level_names(statements: list[Statement]) -> set[str]:
     defining = (each for each in statements if not each.owner and "__all__" not in each.binds)
     return {name for each in defining for name in each.binds}
+
+
+def _top_level_classes(statements: list[Statement]) -> set[str]:
+    return _top_level_names([each for each in statements if each.kind == "class"])
 
 
 def _order(

@@ -34,11 +34,10 @@ class Handing:
                     self._spreading.statements.changed(path, statement)
 
     def _aliases(self, name: str) -> set[str]:
-        """The name, and those under which it is imported."""
+        """The name, and those under which it is imported or kept."""
         aliases = {name}
         for _, statement in self._project.statements_mentioning(name):
-            is_taken = any(each.endswith(f":{name}") for each in statement.modules)
-            aliases |= statement.binds if statement.kind == "import" and is_taken else set()
+            aliases |= statement.binds if name in statement.originals else set()
         return aliases
 
     def _may_reach_a_library(self, path: str, statement: Statement) -> bool:

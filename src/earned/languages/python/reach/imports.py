@@ -43,10 +43,11 @@ class Imports:
 
     def check_importers(self, path: str, removed: set[str]) -> None:
         """A file that still imports a removed name fails to load, and so do all that import it."""
-        edited = {edit.path for edit in self._edits}
+        project, edited = self._project, {edit.path for edit in self._edits}
         for name in removed:
-            for other, _ in self._project.outlines.statements_importing(module_name(path), name):
-                if other not in edited:
+            for other, statement in project.outlines.statements_importing(module_name(path), name):
+                sources = project.sources_of(other, statement)
+                if other not in edited and (path in sources or not sources):
                     raise Everything(f"{other} imports {name}, which {path} no longer defines")
 
     def check_dropped(self, path: str, old: list[Statement], new: list[Statement]) -> None:

@@ -108,5 +108,12 @@ def active_calls(nodes: list[ast.AST]) -> Iterator[str]:
     called = [each for each in decorators if last_name(each) not in _PURE_DECORATORS]
     calls = (node for node in nodes if isinstance(node, ast.Call) and node not in decorators)
     called += (call for call in calls if last_name(call) not in _PURE_CALLS)
-    for each in (getattr(each, "func", each) for each in called):
-        yield each.id if isinstance(each, ast.Name) else f"{first_name(each)}.{last_name(each)}"
+    return map(called_name, called)
+
+
+def called_name(call_or_decorator: ast.AST) -> str:
+    """`a` for `a(1)`, and `a.c` for `a.b.c(1)`."""
+    called = getattr(call_or_decorator, "func", call_or_decorator)
+    return (
+        called.id if isinstance(called, ast.Name) else f"{first_name(called)}.{last_name(called)}"
+    )

@@ -119,7 +119,7 @@ class Leftovers:
             for callee in project.functions_named(last_name):
                 # So may what a decorator keeps, such as a count of the calls.
                 function = project.function(callee)
-                if function and function.is_cached and callee.name == last_name:
+                if function and function.decorators and callee.name == last_name:
                     self._spreading.caches.may_keep(callee)
             # It closes the thread's loop, which others then no longer find.
             if call == "asyncio.run":

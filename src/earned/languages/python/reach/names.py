@@ -173,20 +173,25 @@ class NameUses:
                 and place.path != path
                 and module in function.attributes
             ):
-                self._spreading.function(place)
+                self._follow_looker(place)
         for other, alias in aliases:
             for place, function in self._project.functions_mentioning(alias):
                 if place.path == other and alias in function.handled:
-                    self._spreading.function(place)
+                    self._follow_looker(place)
             for holder, statement in self._project.statements_mentioning(alias):
                 if holder == other and alias in statement.handled & statement.names:
                     self._spreading.statements.changed(other, statement)
         outline = self._project.outlines.get(path) or Outline()
         for name, function in outline.functions.items():
             if _sees_its_own_module(function):
-                self._spreading.function(Place(path, name))
+                self._follow_looker(Place(path, name))
         for statement in filter(_sees_its_own_module, outline.statements):
             self._spreading.statements.changed(path, statement)
+
+    def _follow_looker(self, place: Place) -> None:
+        """Plug-ins are often looked for once, and the list is kept."""
+        self._spreading.function(place)
+        self._spreading.caches.may_keep_uncompared(place)
 
 
 def _sees_its_own_module(code: Function | Statement) -> bool:

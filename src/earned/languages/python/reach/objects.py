@@ -57,7 +57,7 @@ class Objects:
         self._spreading.lines(self._observed.lines_using(Use("makes", owner)))
         self.follow_holders(owner)
         for place, function in self._functions_naming(owner):
-            if function.is_cached or function.results_written:
+            if self._project.is_cached(place) or function.results_written:
                 self._spreading.caches.may_keep(place)
             elif self._observed.ran_in_a_shared_fixture(place):
                 self._spreading.function(place)
@@ -107,7 +107,10 @@ class Objects:
 
     def _differ_for(self, owner: Place, functions: set[Place]) -> None:
         """The functions may behave differently, but only on this class and its objects."""
-        anywhere = set(filter(self._observed.is_too_busy, functions))
+        # A busy method stops noting its class, which hides nothing of an unrelated one.
+        relatives = self._classes.relatives_of(owner)
+        busy = filter(self._observed.is_too_busy, functions)
+        anywhere = {place for place in busy if class_of(place) in relatives}
         holders, lasting = self._holders_of(owner), self._spreading.lasting
         if functions and (holders or lasting.has_objects_of(owner)):
             # A test that meets such an object both enters one of the functions and takes it from

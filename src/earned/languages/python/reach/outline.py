@@ -46,8 +46,10 @@ class Function(msgspec.Struct, array_like=True, gc=False):
     """The names whose very objects it returns, or keeps under another name."""
     restores: bool = False
     """Whether it has a `finally` block or a clean-up, which can be taken to undo its writes."""
-    is_cached: bool = False
-    """Whether a decorator may answer in its place, with what an earlier call returned."""
+    decorators: Names = frozenset()
+    """Those that may, for all that this file shows, answer in its place from a cache."""
+    only_passes_on: bool = False
+    """Whether it is a decorator that never does."""
     is_cached_on_its_object: bool = False
     sets_on_self: bool = False
     fills_in: Names = frozenset()
@@ -113,6 +115,14 @@ class Statement(msgspec.Struct, array_like=True, gc=False):
     @property
     def is_abstract(self) -> bool:
         return "abstractmethod" in self.names or "abstractmethod" in self.attributes
+
+    @property
+    def originals(self) -> set[str]:
+        """What it may only give another top-level name: `c`, for `a = b.c` or an import of `c`."""
+        if self.owner or self.patches:
+            return set()
+        imported = (each.partition(":")[2] for each in self.modules)
+        return {*filter(None, imported), *(each.rpartition(".")[2] for each in self.alias_of)}
 
     @property
     def called_names(self) -> set[str]:

@@ -25,6 +25,14 @@ def is_special(name: str) -> bool:
     return name.startswith("__") and name.endswith("__")
 
 
+def _defines_or_imports(statement: Statement, name: str) -> bool:
+    """False where the name may stand for something else, as after `from cache import x as name`."""
+    is_imported = statement.kind == "import" and all(
+        each.endswith(f":{name}") for each in statement.modules
+    )
+    return is_imported or statement.kind == "def" or "__all__" in statement.binds
+
+
 class Project:
     def __init__(self, outlines: Index, edited: Mapping[str, Outline], observed: Observed) -> None:
         """`edited` are the new versions of files, whose functions may use names that are new."""
@@ -99,8 +107,26 @@ class Project:
 
     def is_an_object(self, path: str, name: str) -> bool:
         """The same, or a function that a decorator may have made an object of."""
-        functions = filter(None, map(self.function, self.functions_named(name)))
-        return self.is_made_on_import(path, name) or any(each.is_cached for each in functions)
+        return self.is_made_on_import(path, name) or self._is_a_decorated_function(name)
+
+    def _is_a_decorated_function(self, name: str) -> bool:
+        return any(map(self.is_cached, self.functions_named(name)))
+
+    def is_cached(self, place: Place) -> bool:
+        """Whether a decorator may answer in the function's place, with an earlier result."""
+        function = self.function(place) or Function()
+        return not all(self._only_passes_on(place.path, each) for each in function.decorators)
+
+    def _only_passes_on(self, path: str, decorator: str) -> bool:
+        """A name that is imported is taken for any of the project's functions that has it."""
+        binding = self.top_level_binding(path, decorator)
+        if not binding or self.takes_from_a_library(path, decorator):
+            return False
+        versions = [function for _, function in self._versions_named(decorator)]
+        if not versions or any(each.decorators or not each.only_passes_on for each in versions):
+            return False
+        everywhere = self.statements_binding(decorator)
+        return all(_defines_or_imports(statement, decorator) for _, statement in everywhere)
 
     def is_a_container(self, path: str, name: str) -> bool:
         return any(each.holds_a_container for each in self._assignments_behind(path, name))
@@ -137,19 +163,24 @@ class Project:
         """Whether the file knows an object or a class of the project's by this name."""
         is_own = self.top_level_binding(path, name) and not self.takes_from_a_library(path, name)
         # A decorator may have made any kind of object of a function.
-        functions = map(self.function, self.functions_named(name))
-        is_decorated = any(each.is_cached for each in functions if each)
+        is_decorated = self._is_a_decorated_function(name)
         return bool(is_own) and (is_decorated or not self.is_a_plain_function(name))
 
     def imports_it_from_elsewhere(self, importer: str, statement: Statement, path: str) -> bool:
         """Whether an `import` statement plainly does not take its name from this file."""
         (imported,) = statement.modules
-        module, _, name = imported.partition(":")
-        sources = self._files_named(importer, statement.level, module)
+        name, sources = imported.partition(":")[2], self.sources_of(importer, statement)
         if path in sources:
             return False
         is_bound_there = any(self.top_level_binding(source, name) for source in sources)
         return is_bound_there or (not statement.level and self.is_a_library(imported))
+
+    def sources_of(self, importer: str, statement: Statement) -> list[str]:
+        """The files from which a plain `import` statement may take its name."""
+        if statement.kind != "import":
+            return []
+        (imported,) = statement.modules
+        return self._files_named(importer, statement.level, imported.partition(":")[0])
 
     def files_imported(self, importer: str, statement: Statement) -> list[list[str]]:
         """For each of the project's modules that a statement imports, the files that it may be."""

@@ -2,15 +2,18 @@
 
 import ast
 import hashlib
+import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from msgspec import structs
 
+from earned.languages.python.reach.decorators import only_passes_on
 from earned.languages.python.reach.inert import (
     FUNCTIONS,
     active_calls,
+    called_name,
     has_active_decorator,
     is_inert,
     is_patch,
@@ -82,6 +85,14 @@ def _parsed(source: bytes) -> ast.Module:
         return ast.parse(respelled(source))
 
 
+def _standard_modules_of(module: ast.Module, imported: set[str]) -> set[str]:
+    """Those of Python's own modules that the file imports, and whose names it never assigns to."""
+    statements = statements_outside_functions(module)
+    targets = (each for node in statements for each in ast.iter_child_nodes(node))
+    assigned = bound_by([each for each in targets if isinstance(each, ast.Name)])
+    return (imported & sys.stdlib_module_names).difference(assigned)
+
+
 class _Reader:
     def __init__(self, source: bytes, like: Outline) -> None:
         module = _parsed(source)
@@ -90,6 +101,7 @@ class _Reader:
         self._like = like
         self._imported = set(modules_bound(statements_outside_functions(module)))
         self._imports = _digest(*sorted(self._imported))
+        self._standard_modules = _standard_modules_of(module, self._imported)
         self._read_body(module, "")
 
     def _read_body(self, holder: ast.Module | ast.ClassDef, owner: str) -> None:
@@ -158,7 +170,7 @@ class _Reader:
             statement.names |= statement.annotated
         statement.wraps = frozenset(wrapped_by(node))
         statement.holds_a_container = is_container(getattr(node, "value", None))
-        statement.taken_from_classes = taken_from_classes(read)
+        statement.taken_from_classes = taken_from_classes(read, self._standard_modules)
         statement.handled, statement.passed = handled_in(nodes), passed_in(nodes)
         statement.modules = frozenset(modules_imported(nodes))
         statement.level = getattr(node, "level", 0)
@@ -257,7 +269,8 @@ def _function_of(node: ast.FunctionDef | ast.AsyncFunctionDef, imported: set[str
         calls=calls_on_others(nodes),
         hands_out=frozenset(handed_out(others)),
         restores=any(map(undoes_afterwards, others)),
-        is_cached=any(map(may_cache, node.decorator_list)),
+        decorators=frozenset(map(called_name, filter(may_cache, node.decorator_list))),
+        only_passes_on=only_passes_on(node),
         is_cached_on_its_object="cached_property" in map(last_name, node.decorator_list),
         sets_on_self=bool(set_on(["self"], others)),
         fills_in=fills_in,
@@ -274,7 +287,9 @@ def _function_of(node: ast.FunctionDef | ast.AsyncFunctionDef, imported: set[str
 def _merged(first: Function, second: Function) -> Function:
     """Sets are joined and flags kept, both by `|`. Digests and lines are put one after another."""
     pairs = zip(structs.astuple(first), structs.astuple(second), strict=True)
-    return Function(*(a + b if isinstance(a, str | list) else a | b for a, b in pairs))
+    merged = Function(*(a + b if isinstance(a, str | list) else a | b for a, b in pairs))
+    merged.only_passes_on = first.only_passes_on and second.only_passes_on
+    return merged
 
 
 def _flattened(roots: Iterable[ast.AST]) -> tuple[list[ast.AST], str]:

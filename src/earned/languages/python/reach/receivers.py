@@ -24,13 +24,16 @@ def own_attributes(function: ast.FunctionDef | ast.AsyncFunctionDef, nodes: list
     return mentioned_in(own.values())[1] - elsewhere
 
 
-def taken_from_classes(nodes: list[ast.AST]) -> Names:
-    """As `Cart.total`, each attribute that is looked up only after names with a capital letter."""
+def taken_from_classes(nodes: list[ast.AST], modules: Collection[str] = ()) -> Names:
+    """As `Cart.total`, each attribute that is looked up only after names with a capital letter.
+
+    One of the `modules` may stand there too, and is left out: `re.compile` gives `.compile`.
+    """
     taken = {
-        node: f"{node.value.id}.{node.attr}"
+        node: f"{'' if node.value.id in modules else node.value.id}.{node.attr}"
         for node in nodes
         if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)
-        if node.value.id.lstrip("_")[:1].isupper()
+        if node.value.id.lstrip("_")[:1].isupper() or node.value.id in modules
     }
     elsewhere = mentioned_in(node for node in nodes if node not in taken)[1] if taken else ()
     return frozenset(name for node, name in taken.items() if node.attr not in elsewhere)

@@ -28,6 +28,8 @@ class Spreading:
     def __init__(self, project: Project, observed: Observed, edited_files: set[str]) -> None:
         self.edited_files = edited_files
         self.edited_functions: set[Place] = set()
+        self.unmatched_classes: set[Place] = set()
+        """The top-level classes that only one of the two versions of their file has."""
         self.effects = Effects()
         self._project = project
         self._observed = observed

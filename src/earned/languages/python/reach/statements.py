@@ -123,6 +123,10 @@ class Statements:
         return may_act and self._spreading.lasting.takes_over_statement(path, statement)
 
     def _follow_binding(self, path: str, statement: Statement, name: str, edited: bool) -> None:
+        outermost = statement.owner.partition(".")[0]
+        # To get at such a class's member, code has to get at the class, and that is followed.
+        if Place(path, outermost) in self._spreading.unmatched_classes:
+            return
         if statement.kind == "class":
             self._spreading.whole_class(path, qualified(statement.owner, name))
         elif statement.owner:
@@ -134,8 +138,7 @@ class Statements:
         if statement.kind == "other":
             self._spreading.value(name)
         if path in self._spreading.edited_files and statement.kind != "import":
-            outermost = statement.owner.partition(".")[0] or name
-            self._spreading.effects.dotted.add((module_name(path), outermost))
+            self._spreading.effects.dotted.add((module_name(path), outermost or name))
 
     def _follow_what_runners_find(self, path: str, statement: Statement, edited: bool) -> None:
         is_unit = path in self._observed.units
