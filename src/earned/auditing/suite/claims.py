@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from earned.auditing.readings import Readings
 from earned.auditing.suite.cells import SuiteCells
@@ -92,8 +92,8 @@ def _mark_doubts(readings: Readings, metric: Metric, claims: list[Claim]) -> Non
 
     @cache
     def suspects_between(one: Tree, other: Tree) -> Suspects:
-        entering = readings.measurer.tests_entering_edits(one, other, metric)
-        return Suspects(readings.affected(metric, one, other), entering)
+        entering = partial(readings.measurer.tests_entering_edits, one, other, metric)
+        return Suspects(readings.affected(metric, one, other), cache(entering))
 
     for claim in claims:
         failing, passing = claim.failing, claim.passing
