@@ -247,6 +247,17 @@ KINDS = {
         "    with multiprocessing.get_context('fork').Pool(1) as pool: assert pool.apply(job.work) == 1",
         {"job.py": ("1", "2")},
     ),
+    "program_that_was_missing": Kind(
+        {"hooks/about.cfg": ""},
+        "import pytest, subprocess\ndef test_it(): pytest.raises(FileNotFoundError, subprocess.run, './on-save', cwd='hooks')",
+        {"hooks/on-save": ""},
+    ),
+    "file_of_the_name_of_a_temporary_one": Kind(
+        {},
+        "import os, shutil\ndef test_it(): assert not os.path.exists('stamp')\n"
+        "def test_spared(tmp_path):\n    (tmp_path / 'stamp').touch()\n    shutil.rmtree(tmp_path)",
+        {"stamp": ""},
+    ),
     "shell": Kind(
         {"through_shell.py": "def code(): return 0"},
         "import os, through_shell\ndef test_it(): assert not os.system('grep -q 0 through_shell.py')",

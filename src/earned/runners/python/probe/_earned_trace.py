@@ -127,7 +127,7 @@ class Tracer:
             "os.access": self._on_asking,
             "os.chdir": self._on_asking,
             "os.mkdir": self._on_asking,
-            "os.remove": self._on_asking,
+            "os.remove": self._on_removing,
             "os.rename": self._on_asking,
             "importlib.import_module": self._on_importing,
             "importlib.find_spec": self._on_fetching,
@@ -354,6 +354,11 @@ class Tracer:
     def _on_status(self, arguments):
         self._on_asking(arguments, may_measure=True)
 
+    def _on_removing(self, arguments):
+        # `rmtree` names each file relative to its folder's descriptor, and has listed that folder.
+        if arguments[1] == -1 or stack.caller() != "shutil":
+            self._on_asking(arguments)
+
     def _on_asking(self, arguments, may_measure=False):
         asker = stack.caller()
         # `inspect` asks after the file of every module that is loaded, to find one of them.
@@ -407,9 +412,13 @@ class Tracer:
             return
         import _posixsubprocess
 
-        def watched(spawn, program_of):
+        def watched(spawn, program_of, can_start=lambda _: True):
             def spawn_and_note(*args, **kwargs):
+                # Asked first, since the program may delete itself.
+                is_started = can_start(args)
                 pid = spawn(*args, **kwargs)
+                if not is_started:
+                    return pid
                 self._note_child(str(pid), pid)
                 # A shell may run other programs before it becomes the one that reports.
                 if args and fsdecode(program_of(args)).rpartition("/")[2] in _SHELLS:
@@ -418,13 +427,30 @@ class Tracer:
 
             return spawn_and_note
 
-        _posixsubprocess.fork_exec = watched(_posixsubprocess.fork_exec, lambda args: args[1][0])
+        _posixsubprocess.fork_exec = watched(
+            _posixsubprocess.fork_exec, lambda args: args[1][0], self._has_a_program
+        )
         if hasattr(sys.modules.get("subprocess"), "_fork_exec"):
             sys.modules["subprocess"]._fork_exec = _posixsubprocess.fork_exec
         for name in ("posix_spawn", "posix_spawnp"):
             if hasattr(os, name):
                 setattr(os, name, watched(getattr(os, name), lambda args: args[0]))
         os.register_at_fork(before=self._before_fork, after_in_child=self._in_forked_child)
+
+    def _has_a_program(self, arguments):
+        """`subprocess` forks before it finds that a program, such as a hook, is missing."""
+        try:
+            _, candidates, _, _, folder, *_ = arguments
+            for candidate in map(fsdecode, candidates):
+                is_relative = folder is not None and not candidate.startswith("/")
+                path = f"{fsdecode(folder)}/{candidate}" if is_relative else candidate
+                if _access(path, os.F_OK):
+                    return True
+                if missing := self.inside(path):
+                    self._mark_input("seeks " + missing)
+        except Exception:
+            return True
+        return False
 
     def _note_child(self, name, pid):
         self._may_serve = True
@@ -458,7 +484,7 @@ class Tracer:
                 del self._live_children[mark]
 
 
-_symlink, _readlink, _kill = os.symlink, os.readlink, os.kill
+_symlink, _readlink, _kill, _access = os.symlink, os.readlink, os.kill, os.access
 _waitid = getattr(os, "waitid", None)
 
 
