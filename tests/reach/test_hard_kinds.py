@@ -828,6 +828,22 @@ KINDS = {
         "from nightly import Nightly\ndef test_it(): assert Nightly.percent == 1",
         {"tariffs.py": ("1", "2")},
     ),
+    "class_named_like_a_library_base": Kind(
+        {
+            "wires.py": "class Protocol:\n    def __init__(self): pass",
+            "shapes_of_ours.py": "from typing import Protocol\nclass Sized(Protocol): pass\ndef sized(): return Sized",
+        },
+        "import shapes_of_ours, wires\ndef test_it(): assert wires.Protocol.__init__.__defaults__ is None\ndef test_spared(): assert shapes_of_ours.sized()",
+        {"wires.py": ("self", "self, port=1")},
+    ),
+    "heir_of_a_base_that_stands_in_for_a_library": Kind(
+        {
+            "slow_engines.py": "class Engine:\n    strokes = 1\n    def __init__(self): pass",
+            "diesels.py": "try: from no_such_library import Engine\nexcept ImportError: from slow_engines import Engine\nclass Diesel(Engine): pass",
+        },
+        "from diesels import Diesel\ndef test_it(): assert Diesel.strokes == 1",
+        {"slow_engines.py": ("1", "2")},
+    ),
     "class_looked_through_under_another_name": Kind(
         {"panels.py": "class Panel:\n    def __init__(self): pass"},
         "from panels import Panel as Board\ndef test_it(): assert not [each for each in dir(Board) if each[0] != '_']",

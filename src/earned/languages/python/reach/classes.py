@@ -68,13 +68,11 @@ class Classes:
         while waiting:
             heir, heading = waiting.pop()
             for name in _mentioned_by(heading):
-                if self._project.takes_from_a_library(heir.path, name):
-                    continue
-                is_plain = name not in heading.attributes and not heading.owner
-                bases = self._meant_by(heir.path, name, set()) if is_plain else self._named(name)
-                new = [each for each in bases if each[0] not in found]
-                found.update(new)
-                waiting += new
+                bases = dict(self._meant_by(heir.path, name, set()))
+                if name in heading.attributes or heading.owner:
+                    bases.update(self._named(name))
+                waiting += (each for each in bases.items() if each[0] not in found)
+                found.update(bases)
         return found
 
     def _meant_by(
@@ -90,6 +88,10 @@ class Classes:
         if not binding or any(each.kind == "other" for each in binding):
             yield from self._named(name)
         for statement in binding:
+            if statement.kind == "import" and all(
+                map(self._project.is_a_library, statement.modules)
+            ):
+                continue
             sources = self._project.sources_of(path, statement)
             for original in statement.originals:
                 for source in sources:
@@ -102,25 +104,38 @@ class Classes:
         return dict(each for place in places for each in self.with_ancestors(place).items())
 
     def descendants_of(self, place: Place) -> set[Place]:
-        return self._lineage_of(short_name(place))[0]
+        return self._lineage_of(place)[0]
 
     def heirs_of(self, place: Place) -> set[str]:
         """The names of the class and of those that extend it, with their aliases."""
-        return self._lineage_of(short_name(place))[1]
+        return self._lineage_of(place)[1]
 
-    def _find_lineage(self, first: str) -> tuple[set[Place], set[str]]:
-        found, waiting = set[Place](), [first]
+    def _find_lineage(self, place: Place) -> tuple[set[Place], set[str]]:
+        descendants, waiting = set[Place](), [short_name(place)]
         names = set(waiting)
         while waiting:
             name = waiting.pop()
             for path, statement in self._project.statements_mentioning(name):
-                if statement.kind == "class":
-                    owner = statement.owner
-                    found.update(Place(path, qualified(owner, each)) for each in statement.binds)
-                if statement.kind == "class" or name in statement.originals:
-                    waiting += statement.binds - names
-                    names |= statement.binds
-        return found, names
+                if statement.kind != "class" and name not in statement.originals:
+                    continue
+                if name == short_name(place) and self._means_a_namesake(path, statement, place):
+                    continue
+                for bound in statement.binds if statement.kind == "class" else ():
+                    descendants.add(Place(path, qualified(statement.owner, bound)))
+                waiting += statement.binds - names
+                names |= statement.binds
+        return descendants, names
+
+    def _means_a_namesake(self, path: str, statement: Statement, place: Place) -> bool:
+        """Whether it plainly extends or imports another class of the name, such as a library's."""
+        name = short_name(place)
+        if statement.kind == "import":
+            (name,) = statement.binds
+        elif statement.owner or name in statement.attributes:
+            return False
+        meant = dict(self._meant_by(path, name, set()))
+        is_known = bool(meant) or self._project.takes_from_a_library(path, name)
+        return is_known and place not in meant and self.heading_of(place) is not None
 
     def family_of(self, place: Place) -> set[Place]:
         return {*self.with_ancestors(place), *self.descendants_of(place)}
