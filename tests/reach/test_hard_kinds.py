@@ -844,6 +844,38 @@ KINDS = {
         "from diesels import Diesel\ndef test_it(): assert Diesel.strokes == 1",
         {"slow_engines.py": ("1", "2")},
     ),
+    "variable_named_like_a_module": Kind(
+        {"lexemes.py": "import token\nclass Lexeme:\n    breadth = 1\nALL = [Lexeme()]\nBREADTHS = [token.breadth for token in ALL]"},
+        "import lexemes\ndef test_it(): assert lexemes.BREADTHS == [1]",
+        {"lexemes.py": ("= 1", "= 2")},
+    ),
+    "beneath_a_singleton": Kind(
+        {
+            "levies.py": "def levy(): return 1",
+            "customs.py": "import levies, functools\n@functools.cache\nclass Customs:\n    def __init__(self): self.levy = levies.levy()",
+        },
+        "import customs, levies, pytest\n@pytest.mark.parametrize('row', range(6))\ndef test_rows(row): assert levies.levy()\n"
+        "def test_first(): assert customs.Customs()\ndef test_it(): assert customs.Customs().levy == 1",
+        {"levies.py": ("1", "2")},
+    ),
+    "beneath_a_factory_in_a_container": Kind(
+        {
+            "ports.py": "def port(): return 1",
+            "wiring.py": "import ports\ndef make_link(): return [ports.port()]\nMAKERS, MADE = {'link': make_link}, {}\n"
+            "def resolve(key):\n    if key not in MADE: MADE[key] = MAKERS[key]()\n    return MADE[key]",
+        },
+        "import ports, pytest, wiring\n@pytest.mark.parametrize('row', range(6))\ndef test_rows(row): assert ports.port()\n"
+        "def test_first(): assert wiring.resolve('link')\ndef test_it(): assert wiring.resolve('link') == [1]",
+        {"ports.py": ("1", "2")},
+    ),
+    "result_that_a_decorator_files_away": Kind(
+        {
+            "tolls.py": "def toll(): return 1",
+            "journal.py": "import tolls\nJOURNAL = []\ndef noted(f):\n    def wrapper(): JOURNAL.append(f())\n    return wrapper\n@noted\ndef cross(): return tolls.toll()",
+        },
+        "import journal, pytest\n@pytest.mark.parametrize('row', range(6))\ndef test_rows(row): journal.cross()\ndef test_it(): assert journal.JOURNAL[-1] == 1",
+        {"tolls.py": ("1", "2")},
+    ),
     "class_looked_through_under_another_name": Kind(
         {"panels.py": "class Panel:\n    def __init__(self): pass"},
         "from panels import Panel as Board\ndef test_it(): assert not [each for each in dir(Board) if each[0] != '_']",

@@ -213,3 +213,15 @@ def test_edited_tests_run_after_the_old_ones_were_compared(project):
     (reading,) = quick_readings(project, files, change)
     assert "test_shop.py::Rates::test_2" in carried_over(reading)
     assert outcomes(reading)["test_new.py::test_new"] == "failed"
+
+
+def test_classes_that_change_places_select_whoever_lists_the_heirs(project):
+    first, second = "class Disk(Store): pass\n", "class Tape(Store): pass\n"
+    files = {
+        "stores.py": "class Store: pass\n" + first + second,
+        "test_stores.py": "import stores, time\ndef test_other(): time.sleep(0.2)\n"
+        "def test_it(): assert stores.Store.__subclasses__()[0].__name__ == 'Disk'",
+    }
+    (reading,) = quick_readings(project, files, {"stores.py": (first + second, second + first)})
+    assert outcomes(reading)["test_stores.py::test_it"] == "failed"
+    assert carried_over(reading) == {"test_stores.py::test_other"}

@@ -73,13 +73,16 @@ class Caches:
 
         together = along_with([where] if where else functions) if functions else {}
         called = [place for place in functions if place in together]
-        for place in filter(self._may_be_called_unnamed, () if where else called):
-            self._charge_unnamed_callers(place, filter(is_possible, along_with([place])))
         # Nothing else is possible, so no file need be read for callers.
         if among is not None and among <= set(functions):
             together = {place: together[place] for place in called}
-        above = self._with_callers(called, together)
-        return {place: function for place, function in above.items() if is_possible(place)}
+        found = self._with_callers(called, together)
+        above = {place: function for place, function in found.items() if is_possible(place)}
+        for place in () if where else filter(self._runs_seldom, above):
+            is_edited = place in functions and place.path in self._spreading.edited_files
+            if is_edited or self._may_be_a_factory(place, above):
+                self._charge_unnamed_callers(place, filter(is_possible, along_with([place])))
+        return above
 
     def _follow_lasting_state(self, place: Place, function: Function) -> None:
         """It may store a result in an object or a closure that was made before the tests."""
@@ -88,10 +91,20 @@ class Caches:
         is_a_plain_method = owner.name and short_name(place) not in CONSTRUCTORS
         if is_a_plain_method and is_storing and self._is_rare(place):
             self._spreading.objects.follow_holders(owner)
+        if short_name(place) in CONSTRUCTORS and self._runs_seldom(place):
+            self._follow_wrappers_of_class(owner)
         if function.has_inner_function and self._observed.ran_in_a_shared_fixture(place):
             self._spreading.function(place)
         if function.is_generator and self._is_rare(place):
             self.follow_generators(place)
+
+    def _follow_wrappers_of_class(self, owner: Place) -> None:
+        """As with `@cache` on a class, its name may stand for something that keeps one object."""
+        heading, name = self._project.classes.heading_of(owner), short_name(owner)
+        if heading and heading.has_a_decorator:
+            self._spreading.names.changed(owner.path, name)
+        for path, statement in self._project.statements_wrapping(name):
+            self._spreading.statements.changed(path, statement)
 
     def _is_rare(self, place: Place) -> bool:
         return self._observed.count_callers(place) <= _FEW_USERS
@@ -150,11 +163,19 @@ class Caches:
             place: function for place in tests_of if (function := self._project.function(place))
         }
 
-    def _may_be_called_unnamed(self, place: Place) -> bool:
-        """Whether it may be a factory or a constructor whose result some container keeps."""
-        if place.path not in self._spreading.edited_files or place.path in self._observed.units:
-            return False
-        return self._observed.count_callers(place) <= FEW_CALLERS
+    def _runs_seldom(self, place: Place) -> bool:
+        """Whether as few tests enter it as would if its result were kept."""
+        is_in_a_unit = place.path in self._observed.units
+        return not is_in_a_unit and self._observed.count_callers(place) <= FEW_CALLERS
+
+    def _may_be_a_factory(self, place: Place, above: Mapping[Place, Function]) -> bool:
+        """Whether a container or a singleton may have called it, and kept what it made."""
+        name = short_name(place)
+        if name in CONSTRUCTORS:
+            return True
+        users = self._project.functions_mentioning(name, {each.path for each in above})
+        is_called_by_name = any(each in above and name not in user.passed for each, user in users)
+        return above[place].returns_a_value and not is_called_by_name
 
     def _charge_unnamed_callers(self, place: Place, together: Iterable[Place]) -> None:
         owner = class_of(place)
@@ -200,6 +221,17 @@ class Caches:
             self._look_for_outer_caches(users)
         self._follow_wrappers(place)
         self._charge_readers(place, function, function.results_written)
+        for decorator in function.decorators:
+            self._charge_readers_of_decorator(decorator.rpartition(".")[2])
+
+    def _charge_readers_of_decorator(self, name: str) -> None:
+        """It may put each result where others look, as in a history."""
+        project = self._project
+        for place in project.functions_named(name):
+            if function := project.function(place):
+                written = function.results_written
+                shared = [each for each in written if project.top_level_binding(place.path, each)]
+                self._charge_readers(place, function, shared)
 
     def _look_for_outer_caches(self, users: set[Place]) -> None:
         """One that was filled from this cache, later on, never saw the change run."""

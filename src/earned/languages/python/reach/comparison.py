@@ -174,6 +174,9 @@ class Comparison:
         if not (is_same_for_libraries and self._spreading.lasting.takes_over(path)):
             raise Everything(f"the statements of {path} run in another order")
         self._effects.reloaded.add(path)
+        # Python lists a class's heirs in the order in which they were made.
+        if any(each.kind == "class" and each.decorated for each in new):
+            self._spreading.names.member_changed(path, "__subclasses__")
 
     def _compare_function(self, place: Place, old: Function | None, new: Function | None) -> None:
         if old and new and old.body == new.body:

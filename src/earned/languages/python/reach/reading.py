@@ -170,7 +170,7 @@ class _Reader:
             statement.names |= statement.annotated
         statement.wraps = frozenset(wrapped_by(node))
         statement.holds_a_container = is_container(getattr(node, "value", None))
-        statement.taken_from_classes = taken_from_classes(read, self._standard_modules)
+        statement.taken_from_classes = taken_from_classes(read, self._modules_unhidden_in(nodes))
         statement.handled, statement.passed = handled_in(nodes), passed_in(nodes)
         statement.modules = frozenset(modules_imported(nodes))
         statement.level = getattr(node, "level", 0)
@@ -191,6 +191,13 @@ class _Reader:
             statement.untyped = _untyped_assignment(node, owner)
         self.outline.statements.append(statement)
         return statement
+
+    def _modules_unhidden_in(self, nodes: list[ast.AST]) -> set[str]:
+        """The variable of a comprehension or a lambda may have a module's name."""
+        parameters = (each.arg for each in nodes if isinstance(each, ast.arg))
+        names = (each for each in nodes if isinstance(each, ast.Name))
+        stored = (each.id for each in names if isinstance(each.ctx, ast.Store))
+        return self._standard_modules.difference(parameters, stored)
 
     def _take_functions(self, node: ast.AST, owner: str) -> Iterator[str]:
         """Move the bodies of a statement's functions out of it and into the outline."""
