@@ -849,6 +849,22 @@ KINDS = {
         "import lexemes\ndef test_it(): assert lexemes.BREADTHS == [1]",
         {"lexemes.py": ("= 1", "= 2")},
     ),
+    "local_variable_named_like_a_module": Kind(
+        {"verse.py": "LINES = 1\ndef first(): return 'a'", "reciting.py": "from verse import first\ndef recite(name):\n    verse = first()\n    return getattr(verse, name), 'verse'"},
+        "import reciting\nfrom verse import LINES\ndef test_it(): assert LINES == 1\ndef test_spared(): assert reciting.recite('upper')",
+        {"verse.py": ("1", "2")},
+    ),
+    "module_looked_through_by_way_of_its_package": Kind(
+        {"garden/__init__.py": "", "garden/herbs.py": "MINT = 1"},
+        "import garden as plot, garden.herbs\ndef test_it(): assert sum(map(str.isupper, dir(plot.herbs))) == 1",
+        {"garden/herbs.py": ("1", "1\nSAGE = 2")},
+    ),
+    "beside_a_fixture_that_patches_and_restores": Kind(
+        {"kettles.py": "def volume(): return 1\nclass Kettle:\n    def __init__(self): self.volume = volume()\n    def whistle(self): pass"},
+        "import kettles, pytest\n@pytest.fixture(autouse=True)\ndef quiet():\n    loud = kettles.Kettle.whistle\n    kettles.Kettle.whistle = len\n"
+        "    yield\n    kettles.Kettle.whistle = loud\ndef test_it(): assert kettles.Kettle().volume == 1\ndef test_spared(): pass",
+        {"kettles.py": ("1", "2")},
+    ),
     "beneath_a_singleton": Kind(
         {
             "levies.py": "def levy(): return 1",

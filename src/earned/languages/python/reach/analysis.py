@@ -4,13 +4,14 @@ import hashlib
 from collections import defaultdict, deque
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 
 from earned.languages.effects import Edit, Effects, Everything, Line, Observed, Place
 from earned.languages.python.reach.comparison import Comparison
 from earned.languages.python.reach.index import Index
-from earned.languages.python.reach.outline import Function, Outline, Statement
+from earned.languages.python.reach.outline import Outline, Statement
 from earned.languages.python.reach.project import Project
 from earned.languages.python.reach.pyproject import same_test_settings
 from earned.languages.python.reach.reading import outline_of
@@ -18,14 +19,16 @@ from earned.languages.python.reach.shared_state import PROCESS
 from earned.languages.python.reach.spreading import Spreading
 
 _SPARE_OUTLINES = 20
-# An outline that another release made, with other fields, is never found.
-_LAYOUT = repr((Function.__struct_fields__, Statement.__struct_fields__)).encode()
+# An outline that another release made, and may have read otherwise, is never found.
+_READER = hashlib.blake2b(
+    b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))
+).digest()
 _DECODER = msgspec.msgpack.Decoder(Outline)
 _CAN_BLIND_THE_RECORD = (b"set_local_events", b"free_tool_id", b"_earned_trace")
 
 
 def _key_of(source: bytes) -> bytes:
-    return hashlib.blake2b(source + _LAYOUT, digest_size=16).digest()
+    return hashlib.blake2b(source, key=_READER, digest_size=16).digest()
 
 
 class PythonAnalysis:

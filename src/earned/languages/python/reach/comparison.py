@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from operator import itemgetter
-from posixpath import basename, dirname
+from posixpath import basename
 
 from earned.languages.effects import Edit, Everything, Observed, Place
 from earned.languages.python.reach.annotations import Annotations, retyped
@@ -15,7 +15,7 @@ from earned.languages.python.reach.imports import Imports
 from earned.languages.python.reach.leftovers import Leftovers
 from earned.languages.python.reach.mentions import words_in
 from earned.languages.python.reach.outline import ONLY_A_TYPE, Function, Outline, Statement
-from earned.languages.python.reach.project import Project, module_name
+from earned.languages.python.reach.project import Project, folder_of, module_name
 from earned.languages.python.reach.shared_fixtures import is_a_plain_fixture, may_act_on_any_test
 from earned.languages.python.reach.spreading import Spreading
 
@@ -68,7 +68,7 @@ class Comparison:
             return False
         if edit.new is None:
             return True
-        is_listed = self._observed.listed(_folder_of(path)) or self._observed.is_fetched(module)
+        is_listed = self._observed.listed(folder_of(path)) or self._observed.is_fetched(module)
         return not (is_listed or self._project.may_be_imported(path))
 
     def _compare_presence(self, edit: Edit) -> None:
@@ -77,7 +77,7 @@ class Comparison:
         is_among_others = basename(path) == "__init__.py" and self._has_neighbours(path)
         if basename(path) in _LOADED_UNASKED or is_among_others:
             raise Everything(f"{path} was added or removed")
-        in_package = f"{_folder_of(path)}/__init__.py" in self._project.outlines
+        in_package = f"{folder_of(path)}/__init__.py" in self._project.outlines
         is_taken = module in sys.stdlib_module_names or module in self._observed.modules
         if edit.old is None and is_taken and not in_package:
             raise Everything(f"{path} may shadow the module `{module}`")
@@ -208,11 +208,6 @@ class Comparison:
                 leftovers.follow(*edit)
             else:
                 agenda.after_imports(partial(leftovers.follow, *edit))
-
-
-def _folder_of(module: str) -> str:
-    """The folder in which a module, or a package, is found."""
-    return dirname(module.removesuffix("/__init__.py"))
 
 
 def _named_tracing(source: bytes) -> frozenset[str]:

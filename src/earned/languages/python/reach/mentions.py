@@ -101,6 +101,19 @@ def handled_in(nodes: list[ast.AST], but: Set[int] = frozenset()) -> Names:
     return frozenset(last_name(node) for node in named if id(node) not in left_out)
 
 
+def local_variables(nodes: list[ast.AST]) -> list[ast.Name]:
+    """Where a function has a name that it assigns to or takes as a parameter."""
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    own = {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    own.update(node.arg for node in nodes if isinstance(node, ast.arg))
+    for node in nodes:
+        if isinstance(node, ast.Global):
+            own.difference_update(node.names)
+        elif isinstance(node, ast.alias):
+            own.discard(node.asname or node.name.partition(".")[0])
+    return [node for node in names if node.id in own]
+
+
 def passed_in(nodes: list[ast.AST]) -> Names:
     calls = [node for node in nodes if isinstance(node, ast.Call)]
     tested_for = [each for call in calls for each in _classes_tested_for(call)]

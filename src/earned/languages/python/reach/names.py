@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from functools import partial
+from posixpath import basename
 from typing import TYPE_CHECKING
 
 from earned.languages.effects import Place
 from earned.languages.python.reach.classes import class_of
 from earned.languages.python.reach.outline import Function, Outline, Statement
-from earned.languages.python.reach.project import Project, module_name
+from earned.languages.python.reach.project import Project, folder_of, module_name
 
 if TYPE_CHECKING:
     from earned.languages.python.reach.spreading import Spreading
@@ -160,21 +161,11 @@ class NameUses:
 
     def _follow_reflection(self, path: str, module: str) -> None:
         """Functions that look through the module, and so may meet any of its names."""
-        aliases = set()
-        for other, statement in self._project.statements_mentioning(module):
-            if any(re.split("[.:]", each)[-1] == module for each in statement.modules):
-                aliases |= {(other, name) for name in statement.binds}
-        # A function that imports the module itself, or reaches it as `shop.cart`.
         for place, function in self._project.functions_mentioning(module):
-            is_whole = module in function.handled or "import_module" in function.attributes
-            if (
-                function.reflects
-                and is_whole
-                and place.path != path
-                and module in function.attributes
-            ):
+            may_look = function.reflects and place.path != path and module in function.attributes
+            if may_look and self._gets_the_module_itself(place, function, path):
                 self._follow_looker(place)
-        for other, alias in aliases:
+        for other, alias in self._aliases_of(module):
             for place, function in self._project.functions_mentioning(alias):
                 if place.path == other and alias in function.handled:
                     self._follow_looker(place)
@@ -187,6 +178,27 @@ class NameUses:
                 self._follow_looker(Place(path, name))
         for statement in filter(_sees_its_own_module, outline.statements):
             self._spreading.statements.changed(path, statement)
+
+    def _aliases_of(self, module: str) -> set[Place]:
+        """The top-level names under which files import a module or a package of this last name."""
+        return {
+            Place(path, name)
+            for path, statement in self._project.statements_mentioning(module)
+            if any(re.split("[.:]", each)[-1] == module for each in statement.modules)
+            for name in statement.binds
+        }
+
+    def _gets_the_module_itself(self, place: Place, function: Function, path: str) -> bool:
+        """Whether it imports the module, or reaches it as `shop.cart` and not as `user.cart`."""
+        if "import_module" in function.attributes:
+            return True
+        module, package = module_name(path), basename(folder_of(path))
+        if module not in function.handled:
+            return False
+        if module in function.imports or package in function.names | function.attributes:
+            return True
+        aliases = self._aliases_of(package) if package else ()
+        return any(Place(place.path, name) in aliases for name in function.names)
 
     def _follow_looker(self, place: Place) -> None:
         """Plug-ins are often looked for once, and the list is kept."""

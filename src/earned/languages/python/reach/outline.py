@@ -29,9 +29,12 @@ class Function(msgspec.Struct, array_like=True, gc=False):
     taken_from_classes: Names = frozenset()
     """As `Cart.total`, each of those that it looks up only after a name with a capital letter."""
     handled: Names = frozenset()
-    """Those that it takes whole, as in `dir(shop)`, and not only to look up one attribute."""
+    """Those that it takes whole, as in `dir(shop)`, and not only to look up one attribute.
+    Its own variables are left out."""
     passed: Names = frozenset()
-    """Those of `handled` that it does more with than call, or test an object against."""
+    """Those that it takes whole and does more with than call, or test an object against."""
+    imports: Names = frozenset()
+    """The names that it binds with `import` statements of its own."""
     writes: Names = frozenset()
     results_written: Names = frozenset()
     """Those that may hold something that it was given or has worked out."""

@@ -21,6 +21,11 @@ def module_name(path: str) -> str:
     return basename(dirname(path)) if stem == "__init__" else stem
 
 
+def folder_of(module: str) -> str:
+    """The folder in which a module, or a package, is found."""
+    return dirname(module.removesuffix("/__init__.py"))
+
+
 def is_special(name: str) -> bool:
     return name.startswith("__") and name.endswith("__")
 

@@ -28,6 +28,7 @@ from earned.languages.python.reach.mentions import (
     drop_annotations,
     handled_in,
     imported_within,
+    local_variables,
     mentioned_in,
     modules_bound,
     modules_imported,
@@ -254,7 +255,8 @@ def _function_of(node: ast.FunctionDef | ast.AsyncFunctionDef, imported: set[str
     attributes = in_the_body | {each.arg for each in parameters if each and may_take_fixtures}
     # Most nodes are names and constants, of which the questions below need few.
     others = [each for each in nodes if not isinstance(each, ast.Name | ast.Constant)]
-    modules = imported.union(imported_within(others))
+    imports = frozenset(imported_within(others))
+    modules = imported | imports
     writes = frozenset(written_by(node, nodes, modules))
     its_own = {each.arg for each in (given.vararg, given.kwarg) if each}
     unnamed = unnamed_calls(nodes)
@@ -266,13 +268,14 @@ def _function_of(node: ast.FunctionDef | ast.AsyncFunctionDef, imported: set[str
         quoted=in_the_body - mentioned_in(others)[1],
         own_attributes=own_attributes(node, nodes),
         taken_from_classes=taken_from_classes(nodes),
-        handled=handled_in(nodes),
+        handled=handled_in(nodes, but=set(map(id, local_variables(nodes)))),
         passed=passed_in(nodes),
+        imports=imports,
         writes=writes,
         results_written=writes
         and frozenset(written_by(node, without_bookkeeping(node.body, nodes), modules)),
         changes_given=frozenset(changed_parameters(nodes)) - its_own,
-        effects=frozenset(effects_of(others, set(imported_within(others)))),
+        effects=frozenset(effects_of(others, set(imports))),
         calls=calls_on_others(nodes),
         hands_out=frozenset(handed_out(others)),
         restores=any(map(undoes_afterwards, others)),

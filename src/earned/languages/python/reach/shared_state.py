@@ -138,16 +138,35 @@ def keeps_any(calls: list[ast.Call], nodes: list[ast.AST]) -> bool:
 
 
 def without_bookkeeping(body: list[ast.stmt], nodes: list[ast.AST]) -> list[ast.AST]:
-    """All but the targets of counters, and of constants that are set whatever happens."""
+    """All but the targets of counters, of constants set whatever happens, and of patches."""
     steps = [node for node in nodes if isinstance(node, ast.AugAssign)]
     targets: set[ast.AST] = {step.target for step in steps if isinstance(step.value, ast.Constant)}
     for statement in body:
         if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant):
             targets.update(statement.targets)
+    targets.update(_patched_around_a_yield(body))
     targets.update(
         node for node in nodes if isinstance(node, ast.Call) and last_name(node) == "next"
     )
     return [node for node in nodes if node not in targets]
+
+
+def _patched_around_a_yield(body: list[ast.stmt]) -> Iterator[ast.expr]:
+    """The targets that a fixture saves before its `yield`, and puts back after it."""
+    saved: dict[str, str] = {}
+    put_back, is_after = set(), False
+    for statement in body:
+        match statement:
+            case ast.Expr(ast.Yield()):
+                is_after = True
+            case ast.Assign([ast.Name(name)], ast.Attribute() as original) if not is_after:
+                saved[name] = ast.unparse(original)
+            case ast.Assign([target], ast.Name(name)) if is_after and name in saved:
+                if ast.unparse(target) == saved[name]:
+                    put_back.add(saved[name])
+    for statement in body if put_back else ():
+        if isinstance(statement, ast.Assign):
+            yield from (each for each in statement.targets if ast.unparse(each) in put_back)
 
 
 def undoes_afterwards(node: ast.AST) -> bool:
