@@ -860,9 +860,9 @@ KINDS = {
         {"garden/herbs.py": ("1", "1\nSAGE = 2")},
     ),
     "beside_a_fixture_that_patches_and_restores": Kind(
-        {"kettles.py": "def volume(): return 1\nclass Kettle:\n    def __init__(self): self.volume = volume()\n    def whistle(self): pass"},
-        "import kettles, pytest\n@pytest.fixture(autouse=True)\ndef quiet():\n    loud = kettles.Kettle.whistle\n    kettles.Kettle.whistle = len\n"
-        "    yield\n    kettles.Kettle.whistle = loud\ndef test_it(): assert kettles.Kettle().volume == 1\ndef test_spared(): pass",
+        {"kettles.py": "def volume(): return 1\nclass Kettle:\n    def __init__(self): self.volume = volume()"},
+        "import pytest\nfrom kettles import Kettle\n@pytest.fixture(autouse=True)\ndef tracked():\n    plain = Kettle.__init__\n    Kettle.__init__ = lambda self: plain(self)\n"
+        "    yield\n    Kettle.__init__ = plain\ndef test_it(): assert Kettle().volume == 1\ndef test_spared(): pass",
         {"kettles.py": ("1", "2")},
     ),
     "beneath_a_singleton": Kind(
