@@ -258,6 +258,17 @@ KINDS = {
         "def test_spared(tmp_path):\n    (tmp_path / 'stamp').touch()\n    shutil.rmtree(tmp_path)",
         {"stamp": ""},
     ),
+    "program_that_was_missing_for_a_spawn": Kind(
+        {"spawned/about.cfg": ""},
+        "import os, pytest\ndef test_it(): pytest.raises(FileNotFoundError, os.posix_spawn, 'spawned/on-exit', ['x'], {})",
+        {"spawned/on-exit": ""},
+    ),
+    "data_through_a_hard_link": Kind(
+        {"linked.cfg": "1"},
+        "import os\ndef test_first(): assert open('linked.cfg').read()\ndef test_it():\n"
+        "    os.link('linked.cfg', 'twin')\n    text = open('twin').read()\n    os.remove('twin')\n    assert text == '1'",
+        {"linked.cfg": "2"},
+    ),
     "shell": Kind(
         {"through_shell.py": "def code(): return 0"},
         "import os, through_shell\ndef test_it(): assert not os.system('grep -q 0 through_shell.py')",
@@ -919,6 +930,9 @@ KINDS = {
         {"cells.py": "def checked(method):\n    def wrapper(*given):\n        return method(*given)\n    return wrapper\ndef rare(): return 1\n@checked\ndef cell(is_rare): return is_rare and rare()"},
         "from cells import cell\ndef test_spared(): assert not cell(False)\ndef test_it(): assert cell(True) == 1",
         {"cells.py": ("return 1", "return 2")},
+    ),
+    "package_becomes_a_program": Kind(
+        {"runnable/__init__.py": ""}, "def test_it(): pass", {"runnable/__main__.py": ""}, True
     ),
     "compiled_source": Kind(
         {"native.c": "int n = 1;"}, "def test_it(): pass", {"native.c": ("1", "2")}, True

@@ -225,3 +225,35 @@ def test_classes_that_change_places_select_whoever_lists_the_heirs(project):
     (reading,) = quick_readings(project, files, {"stores.py": (first + second, second + first)})
     assert outcomes(reading)["test_stores.py::test_it"] == "failed"
     assert carried_over(reading) == {"test_stores.py::test_other"}
+
+
+UNSEEN_CALLERS = {
+    "by_operator": (
+        "class Road:\n    def __truediv__(self, _): return rate()\nROAD = Road()\n"
+        "@functools.cache\ndef usual(): return ROAD / 2"
+    ),
+    "by_library": "@functools.cache\ndef usual(): return json.loads('{}', object_hook=HOOKS[0])",
+    "by_partial": "def build(_): return rate()\nusual = functools.cache(functools.partial(build, 0))",
+    "in_a_store": (
+        "STORE = queue.LifoQueue()\ndef usual():\n"
+        "    kept = rate() if STORE.empty() else STORE.get()\n    STORE.put(kept)\n    return kept"
+    ),
+}
+
+
+def test_the_stacks_of_a_run_show_keepers_that_the_code_does_not(project, monkeypatch):
+    """Many tests enter each `rate`, and the guesses are too cheap for a run in stages."""
+    monkeypatch.setattr(start, "_LEAST_SAVING", 60)
+    head = "import functools, json, queue\ndef rate(*_): return 1\nHOOKS = [rate]\n"
+    tests = (
+        "import pytest, {0}\n@pytest.mark.parametrize('row', range(6))\n"
+        "def test_rows(row): assert {0}.rate()\ndef test_first(): assert {0}.usual()\n"
+        "def test_later(): assert {0}.usual() == 1\ndef test_spared(): pass"
+    )
+    files = {f"{name}.py": head + code for name, code in UNSEEN_CALLERS.items()}
+    files |= {f"test_{name}.py": tests.format(name) for name in UNSEEN_CALLERS}
+    edits = {f"{name}.py": ("return 1", "return 2") for name in UNSEEN_CALLERS}
+    (reading,) = quick_readings(project, files, edits)
+    red = {test.id for test in reading.tests if test.outcome.red}
+    assert red == {f"test_{name}.py::test_later" for name in UNSEEN_CALLERS}
+    assert carried_over(reading) == {f"test_{name}.py::test_spared" for name in UNSEEN_CALLERS}

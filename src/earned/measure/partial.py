@@ -51,12 +51,20 @@ class PartialRuns:
     """What is red in such a tree excuses a failure in the recorded one, so it must be seen red."""
 
     def advance(self, recorded: RecordedRun, tree: Tree, affected: Affected) -> RecordedRun:
+        return self.advance_and_watch(recorded, tree, affected)[0]
+
+    def advance_and_watch(
+        self, recorded: RecordedRun, tree: Tree, affected: Affected
+    ) -> tuple[RecordedRun, dict[str, frozenset[str]]]:
+        """Also return the functions that were seen to wait for each one that the change reaches."""
         # Another step, such as a spelling check, may fail on prose that no test reads.
         if affected.is_unnoticed and not (
             affected.tests or affected.units or has_several_steps(tree, self.cmd)
         ):
-            return RecordedRun(tree, recording.unchanged(recorded))
-        return self._advance(recorded, tree, affected, self._request(recorded, affected))[0]
+            return RecordedRun(tree, recording.unchanged(recorded)), {}
+        request = self._request(recorded, affected)
+        advanced, traces = self._advance(recorded, tree, affected, request)
+        return advanced, traces.callers
 
     def advance_in_stages(self, recorded: RecordedRun, tree: Tree) -> RecordedRun:
         """Run the tests that the edits touch, and let that show which others can notice.
@@ -69,7 +77,7 @@ class PartialRuns:
         seconds = _SECONDS_FOR_NOTES + _SHARE_FOR_NOTES * in_all
         request = replace(self._request(recorded, touched), seconds_for_notes=seconds)
         advanced, traces = self._advance(recorded, tree, touched, request)
-        informed = recorded.with_callers_of(advanced)
+        informed = recorded.with_callers(advanced.record.callers)
         needed = self.select(informed, tree)
         is_wide = seconds_of(recorded, needed) > seconds_of(recorded, touched) + _WORTH_A_START
         if is_wide and traces.notes:

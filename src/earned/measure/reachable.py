@@ -11,7 +11,7 @@ from earned.config.paths import is_named_as_test, is_test_path
 from earned.git.trees import Tree
 from earned.languages.effects import Edit, Everything, Place
 from earned.measure.partial import PartialRuns, RunSome, Taken
-from earned.measure.start import Start, choose_start, touched_tests
+from earned.measure.start import Start, choose_start, stops_for, touched_tests
 from earned.model.reading import Reading
 from earned.reach import recording
 from earned.reach.affected import Affected
@@ -94,13 +94,35 @@ class Reachable:
             return msgspec.structs.replace(own.record.reading, cached=True)
         start = choose_start(self.records, tree, self.affected, is_older=is_older)
         runs = PartialRuns(run, self.affected, self._analyses, self._cmd, flaky, is_older)
-        reached = self._by_way_of_stops(start, runs) if start.stops else None
+        reached = self._by_way_of_stops(start, runs)
         if not reached:
-            reached = runs.advance(start.recorded, tree, start.affected)
+            reached, callers = runs.advance_and_watch(start.recorded, tree, start.affected)
+            if not is_older and (wider := self._widened(start, tree, callers)):
+                reached = self._by_way_of_stops(wider, runs)
+                reached = reached or runs.advance(wider.recorded, tree, wider.affected)
             self.records.put(tree, reached.record)
         return reached.record.reading
 
+    def _widened(
+        self, start: Start, tree: Tree, callers: dict[str, frozenset[str]]
+    ) -> Start | None:
+        """Start anew if the stacks show a caller that may keep a result for tests that did not run.
+
+        No reading of the code finds one that goes through a table, an operator or a library.
+        """
+        if all(is_test_path(mark.split(" ", 2)[-1]) for mark in callers):
+            return None
+        informed = start.recorded.with_callers(callers)
+        more = self.affected(informed, tree)
+        if more.tests <= start.affected.tests and not more.everything_because:
+            return None
+        affected = start.affected.joined_with(more)
+        stops = stops_for(informed, tree, affected, self.affected, is_older=False)
+        return Start(informed, affected, stops)
+
     def _by_way_of_stops(self, start: Start, runs: PartialRuns) -> RecordedRun | None:
+        if not start.stops:
+            return None
         recorded = start.recorded
         try:
             for tree, in_stages in start.stops:

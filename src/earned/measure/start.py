@@ -45,7 +45,7 @@ def choose_start(records: RecordStore, tree: Tree, select: Select, *, is_older: 
         if recorded.record.turns >= MOST_TURNS:
             raise Everything(f"the last {MOST_TURNS} audits ran only some of the tests")
         affected = select(recorded, tree)
-        stops = _stops(recorded, tree, seconds_of(recorded, affected), select, is_older)
+        stops = stops_for(recorded, tree, affected, select, is_older=is_older)
         if stops or not affected.everything_because:
             return Start(recorded, affected, stops)
         reasons.append(affected.everything_because)
@@ -62,10 +62,11 @@ def _candidates(records: RecordStore, tree: Tree) -> Iterator[RecordedRun]:
         tried = changes
 
 
-def _stops(
-    recorded: RecordedRun, tree: Tree, seconds: float, select: Select, is_older: bool
+def stops_for(
+    recorded: RecordedRun, tree: Tree, affected: Affected, select: Select, *, is_older: bool
 ) -> list[Stop]:
     """The source and the tests change one after the other. The stages use the older tests."""
+    seconds = seconds_of(recorded, affected)
     if not recorded.loaded or seconds <= _LEAST_SAVING:
         return []
     changes = recorded.tree.changes_to(tree)

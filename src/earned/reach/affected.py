@@ -41,6 +41,13 @@ class Affected:
         is_part = self.tests <= other.tests and self.units <= other.units
         return is_part and not self.everything_because
 
+    def joined_with(self, other: "Affected") -> "Affected":
+        """For two answers about one difference, neither of which need be complete."""
+        if other.everything_because:
+            return other
+        tests, units = self.tests | other.tests, self.units | other.units
+        return replace(self, tests=tests, units=units, reloaded=self.reloaded | other.reloaded)
+
     def narrowed_by(self, other: "Affected") -> "Affected":
         """For two answers about one difference, each of which would do."""
         if self.everything_because or other.everything_because:

@@ -297,6 +297,9 @@ class RecordedRun:
             return len(self._groups_with([mark]))
         return self._counts[self._numbers.get(mark, -1)]
 
+    def count_with_both(self, mark: str, function: Place) -> int:
+        return len(self._groups_with([mark]) & self._groups_with([calls(function)]))
+
     @cached_property
     def _counts(self) -> Counter[int]:
         """How many groups have each mark."""
@@ -369,10 +372,10 @@ class RecordedRun:
             yield from map(fixtures.pop, used)
             yield group
 
-    def with_callers_of(self, later: "RecordedRun") -> "RecordedRun":
+    def with_callers(self, callers: dict[str, frozenset[str]]) -> "RecordedRun":
         """The same record, with the callers that a later run saw."""
         other = copy(self)
-        other.record = msgspec.structs.replace(self.record, callers=later.record.callers)
+        other.record = msgspec.structs.replace(self.record, callers=callers)
         return other
 
     def with_memory(self, memory: Memory, ran: Collection[str] | None) -> "RecordedRun":

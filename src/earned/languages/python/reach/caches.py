@@ -62,7 +62,7 @@ class Caches:
     def _above(
         self, functions: Collection[Place], where: Use | None, among: Set[Place] | None = None
     ) -> dict[Place, Function]:
-        """They and all that may have been waiting for them, leaving out any that is not `among`."""
+        """They and all that may have been waiting for them. `among` are those that really were."""
 
         def along_with(used: Collection[Place | Use]) -> Mapping[Place, int]:
             on_import = not self._agenda.stage.is_after_imports
@@ -73,11 +73,11 @@ class Caches:
 
         together = along_with([where] if where else functions) if functions else {}
         called = [place for place in functions if place in together]
-        # Nothing else is possible, so no file need be read for callers.
-        if among is not None and among <= set(functions):
-            together = {place: together[place] for place in called}
-        found = self._with_callers(called, together)
-        above = {place: function for place, function in found.items() if is_possible(place)}
+        if among is None:
+            above = self._with_callers(called, together)
+        else:
+            seen = (place for place in among if place in together) if called else ()
+            above = {place: each for place in seen if (each := self._project.function(place))}
         for place in () if where else filter(self._runs_seldom, above):
             is_edited = place in functions and place.path in self._spreading.edited_files
             if is_edited or self._may_be_a_factory(place, above):

@@ -75,7 +75,7 @@ class Comparison:
         path, module = edit.path, module_name(edit.path)
         # It makes a package of the files beside it, which are then found under other names.
         is_among_others = basename(path) == "__init__.py" and self._has_neighbours(path)
-        if basename(path) in _LOADED_UNASKED or is_among_others:
+        if basename(path) in (*_LOADED_UNASKED, "__main__.py") or is_among_others:
             raise Everything(f"{path} was added or removed")
         in_package = f"{folder_of(path)}/__init__.py" in self._project.outlines
         is_taken = module in sys.stdlib_module_names or module in self._observed.modules

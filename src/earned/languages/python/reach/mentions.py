@@ -35,8 +35,15 @@ def drop_annotations(function: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
 
 def wrapped_by(statement: ast.stmt) -> Iterator[str]:
     if isinstance(statement, ast.Assign | ast.AnnAssign) and isinstance(statement.value, ast.Call):
-        given = (*statement.value.args, *(each.value for each in statement.value.keywords))
-        yield from (last_name(each) for each in given if isinstance(each, ast.Name | ast.Attribute))
+        yield from _given_to(statement.value)
+
+
+def _given_to(call: ast.Call) -> Iterator[str]:
+    for each in (*call.args, *(keyword.value for keyword in call.keywords)):
+        if isinstance(each, ast.Name | ast.Attribute):
+            yield last_name(each)
+        elif isinstance(each, ast.Call) and last_name(each) == "partial":
+            yield from _given_to(each)
 
 
 def bound_by(nodes: list[ast.AST]) -> Iterator[str]:

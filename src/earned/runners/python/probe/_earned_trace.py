@@ -122,6 +122,8 @@ class Tracer:
             "open": self._on_open,
             "sqlite3.connect": self._on_open,
             "ctypes.dlopen": self._on_open,
+            "os.link": self._on_open,
+            "os.symlink": self._on_symlink,
             "os.stat": self._on_status,
             "os.lstat": self._on_status,
             "os.access": self._on_asking,
@@ -354,6 +356,12 @@ class Tracer:
     def _on_status(self, arguments):
         self._on_asking(arguments, may_measure=True)
 
+    def _on_symlink(self, arguments):
+        """What is reached through a link from outside is not seen to be the project's."""
+        is_absolute = fsdecode(arguments[0]).startswith(os.sep)
+        if is_absolute and self._path_in(arguments) is not None:
+            self._mark_scope("unwatched")
+
     def _on_removing(self, arguments):
         # `rmtree` names each file relative to its folder's descriptor, and has listed that folder.
         if arguments[1] == -1 or stack.caller() != "shutil":
@@ -416,7 +424,11 @@ class Tracer:
             def spawn_and_note(*args, **kwargs):
                 # Asked first, since the program may delete itself.
                 is_started = can_start(args)
-                pid = spawn(*args, **kwargs)
+                try:
+                    pid = spawn(*args, **kwargs)
+                except OSError:
+                    self._note_missing_program(args[0] if args else "")
+                    raise
                 if not is_started:
                     return pid
                 self._note_child(str(pid), pid)
@@ -451,6 +463,16 @@ class Tracer:
         except Exception:
             return True
         return False
+
+    def _note_missing_program(self, program):
+        """Where a bare name was looked for is not known."""
+        try:
+            if "/" in fsdecode(program):
+                self._has_a_program((None, [program], None, None, None))
+                return
+        except TypeError:
+            pass
+        self._mark_scope("unwatched")
 
     def _note_child(self, name, pid):
         self._may_serve = True
