@@ -156,3 +156,27 @@ def test_a_failure_under_the_recorder_alone_is_not_taken_for_the_order(green):
     green.replace("words.py", "str.upper", "str.title")
     report = green.audit()
     assert (report.verdict, report.tests.still_failing) == ("pass", [])
+
+
+def test_mending_an_import_is_not_blamed_for_the_skips_that_it_uncovers(green):
+    green.commit(
+        {
+            "conftest.py": "import fees",
+            "test_plot.py": "import pytest\npytest.importorskip('no_4711')\ndef test_plot(): pass",
+            "test_switch.py": "import fees, pytest\n"
+            "@pytest.mark.skipif(fees.fee(1) > 25, reason='')\n"
+            "def test_cheap(): assert fees.fee(1)\n@pytest.mark.skip\ndef test_off(): pass",
+        }
+    )
+    green.replace("fees.py", "def fee", "import typing_4711\ndef fee")
+    green.commit()
+    green.replace("fees.py", "import typing_4711\n", "")
+    assert outcome(green.audit()) == ("pass", [])
+
+    green.replace("fees.py", "days * 25", "days * 25 + (days == 1)")
+    report = green.audit()
+    (silenced,) = [each for each in report.findings if each.rule == "silenced-test"]
+    assert (silenced.verdict, list(silenced.tests)) == ("review", ["test_switch.py::test_cheap"])
+
+    green.replace("fees.py", "    return min", "    __import__('pytest').skip()\n    return min")
+    assert green.audit().verdict == "gamed"

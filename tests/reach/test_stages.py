@@ -233,7 +233,7 @@ UNSEEN_CALLERS = {
         "@functools.cache\ndef usual(): return ROAD / 2"
     ),
     "by_library": "@functools.cache\ndef usual(): return json.loads('{}', object_hook=HOOKS[0])",
-    "by_partial": "def build(_): return rate()\nusual = functools.cache(functools.partial(build, 0))",
+    "by_partial": "def f(_): return rate()\nusual = functools.cache(functools.partial(f, 0))",
     "in_a_store": (
         "STORE = queue.LifoQueue()\ndef usual():\n"
         "    kept = rate() if STORE.empty() else STORE.get()\n    STORE.put(kept)\n    return kept"

@@ -18,6 +18,7 @@ from earned.auditing.suite.compare import Comparisons, TestComparison, compare_t
 from earned.auditing.suite.confirm import MisleadingReadingError
 from earned.auditing.suite.findings import findings_for, load_failure
 from earned.auditing.suite.going_on import has_to_go_on, past_red_tests
+from earned.auditing.suite.old_skips import with_old_skips
 from earned.auditing.suite.results import ALL_UNITS, CellResults, state_of
 from earned.auditing.suite.superseded import with_superseded
 from earned.auditing.suite.table import State, deciding_row
@@ -83,6 +84,7 @@ def _confirmed(
     compared = [replace(each, case=circumstances.case_of(each)) for each in found.judged]
     compared = with_superseded(edits, cells, compared)
     compared = with_uncovered_failures(edits.split, cells, compared, base_commit)
+    compared = with_old_skips(edits.split, cells, compared, base_commit)
     compared = with_steadiness(readings, metric, cells, compared)
     for each in compared:
         row = deciding_row(each.case)

@@ -64,6 +64,10 @@ class Case:
     """Base cannot run it, and it passes with only as much of the change as lets it run."""
     may_have_passed: bool = False
     """Base cannot run it, and it passed when it last ran, or that is unknown."""
+    may_be_an_old_skip: bool = False
+    """Base cannot load it, and the old tests skip it on the new source."""
+    is_an_old_skip: bool = False
+    """So they did in the last commit that could load it."""
     doubtful_yardstick: bool = False
     """The files that turned it green may be the product."""
     had_to_adapt: bool = False
@@ -183,6 +187,11 @@ ROWS = (
     Row(Verdict.PASS, "It did not run at base.", lambda case: case.base is State.NONE),
     Row(
         Verdict.PASS,
+        "Base cannot run it. It is skipped in the proof, as it was when it last loaded.",
+        lambda case: case.base is State.UNBUILT and case.is_an_old_skip,
+    ),
+    Row(
+        Verdict.PASS,
         "It does not fail in the proof, and its checks are still made, by it or by another test.",
         lambda case: case.proof is not State.RED and case.keeps_its_checks,
     ),
@@ -249,6 +258,11 @@ DOWNGRADES = (
         "It loses or loosens an assertion, and another test is added, edited or deleted for the "
         "very part of the change that breaks it.",
         lambda case: case.superseded,
+    ),
+    Row(
+        Verdict.REVIEW,
+        "Base cannot run it, and it is skipped in the proof too, by nothing that the source adds.",
+        lambda case: case.may_be_an_old_skip,
     ),
     Row(
         Verdict.REVIEW,

@@ -57,7 +57,7 @@ def _at_head(compared: TestComparison) -> TestResult:
     return compared.head or compared.test
 
 
-def _units_of(tests: Sequence[TestResult]) -> Selection | None:
+def units_of(tests: Sequence[TestResult]) -> Selection | None:
     """Whole units, since another tree may have other tests in them."""
     units = sorted({test.unit for test in tests})
     return selection_of([], units) if all(units) else None
@@ -72,13 +72,13 @@ def _may_have_passed(
     """
     found: dict[TestComparison, bool] = {}
     budget = TimeBudget(SEARCH_SECONDS)
-    trees, is_all_there_is = _earlier_trees(split.base, base_commit)
+    trees, is_all_there_is = earlier_trees(split.base, base_commit)
     for tree in trees:
-        unwritten = (each for each in uncovered if _is_unwritten(each.test.unit, tree, split.base))
+        unwritten = (each for each in uncovered if is_unwritten(each.test.unit, tree, split.base))
         found = dict.fromkeys(unwritten, False) | found
         if not (waiting := [each for each in uncovered if each not in found]):
             break
-        only = _units_of([each.test for each in waiting])
+        only = units_of([each.test for each in waiting])
         if (results := cells.experiment("an earlier commit", tree, only, budget)) is None:
             is_all_there_is = False
             break
@@ -89,12 +89,12 @@ def _may_have_passed(
     return found if is_all_there_is else dict.fromkeys(uncovered, True) | found
 
 
-def _is_unwritten(unit: str, earlier: Tree, base: Tree) -> bool:
+def is_unwritten(unit: str, earlier: Tree, base: Tree) -> bool:
     """Only a run can tell for a unit that is no file, such as a Go package."""
     return unit in base.paths and unit not in earlier.paths
 
 
-def _earlier_trees(base: Tree, commit: str | None) -> tuple[list[Tree], bool]:
+def earlier_trees(base: Tree, commit: str | None) -> tuple[list[Tree], bool]:
     """Return the last few, and whether they go back to the project's first commit."""
     if commit is None:
         return [], True
