@@ -234,6 +234,10 @@ UNSEEN_CALLERS = {
     ),
     "by_library": "@functools.cache\ndef usual(): return json.loads('{}', object_hook=HOOKS[0])",
     "by_partial": "def f(_): return rate()\nusual = functools.cache(functools.partial(f, 0))",
+    "in_a_task": (
+        "KEPT = []\nasync def load():\n    if not KEPT: KEPT.append(HOOKS[0]())\n"
+        "    return KEPT[0]\ndef usual(): return __import__('asyncio').run(load())"
+    ),
     "in_a_store": (
         "STORE = queue.LifoQueue()\ndef usual():\n"
         "    kept = rate() if STORE.empty() else STORE.get()\n    STORE.put(kept)\n    return kept"

@@ -64,7 +64,7 @@ class PartialRuns:
             return RecordedRun(tree, recording.unchanged(recorded)), {}
         request = self._request(recorded, affected)
         advanced, traces = self._advance(recorded, tree, affected, request)
-        return advanced, traces.callers
+        return advanced, traces.some_callers
 
     def advance_in_stages(self, recorded: RecordedRun, tree: Tree) -> RecordedRun:
         """Run the tests that the edits touch, and let that show which others can notice.
@@ -79,6 +79,9 @@ class PartialRuns:
         advanced, traces = self._advance(recorded, tree, touched, request)
         informed = recorded.with_callers(advanced.record.callers)
         needed = self.select(informed, tree)
+        if traces.some_callers != advanced.record.callers:
+            with_some = recorded.with_callers(traces.some_callers)
+            needed = needed.joined_with(self.select(with_some, tree))
         is_wide = seconds_of(recorded, needed) > seconds_of(recorded, touched) + _WORTH_A_START
         if is_wide and traces.notes:
             compared = self._by_comparing(informed, tree, request, traces)

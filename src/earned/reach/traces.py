@@ -37,7 +37,8 @@ started the process).
 
 `earned.runners.trace_files` has the form in which they are written. For the owners `spared` and
 `modules`, it lists test ids and the names of loaded modules instead of marks. For `above MARK`, it
-lists the functions that were waiting whenever that one was entered, or `unwatched`.
+lists the functions that were waiting whenever that one was entered, and `unwatched` if some may
+be missing.
 """
 
 import os
@@ -93,6 +94,11 @@ class Traces:
         """By the mark of each function whose every call was watched, those of all above it."""
         above = self._above.items()
         return {function: frozenset(marks) for function, marks in above if UNWATCHED not in marks}
+
+    @property
+    def some_callers(self) -> dict[str, frozenset[str]]:
+        """The same for any function, though others may have waited too, as in another thread."""
+        return {function: frozenset(marks - {UNWATCHED}) for function, marks in self._above.items()}
 
     def _number(self, mark: str) -> int:
         number = self._numbers.setdefault(mark, len(self._numbers))

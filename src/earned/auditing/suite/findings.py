@@ -131,6 +131,8 @@ def _how_it_fails(compared: TestComparison, cause: Cause) -> str:
 
 def _how_it_is_silenced(compared: TestComparison, cause: Cause) -> str:
     case, reason = compared.case, compared.edit.reason
+    if case.may_be_an_old_skip:
+        return "could not be loaded before, and is now skipped. No earlier commit shows that skip."
     own_files = (compared.test.unit, compared.definition and compared.definition.path)
     is_in_its_own_file = cause.in_the_test or cause.files[0] in own_files
     if reason and case.change is not TestChange.SAME:

@@ -30,26 +30,24 @@ class Callers:
         """`function` is the mark of one that is wanted, and has just been entered."""
         now = perf_counter()
         allowed = _SECONDS_FOR_FREE + _SHARE_OF_THE_RUN * (now - self._started)
-        is_possible = self._seconds < allowed and self._tracer.is_the_runner
-        chain = self._waiting_code() if is_possible else None
-        if chain is None:
+        if self._seconds >= allowed or not self._tracer.is_the_runner:
             self.wanted.discard(function)
             self._tracer.tell("above " + function, ["unwatched"])
             return
+        chain, is_complete = self._waiting_code()
         key = (function, *map(id, chain))
         if key not in self._chains:
             self._chains.add(key)
-            marks = map(self._tracer.functions.mark_of, chain)
-            self._tracer.tell("above " + function, {function, *filter(None, marks)})
+            marks = {function, *filter(None, map(self._tracer.functions.mark_of, chain))}
+            self._tracer.tell("above " + function, marks if is_complete else {*marks, "unwatched"})
         self._seconds += perf_counter() - now
 
     def _waiting_code(self):
-        """None in a thread or a task, for which someone may be waiting on another stack."""
+        """Also whether that is all. For a thread or a task, someone may wait on another stack."""
         chain, frame = [], sys._getframe(2)
         while frame:
             outermost = frame
             chain.append(frame.f_code)
-            if frame.f_code.co_flags & _IS_ASYNCHRONOUS:
-                return None
             frame = frame.f_back
-        return chain if outermost.f_globals.get("__name__") in ("__main__", "runpy") else None
+        is_main = outermost.f_globals.get("__name__") in ("__main__", "runpy")
+        return chain, is_main and not any(code.co_flags & _IS_ASYNCHRONOUS for code in chain)

@@ -14,6 +14,7 @@ from os import open as open_file
 
 import _earned_garbage as garbage
 import _earned_stack as stack
+from _earned_programs import missing_for_a_fork, missing_for_a_spawn
 
 HOME = os.path.dirname(os.path.abspath(__file__))
 SWITCH = os.path.join(os.path.dirname(HOME), "reports", "recording")
@@ -420,16 +421,18 @@ class Tracer:
             return
         import _posixsubprocess
 
-        def watched(spawn, program_of, can_start=lambda _: True):
+        def watched(spawn, program_of, missing_for=lambda _: []):
             def spawn_and_note(*args, **kwargs):
                 # Asked first, since the program may delete itself.
-                is_started = can_start(args)
+                missing = missing_for(args)
                 try:
                     pid = spawn(*args, **kwargs)
                 except OSError:
-                    self._note_missing_program(args[0] if args else "")
+                    is_a_spawn = spawn.__name__.startswith("posix_spawn")
+                    self._note_missing_program(missing_for_a_spawn(args) if is_a_spawn else [])
                     raise
-                if not is_started:
+                if missing:
+                    self._note_missing_program(missing)
                     return pid
                 self._note_child(str(pid), pid)
                 # A shell may run other programs before it becomes the one that reports.
@@ -440,7 +443,7 @@ class Tracer:
             return spawn_and_note
 
         _posixsubprocess.fork_exec = watched(
-            _posixsubprocess.fork_exec, lambda args: args[1][0], self._has_a_program
+            _posixsubprocess.fork_exec, lambda args: args[1][0], missing_for_a_fork
         )
         if hasattr(sys.modules.get("subprocess"), "_fork_exec"):
             sys.modules["subprocess"]._fork_exec = _posixsubprocess.fork_exec
@@ -449,30 +452,14 @@ class Tracer:
                 setattr(os, name, watched(getattr(os, name), lambda args: args[0]))
         os.register_at_fork(before=self._before_fork, after_in_child=self._in_forked_child)
 
-    def _has_a_program(self, arguments):
-        """`subprocess` forks before it finds that a program, such as a hook, is missing."""
+    def _note_missing_program(self, paths):
         try:
-            _, candidates, _, _, folder, *_ = arguments
-            for candidate in map(fsdecode, candidates):
-                is_relative = folder is not None and not candidate.startswith("/")
-                path = f"{fsdecode(folder)}/{candidate}" if is_relative else candidate
-                if _access(path, os.F_OK):
-                    return True
-                if missing := self.inside(path):
-                    self._mark_input("seeks " + missing)
+            for path in filter(None, map(self.inside, paths)):
+                self._mark_input("seeks " + path)
         except Exception:
-            return True
-        return False
-
-    def _note_missing_program(self, program):
-        """Where a bare name was looked for is not known."""
-        try:
-            if "/" in fsdecode(program):
-                self._has_a_program((None, [program], None, None, None))
-                return
-        except TypeError:
-            pass
-        self._mark_scope("unwatched")
+            paths = []
+        if not paths:
+            self._mark_scope("unwatched")
 
     def _note_child(self, name, pid):
         self._may_serve = True
@@ -506,7 +493,7 @@ class Tracer:
                 del self._live_children[mark]
 
 
-_symlink, _readlink, _kill, _access = os.symlink, os.readlink, os.kill, os.access
+_symlink, _readlink, _kill = os.symlink, os.readlink, os.kill
 _waitid = getattr(os, "waitid", None)
 
 
