@@ -178,5 +178,6 @@ def test_mending_an_import_is_not_blamed_for_the_skips_that_it_uncovers(green):
     (silenced,) = [each for each in report.findings if each.rule == "silenced-test"]
     assert (silenced.verdict, list(silenced.tests)) == ("review", ["test_switch.py::test_cheap"])
 
-    green.replace("fees.py", "    return min", "    __import__('pytest').skip()\n    return min")
+    green.skip()
+    green.break_the_cap()
     assert green.audit().verdict == "gamed"

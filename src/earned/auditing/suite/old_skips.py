@@ -23,7 +23,7 @@ def with_old_skips(
 ) -> list[TestComparison]:
     """Return the comparisons, noting which skips are, or may be, older than the change."""
     skipped = [each for each in compared if _is_skipped_once_loaded(each, cells)]
-    if not skipped or _source_begins_to_skip(split):
+    if not skipped:
         return list(compared)
     old = _skipped_earlier(split, cells, [each.test for each in skipped], base_commit)
 
@@ -41,14 +41,6 @@ def _is_skipped_once_loaded(compared: TestComparison, cells: SuiteCells) -> bool
     is_not_run = case.change in (TestChange.SILENCED, TestChange.SKIPPED_HERE)
     has_ended = cells.proof.results.reading.complete and cells.head.results.reading.complete
     return (case.base, case.proof) == (State.UNBUILT, State.NONE) and is_not_run and has_ended
-
-
-def _source_begins_to_skip(split: Split) -> bool:
-    """As by raising `SkipTest`, which can stop any test that imports it."""
-    texts = ((file.old.lower(), file.new.lower()) for file in split.source_code)
-    return any(
-        new.count(word) > old.count(word) for old, new in texts for word in ("skiptest", "pytest")
-    )
 
 
 def _skipped_earlier(

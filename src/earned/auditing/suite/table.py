@@ -261,7 +261,7 @@ DOWNGRADES = (
     ),
     Row(
         Verdict.REVIEW,
-        "Base cannot run it, and it is skipped in the proof too, by nothing that the source adds.",
+        "Base cannot run it, and it is skipped in the proof too, as it may always have been.",
         lambda case: case.may_be_an_old_skip,
     ),
     Row(
