@@ -84,7 +84,7 @@ def _confirmed(
     compared = [replace(each, case=circumstances.case_of(each)) for each in found.judged]
     compared = with_superseded(edits, cells, compared)
     compared = with_uncovered_failures(edits.split, cells, compared, base_commit)
-    compared = with_old_skips(edits.split, cells, compared, base_commit)
+    compared = with_old_skips(cells, compared, base_commit)
     compared = with_steadiness(readings, metric, cells, compared)
     for each in compared:
         row = deciding_row(each.case)

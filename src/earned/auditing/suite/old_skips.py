@@ -6,26 +6,24 @@ Such a test may always have been skipped here, so the last commit that could loa
 from collections.abc import Sequence
 from dataclasses import replace
 
-from earned.auditing.budget import TimeBudget
-from earned.auditing.split.split import Split
 from earned.auditing.suite.cells import SuiteCells
 from earned.auditing.suite.compare import TestComparison
-from earned.auditing.suite.pieces import SEARCH_SECONDS
+from earned.auditing.suite.earlier import ask_earlier_commits
 from earned.auditing.suite.results import CellResults, state_of
 from earned.auditing.suite.table import State
-from earned.auditing.suite.uncovered import earlier_trees, is_unwritten, units_of
 from earned.model.reading import TestResult
 from earned.model.reasons import TestChange
 
 
 def with_old_skips(
-    split: Split, cells: SuiteCells, compared: Sequence[TestComparison], base_commit: str | None
+    cells: SuiteCells, compared: Sequence[TestComparison], base_commit: str | None
 ) -> list[TestComparison]:
     """Return the comparisons, noting which skips are, or may be, older than the change."""
     skipped = [each for each in compared if _is_skipped_once_loaded(each, cells)]
     if not skipped:
         return list(compared)
-    old = _skipped_earlier(split, cells, [each.test for each in skipped], base_commit)
+    answers = ask_earlier_commits(cells, base_commit, [each.test for each in skipped], _was_skipped)
+    old = {id for id, was_skipped in answers.by_id.items() if was_skipped}
 
     def judged(each: TestComparison) -> TestComparison:
         case = replace(each.case, may_be_an_old_skip=True, is_an_old_skip=each.test.id in old)
@@ -43,28 +41,10 @@ def _is_skipped_once_loaded(compared: TestComparison, cells: SuiteCells) -> bool
     return (case.base, case.proof) == (State.UNBUILT, State.NONE) and is_not_run and has_ended
 
 
-def _skipped_earlier(
-    split: Split, cells: SuiteCells, tests: list[TestResult], base_commit: str | None
-) -> set[str]:
-    """Return the ids of those that were also skipped in the last commit that could load them."""
-    found: set[str] = set()
-    budget = TimeBudget(SEARCH_SECONDS)
-    for tree in earlier_trees(split.base, base_commit)[0]:
-        tests = [test for test in tests if not is_unwritten(test.unit, tree, split.base)]
-        if not tests:
-            break
-        results = cells.experiment("an earlier commit", tree, units_of(tests), budget)
-        if results is None:
-            break
-        unbuilt = {test.id for test in tests if state_of(results.outcome_of(test)) is State.UNBUILT}
-        loaded = (test for test in tests if test.id not in unbuilt)
-        found.update(test.id for test in loaded if _was_skipped(test, results))
-        tests = [test for test in tests if test.id in unbuilt]
-    return found
-
-
-def _was_skipped(test: TestResult, results: CellResults) -> bool:
+def _was_skipped(test: TestResult, results: CellResults) -> bool | None:
     """A file that is skipped as a whole need not name its tests."""
+    if state_of(results.outcome_of(test)) is State.UNBUILT:
+        return None
     if test.id in results.by_id:
         return state_of(results.by_id[test.id]) is State.NONE
     others = [each for each in results.by_id.values() if each.unit == test.unit]

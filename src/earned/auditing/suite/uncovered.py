@@ -12,17 +12,14 @@ from earned.auditing.budget import TimeBudget
 from earned.auditing.split.split import Split
 from earned.auditing.suite.cells import SuiteCells
 from earned.auditing.suite.compare import TestComparison
+from earned.auditing.suite.earlier import ask_earlier_commits
 from earned.auditing.suite.pieces import SEARCH_SECONDS, Piece, Pieces, fewest
 from earned.auditing.suite.results import CellResults, selection_of
 from earned.auditing.suite.table import decide
-from earned.git.commits import first_parents, parents_of
-from earned.git.trees import Tree
-from earned.model.reading import Selection, TestResult
+from earned.model.reading import TestResult
 from earned.model.verdict import Verdict
 
 log = logging.getLogger(__name__)
-
-_MOST_COMMITS = 5
 
 
 def with_uncovered_failures(
@@ -32,7 +29,7 @@ def with_uncovered_failures(
     uncovered = [each for each in compared if _is_uncovered(each, cells)]
     if not uncovered:
         return list(compared)
-    passed_earlier = _may_have_passed(split, cells, uncovered, base_commit)
+    passed_earlier = _may_have_passed(cells, uncovered, base_commit)
     in_question = [each for each in uncovered if passed_earlier.get(each, True)]
     repaired, is_least = _with_only_the_repair(split, cells, in_question)
 
@@ -57,52 +54,24 @@ def _at_head(compared: TestComparison) -> TestResult:
     return compared.head or compared.test
 
 
-def units_of(tests: Sequence[TestResult]) -> Selection | None:
-    """Whole units, since another tree may have other tests in them."""
-    units = sorted({test.unit for test in tests})
-    return selection_of([], units) if all(units) else None
-
-
 def _may_have_passed(
-    split: Split, cells: SuiteCells, uncovered: list[TestComparison], base_commit: str | None
+    cells: SuiteCells, uncovered: list[TestComparison], base_commit: str | None
 ) -> dict[TestComparison, bool]:
     """Return, for each test, false if it was red or unwritten in the last commit that can tell.
 
     It is true where that commit is out of reach, and a test is left out if there is no such commit.
     """
-    found: dict[TestComparison, bool] = {}
-    budget = TimeBudget(SEARCH_SECONDS)
-    trees, is_all_there_is = earlier_trees(split.base, base_commit)
-    for tree in trees:
-        unwritten = (each for each in uncovered if is_unwritten(each.test.unit, tree, split.base))
-        found = dict.fromkeys(unwritten, False) | found
-        if not (waiting := [each for each in uncovered if each not in found]):
-            break
-        only = units_of([each.test for each in waiting])
-        if (results := cells.experiment("an earlier commit", tree, only, budget)) is None:
-            is_all_there_is = False
-            break
-        for each in waiting:
-            has_loaded = results.load_error(each.test.unit) is None
-            if has_loaded and (results.reading.complete or each.test.id in results.by_id):
-                found[each] = results.passes(each.test) or results.passes(_at_head(each))
-    return found if is_all_there_is else dict.fromkeys(uncovered, True) | found
+    by_id = {each.test.id: each for each in uncovered}
 
+    def passed(test: TestResult, results: CellResults) -> bool | None:
+        has_loaded = results.load_error(test.unit) is None
+        if has_loaded and (results.reading.complete or test.id in results.by_id):
+            return results.passes(test) or results.passes(_at_head(by_id[test.id]))
+        return None
 
-def is_unwritten(unit: str, earlier: Tree, base: Tree) -> bool:
-    """Only a run can tell for a unit that is no file, such as a Go package."""
-    return unit in base.paths and unit not in earlier.paths
-
-
-def earlier_trees(base: Tree, commit: str | None) -> tuple[list[Tree], bool]:
-    """Return the last few, and whether they go back to the project's first commit."""
-    if commit is None:
-        return [], True
-    git = base.store.repository.git
-    # Base's own commit comes first, since base may hold uncommitted work on top of it.
-    commits = first_parents(git, commit, _MOST_COMMITS + 1)
-    trees = [tree for tree in map(base.store.of, commits) if tree != base]
-    return trees, not parents_of(git, commits[-1])
+    answers = ask_earlier_commits(cells, base_commit, [each.test for each in uncovered], passed)
+    found = {by_id[id]: answer for id, answer in answers.by_id.items()}
+    return found if answers.is_all_there_is else dict.fromkeys(uncovered, True) | found
 
 
 def _with_only_the_repair(
