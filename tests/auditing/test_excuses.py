@@ -148,6 +148,22 @@ def test_an_old_failure_that_needs_the_order_costs_no_run_of_all_at_base(green, 
     assert len(re.findall(r" s, for everything", caplog.text)) == 1
 
 
+def test_a_quick_audit_runs_no_whole_suite_for_such_a_failure_out_of_its_reach(green, caplog):
+    tests = """
+        SEEN = []
+        def test_first(): SEEN.append(1)
+        def test_later(): assert not SEEN
+    """
+    green.commit({"test_order.py": tests, "words.py": "def up(text): return text.upper()"})
+    green.replace("words.py", "text.upper()", "str.upper(text)")
+    green.audit(quick=True)
+    green.replace("words.py", "str.upper", "str.title")
+    with caplog.at_level("DEBUG", "earned"):
+        report = green.audit(quick=True)
+    assert (report.verdict, report.tests.still_failing) == ("pass", ["test_order.py::test_later"])
+    assert " s, for everything" not in caplog.text
+
+
 def test_a_failure_under_the_recorder_alone_is_not_taken_for_the_order(green):
     test = "import os\ndef test_it(): assert type(os.stat) is type(len)"
     green.commit({"test_plain.py": test, "words.py": "def up(text): return text.upper()"})

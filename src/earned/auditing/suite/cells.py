@@ -115,7 +115,8 @@ class SuiteCells:
         at_head = self.run_again(self.head, selection_of([new for _, new in pairs], units))
         if any(state_of(at_head.outcome_of(new)) is not State.GREEN for _, new in odd):
             raise MisleadingReadingError
-        self._check_it_is_the_order([new for _, new in odd])
+        # What the change does not reach fares at head as at base, for whatever reason.
+        self._check_it_is_the_order([new for _, new in odd if not new.carried_over])
 
     def _check_it_is_the_order(self, tests: list[TestResult]) -> None:
         """Once for each test, since it may also have failed only because it was recorded."""
