@@ -79,6 +79,13 @@ def test_a_module_that_no_longer_loads_runs_everything(project):
     assert reading.everything_because == "test_plain.py no longer loads" and not reading.tests
 
 
+def test_a_longer_word_that_begins_like_a_compilers_name_leaves_its_file_watched(project):
+    project.commit({"shop.py": f"ANIMALS = ['numbat']\n{SHOP}", "test_plain.py": TESTS})
+    turn(project, "python -m unittest")
+    set_result(project, "tax", 1, 2)
+    assert turn(project, "python -m unittest")[0] == {"test_tax"}
+
+
 def test_without_a_record_only_comments_and_prose_affect_nothing(project):
     project.commit({"shop.py": SHOP, "README.md": "Old."})
     store, metric = store_of(project), Metric(name="tests", cmd="pytest", extract="exit")

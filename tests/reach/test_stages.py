@@ -169,6 +169,26 @@ def test_later(till): time.sleep(0.3); assert till.usual == 1
     assert (carried_over(same), outcomes(other)[LATER]) == ({LATER}, "failed")
 
 
+def test_each_value_of_a_shared_fixture_is_compared_by_itself(project):
+    """What is inside a `Random` cannot be seen, so two values under one name would be in doubt."""
+    tests = """
+import random, time, pytest, shop
+@pytest.fixture(scope="class")
+def till(request): return {"dice": random.Random(), "for": request.cls.__name__}
+class TestOne:
+    def test_first(self, till): till["rate"] = shop.usual(2) and shop.rate(1)
+    def test_later(self, till): assert till["rate"] == 1
+class TestOther:
+    def test_first(self, till): assert shop.rate(2)
+    def test_later(self, till): time.sleep(0.3); assert shop.usual(2) == 1
+"""
+    files = {"shop.py": f"def rate(n): return 1\n{KEEPERS['in the last answer']}"}
+    change = {"shop.py": ("n): return 1", "n): return 3 if n < 2 else 1")}
+    (reading,) = quick_readings(project, files | {"test_shop.py": tests}, change)
+    assert outcomes(reading)["test_shop.py::TestOne::test_later"] == "failed"
+    assert carried_over(reading) == {"test_shop.py::TestOther::test_later"}
+
+
 def test_a_test_that_fails_only_after_another_is_not_mended_by_running_alone(project):
     files = {
         "shop.py": "OPTIONS = {}\ndef merged(): return dict(OPTIONS) | {'a': 1}",

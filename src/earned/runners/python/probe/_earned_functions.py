@@ -14,9 +14,8 @@ from _earned_classes import is_watched
 _CODE = type((lambda: None).__code__)
 _IS_FUNCTION = 1  # inspect.CO_OPTIMIZED
 _PLACEHOLDER = "\0earned"
-# Such a file may compile or inspect its own bytecode, so it is left as it is.
 _READS_BYTECODE = (
-    *(b"numba", b"torch.compile", b"torch.jit", b"import marshal\n", b"import dis\n"),
+    *(b"numba", b"torch.compile", b"torch.jit", b"import marshal", b"import dis"),
     *(b".co_code", b".co_names", b".co_consts"),
 )
 
@@ -152,7 +151,7 @@ class _Rewritten:
             if not path:
                 return None
             source = loader.get_data(loader.path)
-            if any(word in source for word in _READS_BYTECODE):
+            if _may_read_bytecode(source):
                 return None
             code = cached(loader.path, source, lambda: _compiled(source, loader.path, path))
             return self._connected(code)
@@ -173,7 +172,7 @@ class _Rewritten:
         def rewrite_more(tree, source, filename=None, *args, **kwargs):
             rewrite_asserts(tree, source, filename, *args, **kwargs)
             path = filename and self._tracer.inside(str(filename))
-            if path and not any(word in source for word in _READS_BYTECODE):
+            if path and not _may_read_bytecode(source):
                 _add_statements(tree, path)
 
         def execute(code, names):
@@ -184,6 +183,12 @@ class _Rewritten:
             rewrite.rewrite_asserts = rewrite_more
             rewrite.exec = execute
             rewrite.PYC_TAIL = rewrite.PYC_TAIL.replace(".pyc", f"-earned{REWRITING.hex()[:8]}.pyc")
+
+
+def _may_read_bytecode(source):
+    """Such a file may compile or inspect its own functions, so it is left as it is."""
+    following = (rest[:1] for word in _READS_BYTECODE for rest in source.split(word)[1:])
+    return any(not (letter.isalnum() or letter == b"_") for letter in following)
 
 
 def _was_rewritten(code):

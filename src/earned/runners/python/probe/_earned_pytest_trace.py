@@ -66,7 +66,8 @@ class Scopes:
 
     def _tear_down(self, fixturedef, key, owner):
         if self._tracer.memory and fixturedef.cached_result:
-            self._tracer.memory.note_fixture(fixturedef.argname, fixturedef.cached_result[0])
+            instance = self._instances[fixturedef.argname][key]
+            self._tracer.memory.note_fixture(instance, fixturedef.cached_result[0])
         self._torn_down.append((fixturedef.argname, key))
         self._tracer.enter(owner)
 
