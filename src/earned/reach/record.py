@@ -15,6 +15,7 @@ from earned.reach.traces import SESSION, Traces
 from earned.runners.trace_files import packed, unpacked
 
 _FEW_MARKS = 8
+_SMALL_SHARE = 0.25
 _SEARCHES_WORTH_A_COUNT = 20
 _MOST_BITS = 200
 _REPEAT = re.compile(r" #\d+$")
@@ -148,6 +149,9 @@ class RecordedRun:
     def _groups_with(self, marks: Iterable[str], among: Collection[int] | None = None) -> set[int]:
         wanted = {self._numbers[mark] for mark in marks if mark in self._numbers}
         groups = self.record.groups
+        is_narrow = among is not None and len(among) < _SMALL_SHARE * len(groups)
+        if len(wanted) <= _FEW_MARKS and is_narrow:
+            return {each for one in wanted for each in self._search(one, among or ())}
         if len(wanted) <= _FEW_MARKS:
             found = set[int]().union(*map(self._groups_with_one, wanted))
             return found if among is None else {group for group in found if group in among}
@@ -156,14 +160,14 @@ class RecordedRun:
 
     def _groups_with_one(self, number: int) -> set[int]:
         if number not in self._groups_by_mark:
-            # Searching bytes is many times quicker than unpacking them.
-            needle, groups = packed([number]), enumerate(self.record.groups)
-            self._groups_by_mark[number] = {
-                position
-                for position, group in groups
-                if needle in group and _has_at_a_boundary(group, needle)
-            }
+            self._groups_by_mark[number] = self._search(number, range(len(self.record.groups)))
         return self._groups_by_mark[number]
+
+    def _search(self, number: int, among: Iterable[int]) -> set[int]:
+        """Searching bytes is many times quicker than unpacking them."""
+        needle, groups = packed([number]), self.record.groups
+        found = (position for position in among if needle in groups[position])
+        return {position for position in found if _has_at_a_boundary(groups[position], needle)}
 
     def owners_of(self, marks: Iterable[str]) -> set[str]:
         """Those that have any of the marks, themselves or through a shared fixture."""
@@ -298,7 +302,7 @@ class RecordedRun:
         return self._counts[self._numbers.get(mark, -1)]
 
     def count_with_both(self, mark: str, function: Place) -> int:
-        return len(self._groups_with([mark]) & self._groups_with([calls(function)]))
+        return len(self._groups_with([calls(function)], self._groups_with([mark])))
 
     @cached_property
     def _counts(self) -> Counter[int]:

@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict, deque
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -19,16 +20,19 @@ from earned.languages.python.reach.shared_state import PROCESS
 from earned.languages.python.reach.spreading import Spreading
 
 _SPARE_OUTLINES = 20
-# An outline that another release made, and may have read otherwise, is never found.
-_READER = hashlib.blake2b(
-    b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py"))))
-).digest()
 _DECODER = msgspec.msgpack.Decoder(Outline)
 _CAN_BLIND_THE_RECORD = (b"set_local_events", b"free_tool_id", b"_earned_trace")
 
 
+@cache
+def _digest_of_the_reader() -> bytes:
+    files = sorted(Path(__file__).parent.glob("*.py"))
+    return hashlib.blake2b(b"".join(map(Path.read_bytes, files))).digest()
+
+
 def _key_of(source: bytes) -> bytes:
-    return hashlib.blake2b(source, key=_READER, digest_size=16).digest()
+    """An outline that another release made, and may have read otherwise, is never found."""
+    return hashlib.blake2b(source, key=_digest_of_the_reader(), digest_size=16).digest()
 
 
 class PythonAnalysis:
@@ -38,6 +42,8 @@ class PythonAnalysis:
             self._known = msgspec.msgpack.decode(memory, type=dict[bytes, msgspec.Raw])
         self._used: dict[bytes, Outline] = {}
         self._current: set[bytes] = set()
+        self._indexes: deque[Index] = deque(maxlen=2)
+        """An audit follows several changes from base, and several from head."""
 
     def _outline(self, source: bytes | None, like: Outline | None = None) -> Outline:
         key = _key_of(source or b"")
@@ -75,12 +81,7 @@ class PythonAnalysis:
     def follow(
         self, edits: list[Edit], fed: Collection[Line | Place], observed: Observed
     ) -> Effects:
-        sources = {path: text for path, text in observed.sources().items() if path.endswith(".py")}
-        for path, source in sources.items():
-            if any(word in source for word in _CAN_BLIND_THE_RECORD):
-                raise Everything(f"{path} names a tracing API, which could blind the record")
-        self._current.update(map(_key_of, sources.values()))
-        outlines = Index(sources, self._outline)
+        outlines = self._index_of(observed)
         edited = {edit.path: self._outlines(edit)[1] for edit in edits}
         project = Project(outlines, edited, observed)
         spreading = Spreading(project, observed, {edit.path for edit in edits})
@@ -93,6 +94,17 @@ class PythonAnalysis:
             spreading.caches.may_keep(place)
         spreading.lasting.follow_tests()
         return spreading.finish()
+
+    def _index_of(self, observed: Observed) -> Index:
+        sources = {path: text for path, text in observed.sources().items() if path.endswith(".py")}
+        if known := next((each for each in self._indexes if each.serve_again(sources)), None):
+            return known
+        for path, source in sources.items():
+            if any(word in source for word in _CAN_BLIND_THE_RECORD):
+                raise Everything(f"{path} names a tracing API, which could blind the record")
+        self._current.update(map(_key_of, sources.values()))
+        self._indexes.appendleft(Index(sources, self._outline))
+        return self._indexes[0]
 
     def edited_functions(self, edit: Edit) -> list[str]:
         old, new = (outline.functions for outline in self._outlines(edit))

@@ -14,7 +14,8 @@ from earned.languages.python.reach.outline import Function, Outline, Statement
 
 # After this many, reading all that is left costs less than searching it again and again.
 _MOST_SEARCHES = 150
-_DEFINITION = re.compile(rb"(?:def|class)[ \t]+(\w+)")
+# A pattern that begins with a fixed word is searched for several times as quickly.
+_DEFINITIONS = [re.compile(keyword + rb"[ \t]+(\w+)") for keyword in (b"def", b"class")]
 
 
 class Index(Mapping[str, Outline]):
@@ -22,10 +23,12 @@ class Index(Mapping[str, Outline]):
         self, sources: Mapping[str, bytes], outline_of: Callable[[bytes], Outline]
     ) -> None:
         self.seconds_reading = 0.0
+        self._searches_left = _MOST_SEARCHES
         self._sources = sources
         self._outline_of = outline_of
         self._outlines: dict[str, Outline] = {}
         self._unread = set(sources)
+        self._has_given_up = False
         self._words: dict[str, set[str]] = {}
         self._searched: set[str] = set()
         self._searched_as_arguments: set[str] = set()
@@ -33,6 +36,11 @@ class Index(Mapping[str, Outline]):
         self._functions_by_name: dict[str, list[Place]] = defaultdict(list)
         self._statements_by_mention: dict[str, list[tuple[str, Statement]]] = defaultdict(list)
         self._statements_by_binding: dict[str, list[tuple[str, Statement]]] = defaultdict(list)
+
+    def serve_again(self, sources: Mapping[str, bytes]) -> bool:
+        """Begin on another change, with what is known by now. False for any other files."""
+        self._searches_left = _MOST_SEARCHES
+        return not self._has_given_up and sources == self._sources
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._sources)
@@ -116,15 +124,17 @@ class Index(Mapping[str, Outline]):
     def _files_defining(self) -> dict[bytes, set[str]]:
         files = defaultdict(set)
         for path, source in self._sources.items():
-            for name in _DEFINITION.findall(source):
-                files[name].add(path)
+            for pattern in _DEFINITIONS:
+                for name in pattern.findall(source):
+                    files[name].add(path)
         return files
 
     def _read_files_with(self, name: str) -> None:
         if name in self._searched or len(self._outlines) == len(self._sources):
             return
         self._searched.add(name)
-        self._read(self._sources, name if len(self._searched) <= _MOST_SEARCHES else "")
+        self._searches_left -= 1
+        self._read(self._sources, name if self._searches_left >= 0 else "")
 
     def _read(self, files: Iterable[str], name: str, followed_by: bytes = rb"\b") -> None:
         for path in self._unread_with(files, name, followed_by):
@@ -146,6 +156,7 @@ class Index(Mapping[str, Outline]):
 
     def _add(self, path: str, outline: Outline) -> None:
         if not outline.parsed:
+            self._has_given_up = True
             raise Everything(f"{path} could not be parsed")
         self._outlines[path] = outline
         for name, function in outline.functions.items():
