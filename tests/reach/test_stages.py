@@ -233,6 +233,7 @@ def test_edited_tests_run_after_the_old_ones_were_compared(project):
     (reading,) = quick_readings(project, files, change)
     assert "test_shop.py::Rates::test_2" in carried_over(reading)
     assert outcomes(reading)["test_new.py::test_new"] == "failed"
+    assert (len(carried_over(reading)), reading.ran_on_the_way) == (3, 2)
 
 
 def test_classes_that_change_places_select_whoever_lists_the_heirs(project):

@@ -69,6 +69,7 @@ def _selection(metrics: Iterable[MetricAudit]) -> TestSelection | None:
         return None
     tests = [test for reading in readings for test in reading.tests or ()]
     carried_over = sum(test.carried_over for test in tests)
+    carried_over -= sum(reading.ran_on_the_way for reading in readings)
     reasons = (reading.everything_because for reading in readings if reading.everything_because)
     return TestSelection(len(tests) - carried_over, carried_over, next(reasons, None))
 

@@ -94,13 +94,14 @@ class Reachable:
             return msgspec.structs.replace(own.record.reading, cached=True)
         start = choose_start(self.records, tree, self.affected, is_older=is_older)
         runs = PartialRuns(run, self.affected, self._analyses, self._cmd, flaky, is_older)
-        reached = self._by_way_of_stops(start, runs)
-        if not reached:
-            reached, callers = runs.advance_and_watch(start.recorded, tree, start.affected)
-            if not is_older and (wider := self._widened(start, tree, callers)):
-                reached = self._by_way_of_stops(wider, runs)
-                reached = reached or runs.advance(wider.recorded, tree, wider.affected)
-            self.records.put(tree, reached.record)
+        if reading := self._by_way_of_stops(start, runs):
+            return reading
+        reached, callers = runs.advance_and_watch(start.recorded, tree, start.affected)
+        if not is_older and (wider := self._widened(start, tree, callers)):
+            if reading := self._by_way_of_stops(wider, runs):
+                return reading
+            reached = runs.advance(wider.recorded, tree, wider.affected)
+        self.records.put(tree, reached.record)
         return reached.record.reading
 
     def _widened(
@@ -120,10 +121,10 @@ class Reachable:
         stops = stops_for(informed, tree, affected, self.affected, is_older=False)
         return Start(informed, affected, stops)
 
-    def _by_way_of_stops(self, start: Start, runs: PartialRuns) -> RecordedRun | None:
+    def _by_way_of_stops(self, start: Start, runs: PartialRuns) -> Reading | None:
         if not start.stops:
             return None
-        recorded = start.recorded
+        recorded, ran = start.recorded, set[str]()
         try:
             for tree, in_stages in start.stops:
                 if in_stages:
@@ -131,10 +132,12 @@ class Reachable:
                 else:
                     recorded = runs.advance(recorded, tree, self.affected(recorded, tree))
                 self.records.put(tree, recorded.record)
+                ran.update(test.id for test in recorded.tests if not test.carried_over)
         except Everything as reason:
             _log.debug("running in stages saved nothing, because %s", reason)
             return None
-        return recorded
+        earlier = sum(test.carried_over and test.id in ran for test in recorded.tests)
+        return msgspec.structs.replace(recorded.record.reading, ran_on_the_way=earlier)
 
     def edited_functions(self, old: Tree, new: Tree) -> frozenset[str]:
         """The marks of the functions whose bodies differ. None are looked for in a large change."""

@@ -112,6 +112,8 @@ class Reading(msgspec.Struct, frozen=True, kw_only=True):
     """Why a runner failed besides its red tests and unbuilt units, such as a coverage threshold."""
     everything_because: str = ""
     """Why every test was run, when only those that a change can reach were asked for."""
+    ran_on_the_way: int = 0
+    """How many of the results that are carried over come from this reading's own first stage."""
     complete: bool = True
     """False when a runner started but did not reach its end or report every announced test."""
     runners: tuple[str, ...] = ()
