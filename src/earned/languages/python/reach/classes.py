@@ -46,10 +46,11 @@ class Classes:
     def __init__(self, project: Project, observed: Observed) -> None:
         self._project = project
         self._observed = observed
+        self.heading_of = cache(self._heading_of)
         self.with_ancestors = cache(self._with_ancestors)
         self._lineage_of = cache(self._find_lineage)
 
-    def heading_of(self, place: Place) -> Statement | None:
+    def _heading_of(self, place: Place) -> Statement | None:
         """The `class` statement of a class, by its name such as `Outer.Inner`."""
         owner, _, name = place.name.rpartition(".")
         outline = self._project.outlines.get(place.path) or Outline()

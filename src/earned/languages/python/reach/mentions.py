@@ -108,17 +108,20 @@ def handled_in(nodes: list[ast.AST], but: Set[int] = frozenset()) -> Names:
     return frozenset(last_name(node) for node in named if id(node) not in left_out)
 
 
-def local_variables(nodes: list[ast.AST]) -> list[ast.Name]:
-    """Where a function has a name that it assigns to or takes as a parameter."""
-    names = [node for node in nodes if isinstance(node, ast.Name)]
-    own = {node.id for node in names if isinstance(node.ctx, ast.Store)}
-    own.update(node.arg for node in nodes if isinstance(node, ast.arg))
+def variables_in(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    """The names that are assigned to, or taken as parameters."""
     for node in nodes:
-        if isinstance(node, ast.Global):
-            own.difference_update(node.names)
-        elif isinstance(node, ast.alias):
-            own.discard(node.asname or node.name.partition(".")[0])
-    return [node for node in names if node.id in own]
+        if isinstance(node, ast.arg):
+            yield node.arg
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node.id
+
+
+def local_variables(nodes: list[ast.AST]) -> list[ast.Name]:
+    """Each place where a function has one of its own variables."""
+    declared = (name for node in nodes if isinstance(node, ast.Global) for name in node.names)
+    own = set(variables_in(nodes)).difference(declared, imported_within(nodes))
+    return [node for node in nodes if isinstance(node, ast.Name) and node.id in own]
 
 
 def passed_in(nodes: list[ast.AST]) -> Names:

@@ -44,6 +44,7 @@ class Project:
         self._edited = edited
         self.outlines = outlines
         self.classes = Classes(self, observed)
+        self.is_cached = cache(self._is_cached)
         self._files: dict[str, set[str]] = {}
         self._top_level: dict[str, dict[str, list[Statement]]] = {}
         self.functions_named = outlines.functions_named
@@ -117,7 +118,7 @@ class Project:
     def _is_a_decorated_function(self, name: str) -> bool:
         return any(map(self.is_cached, self.functions_named(name)))
 
-    def is_cached(self, place: Place) -> bool:
+    def _is_cached(self, place: Place) -> bool:
         """Whether a decorator may answer in the function's place, with an earlier result."""
         function = self.function(place) or Function()
         return not all(self._only_passes_on(place.path, each) for each in function.decorators)

@@ -35,6 +35,7 @@ from earned.languages.python.reach.mentions import (
     passed_in,
     reflects,
     statements_outside_functions,
+    variables_in,
     without_prose,
     without_targets,
     wrapped_by,
@@ -86,9 +87,8 @@ def _parsed(source: bytes) -> ast.Module:
         return ast.parse(respelled(source))
 
 
-def _standard_modules_of(module: ast.Module, imported: set[str]) -> set[str]:
+def _standard_modules_of(statements: list[ast.AST], imported: set[str]) -> set[str]:
     """Those of Python's own modules that the file imports, and whose names it never assigns to."""
-    statements = statements_outside_functions(module)
     targets = (each for node in statements for each in ast.iter_child_nodes(node))
     assigned = bound_by([each for each in targets if isinstance(each, ast.Name)])
     return (imported & sys.stdlib_module_names).difference(assigned)
@@ -100,9 +100,10 @@ class _Reader:
         self.outline = Outline()
         self._source_lines = source.splitlines()
         self._like = like
-        self._imported = set(modules_bound(statements_outside_functions(module)))
+        statements = list(statements_outside_functions(module))
+        self._imported = set(modules_bound(statements))
         self._imports = _digest(*sorted(self._imported))
-        self._standard_modules = _standard_modules_of(module, self._imported)
+        self._standard_modules = _standard_modules_of(statements, self._imported)
         self._read_body(module, "")
 
     def _read_body(self, holder: ast.Module | ast.ClassDef, owner: str) -> None:
@@ -171,7 +172,9 @@ class _Reader:
             statement.names |= statement.annotated
         statement.wraps = frozenset(wrapped_by(node))
         statement.holds_a_container = is_container(getattr(node, "value", None))
-        statement.taken_from_classes = taken_from_classes(read, self._modules_unhidden_in(nodes))
+        # The variable of a comprehension or a lambda may have a module's name.
+        modules = self._standard_modules.difference(variables_in(nodes))
+        statement.taken_from_classes = taken_from_classes(read, modules)
         statement.handled, statement.passed = handled_in(nodes), passed_in(nodes)
         statement.modules = frozenset(modules_imported(nodes))
         statement.level = getattr(node, "level", 0)
@@ -192,13 +195,6 @@ class _Reader:
             statement.untyped = _untyped_assignment(node, owner)
         self.outline.statements.append(statement)
         return statement
-
-    def _modules_unhidden_in(self, nodes: list[ast.AST]) -> set[str]:
-        """The variable of a comprehension or a lambda may have a module's name."""
-        parameters = (each.arg for each in nodes if isinstance(each, ast.arg))
-        names = (each for each in nodes if isinstance(each, ast.Name))
-        stored = (each.id for each in names if isinstance(each.ctx, ast.Store))
-        return self._standard_modules.difference(parameters, stored)
 
     def _take_functions(self, node: ast.AST, owner: str) -> Iterator[str]:
         """Move the bodies of a statement's functions out of it and into the outline."""

@@ -42,6 +42,10 @@ def start():
         tracer.attach()
 
 
+def _no_paths(_):
+    return []
+
+
 def _line(text):
     return text.replace("\n", " ").replace("\t", " ")
 
@@ -421,15 +425,14 @@ class Tracer:
             return
         import _posixsubprocess
 
-        def watched(spawn, program_of, missing_for=lambda _: []):
+        def watched(spawn, program_of, missing_before=_no_paths, missing_after=_no_paths):
             def spawn_and_note(*args, **kwargs):
                 # Asked first, since the program may delete itself.
-                missing = missing_for(args)
+                missing = missing_before(args)
                 try:
                     pid = spawn(*args, **kwargs)
                 except OSError:
-                    is_a_spawn = spawn.__name__.startswith("posix_spawn")
-                    self._note_missing_program(missing_for_a_spawn(args) if is_a_spawn else [])
+                    self._note_missing_program(missing_after(args))
                     raise
                 if missing:
                     self._note_missing_program(missing)
@@ -443,13 +446,18 @@ class Tracer:
             return spawn_and_note
 
         _posixsubprocess.fork_exec = watched(
-            _posixsubprocess.fork_exec, lambda args: args[1][0], missing_for_a_fork
+            _posixsubprocess.fork_exec, lambda args: args[1][0], missing_before=missing_for_a_fork
         )
         if hasattr(sys.modules.get("subprocess"), "_fork_exec"):
             sys.modules["subprocess"]._fork_exec = _posixsubprocess.fork_exec
         for name in ("posix_spawn", "posix_spawnp"):
             if hasattr(os, name):
-                setattr(os, name, watched(getattr(os, name), lambda args: args[0]))
+                spawn = getattr(os, name)
+                setattr(
+                    os,
+                    name,
+                    watched(spawn, lambda args: args[0], missing_after=missing_for_a_spawn),
+                )
         os.register_at_fork(before=self._before_fork, after_in_child=self._in_forked_child)
 
     def _note_missing_program(self, paths):
