@@ -33,13 +33,8 @@ def class_of(method: Place) -> Place:
     return Place(method.path, method.name.rpartition(".")[0])
 
 
-def _mentioned_by(heading: Statement) -> frozenset[str]:
-    return heading.names | heading.attributes
-
-
 def _has_a_metaclass(heading: Statement) -> bool:
-    mentioned = _mentioned_by(heading)
-    return "metaclass" in mentioned and "ABCMeta" not in mentioned
+    return "metaclass" in heading.above and "ABCMeta" not in heading.above
 
 
 class Classes:
@@ -68,7 +63,7 @@ class Classes:
         waiting = list(found.items())
         while waiting:
             heir, heading = waiting.pop()
-            for name in _mentioned_by(heading):
+            for name in heading.above:
                 bases = dict(self._meant_by(heir.path, name, set()))
                 if name in heading.attributes or heading.owner:
                     bases.update(self._named(name))
@@ -117,7 +112,9 @@ class Classes:
         while waiting:
             name = waiting.pop()
             for path, statement in self._project.statements_mentioning(name):
-                if statement.kind != "class" and name not in statement.originals:
+                if name not in (
+                    statement.above if statement.kind == "class" else statement.originals
+                ):
                     continue
                 if name == short_name(place) and self._means_a_namesake(path, statement, place):
                     continue
@@ -170,7 +167,7 @@ class Classes:
         for heir, heading in family.items():
             foreign = (
                 name
-                for name in heading.names - _TAKE_NO_MEMBERS
+                for name in (heading.names & heading.above) - _TAKE_NO_MEMBERS
                 if self._project.takes_from_a_library(heir.path, name)
                 or not self._project.top_level_binding(heir.path, name)
             )
@@ -181,7 +178,7 @@ class Classes:
     def overrides_a_built_in(self, place: Place, name: str) -> bool:
         """Whether a base such as `dict` has this member, so that any library may use it."""
         headings = self.with_ancestors(place).values()
-        bases = {base for heading in headings for base in _mentioned_by(heading)}
+        bases = {base for heading in headings for base in heading.above}
         found = (getattr(home, base, None) for base in bases for home in _HOMES_OF_PLAIN_BASES)
         return any(hasattr(base, name) for base in found if base)
 
@@ -206,14 +203,14 @@ class Classes:
         """Whether it makes a class whose base may act on being extended, as a model's does."""
         if heading.kind != "class":
             return False
-        ancestors = self.ancestors_named(_mentioned_by(heading)).items()
+        ancestors = self.ancestors_named(heading.above).items()
         is_watched = _has_a_metaclass(heading) or any(
             self._is_watchful(*each) for each in ancestors
         )
         return is_watched or self.extends_a_third_party(path, heading)
 
     def extends_a_third_party(self, path: str, heading: Statement) -> bool:
-        mentioned = _mentioned_by(heading) if heading.kind == "class" else ()
+        mentioned = heading.above if heading.kind == "class" else ()
         bindings = (
             each for name in mentioned for each in self._project.top_level_binding(path, name)
         )

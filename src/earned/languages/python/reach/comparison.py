@@ -139,7 +139,7 @@ class Comparison:
 
     def _follow_heir(self, path: str, heading: Statement) -> None:
         """Its bases list it from the moment that it is loaded, even in a file of tests."""
-        bases = self._project.classes.ancestors_named(heading.names | heading.attributes)
+        bases = self._project.classes.ancestors_named(heading.above)
         for home in {path, *(base.path for base in bases)}:
             self._spreading.names.member_changed(home, "__subclasses__")
         for base in bases:

@@ -33,6 +33,14 @@ def drop_annotations(function: ast.FunctionDef | ast.AsyncFunctionDef) -> None:
             parameter.annotation = None
 
 
+def type_arguments_of(heading: ast.ClassDef) -> Names:
+    """What a class without a body mentions only between the brackets of its bases."""
+    brackets = [base.slice for base in heading.bases if isinstance(base, ast.Subscript)]
+    inside = {node for each in brackets for node in ast.walk(each)}
+    elsewhere = mentioned_in(node for node in ast.walk(heading) if node not in inside)
+    return frozenset[str]().union(*mentioned_in(inside)).difference(*elsewhere)
+
+
 def wrapped_by(statement: ast.stmt) -> Iterator[str]:
     if isinstance(statement, ast.Assign | ast.AnnAssign) and isinstance(statement.value, ast.Call):
         yield from _given_to(statement.value)

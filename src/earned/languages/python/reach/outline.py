@@ -109,11 +109,18 @@ class Statement(msgspec.Struct, array_like=True, gc=False):
     """Those of `attributes` that stand only in strings."""
     annotated: Names = frozenset()
     """Those of its mentions that stand only in annotations."""
+    type_arguments: Names = frozenset()
+    """Those that stand only between the brackets of a base, as `Item` in `class A(list[Item])`."""
     alias_of: Names = frozenset()
     """For `a = b.c`, both `b` and `c`."""
     has_a_decorator: bool = False
     decorated: bool = False
     """Whether a decorator of unknown effect, or a base class, gets to see what it defines."""
+
+    @property
+    def above(self) -> Names:
+        """For a class, the names of its bases, its metaclass and its decorators."""
+        return (self.names | self.attributes) - self.type_arguments
 
     @property
     def is_abstract(self) -> bool:

@@ -35,6 +35,7 @@ from earned.languages.python.reach.mentions import (
     passed_in,
     reflects,
     statements_outside_functions,
+    type_arguments_of,
     variables_in,
     without_prose,
     without_targets,
@@ -135,6 +136,7 @@ class _Reader:
         heading = self._add(node, owner, "class")
         heading.last_line = max(node.lineno, _lines(members[0])[0] - 1)
         heading.decorated = bool(node.bases or node.keywords or node.decorator_list)
+        heading.type_arguments = type_arguments_of(node)
         node.body = members
         self._read_body(node, qualified(owner, node.name))
 
