@@ -22,6 +22,8 @@ from hypothesis import strategies as st
 
 import earned.runners.python
 
+TEMPORARY_NAMES = [f"shop-a_{number:06}" for number in range(20)]
+
 
 @pytest.fixture(scope="module")
 def digest():
@@ -33,7 +35,7 @@ def digest():
 
     modules = [each for each in list(sys.modules.values()) if type(each) is types.ModuleType]
     known = {object.__hash__(vars(each)): (("names",), 0) for each in modules}
-    parts, noise = Parts(lambda code: None), Noise("/cell")
+    parts, noise = Parts(lambda code: None), Noise("/cell", TEMPORARY_NAMES)
     return lambda value: Digests(parts, known, lambda kind: 0, noise, math.inf).of(value)
 
 
@@ -94,7 +96,7 @@ def begun(value):
 
 
 DURATIONS = itertools.count(2**-22, 2**-10)
-SUFFIXES = itertools.count(10_000_000)
+SUFFIXES = itertools.count()
 HOLDERS = [
     *(Slotted, cached, begun, decimal.Decimal, itertools.count, range, bytearray, ValueError),
     lambda value: Dated(2020, 1, value),
@@ -111,7 +113,9 @@ HOLDERS = [
     lambda value: {Slotted: value, Dated: 0},
     lambda value: dict.fromkeys([value, 3 - value]),
     lambda value: (time.time(), next(DURATIONS), value / 10),
-    lambda value: f"/tmp/tmp{next(SUFFIXES)}/{value}",
+    lambda value: (
+        f"/tmp/{TEMPORARY_NAMES[next(SUFFIXES)]}/pytest-{next(SUFFIXES)}/report-{value}.txt"
+    ),
 ]
 
 

@@ -35,6 +35,41 @@ KINDS = {
         "import body\ndef test_it(): assert body.f() == 1",
         {"body.py": ("1", "2")},
     ),
+    "script_that_a_test_writes": Kind(
+        {
+            "steps.py": "import importlib.util as util, pathlib\ndef first(): return 1\ndef other(): return 1\n"
+            "def write(name, step): pathlib.Path(name).write_text(f'import steps\\nDONE = steps.{step}()')\n"
+            "def run(name):\n    spec = util.spec_from_file_location('script', name)\n"
+            "    spec.loader.exec_module(module := util.module_from_spec(spec))\n    return module.DONE"
+        },
+        "import steps\ndef test_spared(): steps.write('two.py', 'other'); assert steps.run('two.py')\n"
+        "def test_it(): steps.write('one.py', 'first'); assert steps.run('one.py') == 1",
+        {"steps.py": ("first(): return 1", "first(): return 2")},
+    ),
+    "script_that_a_fixture_writes": Kind(
+        {"printer.py": "def line(): return 'SIZE = 1'"},
+        "import pathlib, pytest, printer\n@pytest.fixture(scope='module')\n"
+        "def printed(): pathlib.Path('printed.py').write_text(printer.line())\n"
+        "def test_first(printed): pass\ndef test_spared(): pass\n"
+        "def test_it(): assert pathlib.Path('printed.py').read_text() == 'SIZE = 1'",
+        {"printer.py": ("1", "2")},
+    ),
+    "script_that_another_test_writes": Kind(
+        {"emitter.py": "def line(): return 'SIZE = 1'"},
+        "import pathlib, runpy, emitter\n"
+        "def test_first(): pathlib.Path('emitted.py').write_text(emitter.line())\n"
+        "def test_it(): assert runpy.run_path('emitted.py')['SIZE'] == 1\ndef test_spared(): pass",
+        {"emitter.py": ("1", "2")},
+    ),
+    "type_argument": Kind(
+        {
+            "crates.py": "from typing import Any, get_args\nclass Bolt:\n    def __init__(self): pass\n    weight = 1\n"
+            "class Crate(dict[Any, Bolt]):\n    label: str\n    def __init__(self): pass\n"
+            "    def each(self): return get_args(self.__orig_bases__[0])[1].weight"
+        },
+        "import crates\ndef test_it(): assert crates.Crate().each() == 1\ndef test_spared(): assert not crates.Crate()",
+        {"crates.py": ("weight = 1", "weight = 2")},
+    ),
     "inspected_default": Kind(
         {"default.py": "def f(size=1): return size"},
         "import default\ndef test_it(): assert default.f.__defaults__ == (1,)",

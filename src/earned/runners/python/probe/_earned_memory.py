@@ -62,7 +62,7 @@ class Memory:
     def __init__(self, tracer, cell, file, seconds):
         """It gives up once it has taken this many `seconds`."""
         self._tracer, self._file = tracer, file
-        self._noise = Noise(cell)
+        self._noise = Noise(cell, tracer.temporary_names)
         self._parts = Parts(tracer.functions.mark_of)
         self._seconds_left = seconds
         self._tests = 0

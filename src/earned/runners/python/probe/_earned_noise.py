@@ -4,6 +4,7 @@
 import re
 import time
 from math import frexp
+from os import sep
 
 # pytest and Python have started by the time this is loaded.
 _SECONDS_BEFORE = 60
@@ -12,12 +13,14 @@ _LEAST_READING = 10_000
 _CLOCKS = (time.time, time.monotonic, time.perf_counter)
 _BITS_OF_A_FLOAT = 53
 _BITS_OF_A_ROUND_NUMBER = 16
-_TEMPORARY = re.compile(r"(?<=[/\\])(pytest-\d+|\w*tmp[a-z0-9_]{8})")
+_NAME_IN_A_PATH = re.compile(r"(?<=[/\\])(?:(pytest-\d+)|[\w.-]{8,})")
 
 
 class Noise:
-    def __init__(self, cell):
+    def __init__(self, cell, temporary_names):
+        """`temporary_names` are those that `tempfile` has made up, and the set goes on growing."""
         self._cell = cell
+        self._temporary_names = temporary_names
         starts = {clock: clock() - _SECONDS_BEFORE for clock in _CLOCKS}
         self._starts = {clock: start for clock, start in starts.items() if start > _LEAST_READING}
 
@@ -35,7 +38,11 @@ class Noise:
 
     def without_places(self, text):
         text = text.replace(self._cell, "")
-        return _TEMPORARY.sub("", text) if "tmp" in text or "pytest-" in text else text
+        return _NAME_IN_A_PATH.sub(self._if_lasting, text) if sep in text else text
+
+    def _if_lasting(self, name):
+        """pytest numbers its folders by itself."""
+        return "" if name[1] or name[0] in self._temporary_names else name[0]
 
 
 def _is_a_difference(number, reading):

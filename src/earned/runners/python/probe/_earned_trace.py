@@ -15,6 +15,7 @@ from os import open as open_file
 import _earned_garbage as garbage
 import _earned_stack as stack
 from _earned_programs import missing_for_a_fork, missing_for_a_spawn
+from _earned_scratch import Scratch
 
 HOME = os.path.dirname(os.path.abspath(__file__))
 SWITCH = os.path.join(os.path.dirname(HOME), "reports", "recording")
@@ -101,10 +102,12 @@ class Tracer:
         # once, since a child may be killed.
         self._scopes = [(owner, None)]
         self._importer = None
+        self._scratch = Scratch()
         self._live_children = {}
         self._forks = 0
         self._may_serve = False
         self._is_to_note_memory = os.path.isfile(SWITCH + ".notes")
+        self.temporary_names = set()
         self.functions = None
         self.classes = None
         self.callers = None
@@ -145,6 +148,8 @@ class Tracer:
             "os.exec": self._on_unwatched_program,
             "os.spawn": self._on_unwatched_program,
             "_winapi.CreateProcess": self._on_unwatched_program,
+            "tempfile.mkdtemp": self._on_temporary_name,
+            "tempfile.mkstemp": self._on_temporary_name,
             "gc.get_objects": garbage.put_back,
             "gc.get_referrers": garbage.put_back,
             "socket.bind": self._on_bind,
@@ -292,7 +297,9 @@ class Tracer:
                 in_class = in_class or frame
             elif frame.f_globals.get("__name__") != "__main__":
                 path = self.inside(code.co_filename)
-                if path and path.endswith(".py"):
+                if self._scratch.is_run_in_passing(path, frame.f_globals):
+                    in_class = None
+                elif path and path.endswith(".py"):
                     return f"import {(in_class or frame).f_lineno} {path}"
             frame = frame.f_back
         if self._importer == get_ident():
@@ -308,6 +315,8 @@ class Tracer:
         if not watched or not stack.caller().startswith((*_IMPORTERS, "_earned_")):
             self.mark("runs " + path)
         self._mark_scope("loads " + path)
+        if self._scratch.maker_of(path) and not self._is_its_own(path):
+            self._mark_scope("reads " + path)
         self._importer = get_ident()
         self._rearm()
 
@@ -328,6 +337,10 @@ class Tracer:
         path = self._path_in(arguments)
         if not path:
             return
+        if self._scratch.note_opening(path, arguments, self._scopes[-1][0]):
+            self.mark("seeks " + path)
+        if self._is_its_own(path):
+            return
         reader = stack.caller()
         # `rmtree` opens folders by names that are relative to their parent's descriptor.
         if reader == "shutil" and arguments[1:2] == (None,):
@@ -345,6 +358,14 @@ class Tracer:
         if self._scopes[-1][0] == SESSION and self._project_is_running():
             self.mark("consults " + path)
         self._mark_input("reads " + path)
+
+    def _is_its_own(self, path):
+        """Whether what is running made the file. To take a fixture's is to use that fixture."""
+        maker = self._scratch.maker_of(path)
+        if maker.startswith("fixture "):
+            self._mark_scope(maker.replace("fixture", "uses", 1))
+            return True
+        return maker == self._scopes[-1][0]
 
     def _project_is_running(self):
         """False in a linter or a type checker, whose own exit code speaks for it."""
@@ -406,6 +427,9 @@ class Tracer:
     def _on_unpickling(self, arguments):
         own = (frame for frame in stack.frames() if self.inside(frame.f_code.co_filename))
         self._on_fetching((arguments[0], next(own, None)))
+
+    def _on_temporary_name(self, arguments):
+        self.temporary_names.add(fsdecode(arguments[0]).rpartition(os.sep)[2])
 
     def _on_unwatched_program(self, _):
         self._mark_scope("unwatched")
