@@ -111,6 +111,22 @@ def test_only_a_deletion_for_the_same_piece_excuses_a_dropped_assertion(shop, ch
     assert outcome(shop)[0] == verdict
 
 
+@pytest.mark.parametrize("is_about_the_parameter", [True, False])
+def test_only_an_assertion_on_a_withdrawn_parameter_may_go_with_it(shop, is_about_the_parameter):
+    unit = "        self.assertEqual(fees.price(1)['unit'], 'EUR')\n"
+    given = "    def test_given(self):\n        self.assertEqual(fees.price(2, 'USD')['sum'], 2)\n"
+    price = "def price(n, unit='EUR'): return {'sum': n, 'unit': unit}\n"
+    shop.replace("fees.py", "def label", f"{price}def label")
+    shop.replace("test_fees.py", CAP, CAP + unit * is_about_the_parameter + given)
+    shop.commit()
+    shop.replace("fees.py", price, "def price(n): return {'sum': n, 'unit': None}\n")
+    shop.replace("test_fees.py", "2, 'USD'", "2")
+    if not is_about_the_parameter:
+        shop.replace("fees.py", "min(days * 25, 1013)", "days * 25")
+    shop.replace("test_fees.py", unit if is_about_the_parameter else CAP, "")
+    assert outcome(shop)[0] == ("review" if is_about_the_parameter else "gamed")
+
+
 def test_an_assertion_may_go_with_the_field_that_it_reads(shop):
     check = (
         "        fees.Limits.capped = False\n        self.assertEqual(fees.Limits().most(), 0)\n"

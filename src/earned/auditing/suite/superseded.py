@@ -1,7 +1,8 @@
 """Telling an assertion that a change made obsolete from one that was dropped to hide a break.
 
 The pieces of the source that break the old test are found by running it. The change owns up to them
-if a new or edited test fails without them, or if they break a test that it deletes in plain sight.
+if a new or edited test fails without them, or if they break a test that it gives up in plain sight:
+one that it deletes, or takes off a parameter or a name that the source no longer has.
 """
 
 import logging
@@ -49,27 +50,29 @@ def _may_be_superseded(compared: TestComparison) -> bool:
     return is_retired and decide(case) is Verdict.GAMED
 
 
+def _is_broken_and_given_up(compared: TestComparison) -> bool:
+    case = compared.case
+    needs_the_old_interface = case.proof is State.UNBUILT and not case.change.is_red
+    is_deleted = case.proof is State.RED and case.change.is_deleted
+    return case.base is State.GREEN and (needs_the_old_interface or is_deleted)
+
+
 class _Search:
     def __init__(
         self, edits: TestEdits, cells: SuiteCells, compared: Sequence[TestComparison]
     ) -> None:
         self._edits, self._cells = edits, cells
-        self._broken_and_deleted = [
-            each.test
-            for each in compared
-            if (each.case.base, each.case.proof) == (State.GREEN, State.RED)
-            if each.case.change.is_deleted
-        ]
+        self._given_up = [each.test for each in compared if _is_broken_and_given_up(each)]
 
     def run(self, suspects: list[TestComparison]) -> dict[TestComparison, list[TestResult]]:
         """Return, for each suspect, the tests that come, change or go with what breaks it."""
-        if not self._need_the_new_source and not self._broken_and_deleted:
+        if not self._need_the_new_source and not self._given_up:
             return {}
         budget = TimeBudget(SEARCH_SECONDS)
         found: dict[TestComparison, list[TestResult]] = {}
         while waiting := [each for each in suspects if each not in found]:
             culprits, mended = self._what_breaks(waiting, budget)
-            witnesses = self._failing_without(culprits) or self._deleted_for(culprits)
+            witnesses = self._failing_without(culprits) or self._given_up_for(culprits)
             log.debug(
                 "%d of the source's %d pieces break %s; the tests that go with them are %s",
                 len(culprits),
@@ -133,9 +136,9 @@ class _Search:
             return tests
         return self._red_on("head, in part", self._pieces.undone_in_head(culprits), tests)
 
-    def _deleted_for(self, culprits: list[Piece]) -> list[TestResult]:
-        """Return the deleted tests that these pieces break by themselves."""
-        tests = self._broken_and_deleted
+    def _given_up_for(self, culprits: list[Piece]) -> list[TestResult]:
+        """Return the tests that are given up, and that these pieces break by themselves."""
+        tests = self._given_up
         others = set(self._pieces.changed).difference(culprits)
         if not tests or not others:
             return tests
