@@ -70,6 +70,14 @@ KINDS = {
         "import crates\ndef test_it(): assert crates.Crate().each() == 1\ndef test_spared(): assert not crates.Crate()",
         {"crates.py": ("weight = 1", "weight = 2")},
     ),
+    "method_of_a_fields_type": Kind(
+        {
+            "lanes.py": "import dataclasses\nclass Lane:\n    def __init__(self): pass\n    def width(self): return 1\n"
+            "@dataclasses.dataclass\nclass Highway:\n    lanes: list[Lane]"
+        },
+        "import lanes\ndef test_it(): assert lanes.Lane().width()\ndef test_spared(): assert lanes.Highway([])",
+        {"lanes.py": ("def width", "def breadth")},
+    ),
     "inspected_default": Kind(
         {"default.py": "def f(size=1): return size"},
         "import default\ndef test_it(): assert default.f.__defaults__ == (1,)",

@@ -241,3 +241,22 @@ def test_url(url): assert shop.price()
     assert outcomes(quick) == {test.id: "failed"} and not quick.everything_because
     for file in (store.repository.cache_dir / "readings").glob("*.record"):
         assert b"hunter2" not in zlib.decompress(file.read_bytes())
+
+
+def test_one_start_of_a_program_shows_that_a_file_loads_unless_it_may_act(project):
+    tests = """
+import subprocess, sys, pytest, shop
+def start(*words): return subprocess.run([sys.executable, *words], capture_output=True, check=True)
+@pytest.mark.parametrize("word", "abc")
+def test_tool(word): assert not start("tool.py", word).stdout
+def test_light(): start("-c", "import shop, sys; assert 'decimal' not in sys.modules")
+"""
+    shop = "def say(): print('hello')\nLIMIT = 1\n"
+    project.commit({"shop.py": shop, "tool.py": "import shop", "test_tool.py": tests})
+    turn(project, "python -m pytest")
+    project.write({"shop.py": f"import decimal\n{shop}"})
+    _, red, reading = turn(project, "python -m pytest")
+    assert red == {"test_light"}
+    assert sum(test.carried_over for test in reading.tests) == 2
+    project.write({"shop.py": f"import decimal\n{shop}say()"})
+    assert {test.outcome for test in turn(project, "python -m pytest")[2].tests} == {"failed"}

@@ -152,6 +152,23 @@ def usual(n=1): return KINDS["Sale"]
     assert outcomes(other)["test_rates.py::Rates::test_2"] == "failed"
 
 
+def test_a_branch_that_sets_up_a_library_on_import_counts_once_it_is_taken(project):
+    shop = """
+import decimal
+def rate(n): return 1
+def set_up(): decimal.setcontext(decimal.Context(prec=1))
+def chosen():
+    if rate(1) > 1: set_up()
+MODE = chosen()
+def usual(n=1): return int(decimal.Decimal(11) + 0) - 10
+"""
+    alike = {"shop.py": ("n): return 1", "n): return 3 if n > 2 else 1")}
+    unlike = {"shop.py": ("n): return 1", "n): return 3 if n < 2 else 1")}
+    same, other = quick_readings(project, {"shop.py": shop, "test_shop.py": RATES}, alike, unlike)
+    assert carried_over(same) == {"test_shop.py::Rates::test_2"}
+    assert outcomes(other)["test_shop.py::Rates::test_2"] == "failed"
+
+
 def test_a_shared_fixture_is_compared_before_it_is_torn_down(project):
     tests = """
 import time, pytest, shop

@@ -67,6 +67,9 @@ class Memory(Protocol):
     def covers(self, path: str) -> bool:
         """Whether both runs loaded the file."""
 
+    def ran_on_import(self, function: Place) -> bool:
+        """Whether a statement may have entered it in the run of the new tree."""
+
     def holders_of(self, things: Collection[Held]) -> Collection[Place]:
         """The names from which any of these can be reached. A fixture's has no path."""
 
@@ -191,6 +194,8 @@ class Effects:
     """Files whose documentation tests may differ."""
     reloaded: set[str] = field(default_factory=set)
     """Files that do something else as they are loaded, and so may no longer load."""
+    acting_on_load: set[str] = field(default_factory=set)
+    """Those of them that may also do more than bind names otherwise, such as print a warning."""
     other_imports: bool = False
     """Whether an import changed, so that the order in which files are loaded may matter."""
 

@@ -84,7 +84,7 @@ class PartialRuns:
             needed = needed.joined_with(self.select(with_some, tree))
         is_wide = seconds_of(recorded, needed) > seconds_of(recorded, touched) + _WORTH_A_START
         if is_wide and traces.notes:
-            compared = self._by_comparing(informed, tree, request, traces)
+            compared = self._by_comparing(informed, advanced, request, traces)
             by_both = needed.narrowed_by(compared)
             # The comparison also finds what no guess does, but a value may differ by chance.
             is_dear = (
@@ -94,17 +94,17 @@ class PartialRuns:
         return advanced if needed.is_within(touched) else self.advance(recorded, tree, needed)
 
     def _by_comparing(
-        self, recorded: RecordedRun, tree: Tree, request: Request, new: Traces
+        self, recorded: RecordedRun, advanced: RecordedRun, request: Request, new: Traces
     ) -> Affected:
         """Make the same request of the recorded tree, and select by what differs in memory."""
         _, old = self._take(recorded, recorded.tree, request)
         if not can_compare(old.notes, new.notes):
             return Affected(everything_because="what the tests left could not be compared")
-        changes = recorded.tree.changes_to(tree)
+        changes = recorded.tree.changes_to(advanced.tree)
         in_one_tree = {change.path for change in changes if not (change.old and change.new)}
-        memory = ComparedMemory(old.notes, new.notes, in_one_tree)
+        memory = ComparedMemory(old.notes, new.notes, in_one_tree, advanced.may_run_on_import)
         ran = old.owners.keys() & new.owners.keys()
-        return self.select(recorded.with_memory(memory, ran), tree)
+        return self.select(recorded.with_memory(memory, ran), advanced.tree)
 
     def _request(self, recorded: RecordedRun, affected: Affected) -> Request:
         if affected.everything_because:

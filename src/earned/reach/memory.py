@@ -7,7 +7,7 @@ Each process that runs tests writes its notes as JSON, or `null` if it could not
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -63,8 +63,15 @@ def _digests(run: Iterable[Notes]) -> dict[Place, set[str]]:
 class ComparedMemory:
     """It is the `Memory` that a language is given."""
 
-    def __init__(self, old: Sequence[Notes], new: Sequence[Notes], in_one: set[str]) -> None:
+    def __init__(
+        self,
+        old: Sequence[Notes],
+        new: Sequence[Notes],
+        in_one: set[str],
+        ran_on_import: Callable[[Place], bool],
+    ) -> None:
         """`in_one` are the files that only one of the two trees has."""
+        self._ran_on_import = ran_on_import
         self._notes = [*old, *new]
         self._old, self._new = _digests(old), _digests(new)
         before, after = ({path for notes in run for path in notes.files} for run in (old, new))
@@ -72,6 +79,9 @@ class ComparedMemory:
 
     def covers(self, path: str) -> bool:
         return path in self._files
+
+    def ran_on_import(self, function: Place) -> bool:
+        return self._ran_on_import(function)
 
     @cached_property
     def _different(self) -> set[Place]:
@@ -119,6 +129,9 @@ class HopedForMemory:
 
     def covers(self, path: str) -> bool:
         return True
+
+    def ran_on_import(self, function: Place) -> bool:
+        return False
 
     def holders_of(self, things: Collection[Held]) -> Collection[Place]:
         return ()

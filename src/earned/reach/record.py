@@ -407,6 +407,9 @@ class RecordedRun:
     def lines_calling(self, function: Place) -> list[Line]:
         return self._lines_by_function.get(function, [])
 
+    def may_run_on_import(self, function: Place) -> bool:
+        return bool(self.lines_calling(function)) or self.saw(f"runs {function.path}")
+
     def functions_called_by(self, path: str, lines: range) -> list[Place]:
         by_line = self._called_on_import.get(path, {})
         return [function for number in lines for function in by_line.get(number, ())]

@@ -16,6 +16,7 @@ from earned.reach.analyses import Analyses
 from earned.reach.data_users import owners_through_data
 from earned.reach.first_use import marks_of_keepers
 from earned.reach.folders import Folders, marks_taking
+from earned.reach.loaders import tests_loading
 from earned.reach.modules import ModuleSelector
 from earned.reach.plain_files import PlainFiles, is_cosmetic, is_only_for_people
 from earned.reach.record import RecordedRun, calls, line_of, traced_id
@@ -200,13 +201,10 @@ class _Selector:
         """Whoever loaded a file first, or in a child process, shows whether it still loads."""
         recorded = self._recorded
         self._reloaded |= effects.reloaded
-        loaders = recorded.owners_of(f"loads {path}" for path in effects.reloaded)
-        self._owners.update(owner for owner in loaders if owner.startswith("test "))
+        self._owners |= tests_loading(recorded, effects)
         # Collecting a file can take long, and a test that uses the code loads it as well.
         loaded_anyway = set() if effects.other_imports else self._files_used(effects)
-        if loaded_anyway:
-            left = effects.reloaded - loaded_anyway
-            loaders = recorded.owners_of(f"loads {path}" for path in left)
+        loaders = recorded.owners_of(f"loads {path}" for path in effects.reloaded - loaded_anyway)
         self._units.update(owner[5:] for owner in loaders if owner.startswith("unit "))
 
     def _files_used(self, effects: Effects) -> set[str]:

@@ -26,6 +26,7 @@ A *mark* is one thing that was used, and an *owner* is what was running at the t
 | `absences RUNNER` | This runner reports every `seeks`, so no new file goes unnoticed. |
 | `uses NAME` | A fixture, whose own marks then count too. Also as `NAME NODE`, for one value. |
 | `starts NAME` | A child process, which writes `NAME.trace` if it can be watched. |
+| `program DIGEST` | A child's options, script or module, and environment, but not its arguments. |
 | `threshold` | The run is judged by the coverage of all its tests together. |
 | `unwatched` | A program or a service that could have used anything. |
 

@@ -117,6 +117,7 @@ class Comparison:
         old_names, new_names = (set(map(_what_it_defines, side)) for side in (old, new))
         self._imports.check_importers(path, _top_level_names(old) - _top_level_names(new))
         self._imports.check_dropped(path, old, new)
+        self._imports.note_other_modules(path, old, new)
         if any("__future__:annotations" in statement.modules for statement in edited):
             for statement in (each for each in new if each.annotated or each.decorated):
                 self._spreading.statements.changed(path, statement)
@@ -174,6 +175,7 @@ class Comparison:
         if not (is_same_for_libraries and self._spreading.lasting.takes_over(path)):
             raise Everything(f"the statements of {path} run in another order")
         self._effects.reloaded.add(path)
+        self._effects.acting_on_load.add(path)
         # Python lists a class's heirs in the order in which they were made.
         if any(each.kind == "class" and each.decorated for each in new):
             self._spreading.names.member_changed(path, "__subclasses__")

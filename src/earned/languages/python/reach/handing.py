@@ -25,10 +25,13 @@ class Handing:
                 if alias in function.passed | function.quoted:
                     self._spreading.agenda.as_a_guess(partial(self._spreading.function, place))
 
-    def by_statements(self, name: str, *, to_libraries_only: bool) -> None:
+    def by_statements(self, name: str, *, to_libraries_only: bool, as_a_type: bool = True) -> None:
+        """Without `as_a_type`, it does not count that an annotation has the name."""
         for alias in self._aliases(name):
             for path, statement in self._project.statements_mentioning(alias):
-                if not _hands_on(statement, alias):
+                if not _hands_on(statement, alias) or (
+                    alias in statement.annotated and not as_a_type
+                ):
                     continue
                 if not to_libraries_only or self._may_reach_a_library(path, statement):
                     self._spreading.statements.changed(path, statement)

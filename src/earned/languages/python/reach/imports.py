@@ -41,6 +41,18 @@ class Imports:
                 where, name = f"{path}:{statement.first_line}", module.replace(":", ".").strip(".")
                 raise Everything(f"{where} imports {name}, which the tests did not load before")
 
+    def note_other_modules(self, path: str, old: list[Statement], new: list[Statement]) -> None:
+        """One that is loaded, or no longer is, may act in a process that has few others."""
+        before, after = (set(chain(*map(self._modules_loaded_by, side))) for side in (old, new))
+        if not sys.stdlib_module_names.issuperset(before ^ after):
+            self._spreading.effects.acting_on_load.add(path)
+
+    def _modules_loaded_by(self, statement: Statement) -> Iterator[str]:
+        for imported in statement.modules:
+            module, _, name = imported.partition(":")
+            is_a_module = name in self._own_modules or f"{module}.{name}" in self._observed.modules
+            yield "." * statement.level + (imported if is_a_module else module)
+
     def check_importers(self, path: str, removed: set[str]) -> None:
         """A file that still imports a removed name fails to load, and so do all that import it."""
         project, edited = self._project, {edit.path for edit in self._edits}

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal
 
-from earned.languages.effects import Held, Memory, Place
+from earned.languages.effects import Held, Observed, Place
 from earned.languages.python.reach.outline import Statement
 from earned.languages.python.reach.project import Project, is_special
 
@@ -15,10 +15,11 @@ if TYPE_CHECKING:
 
 
 class Lasting:
-    def __init__(self, spreading: Spreading, project: Project, memory: Memory | None) -> None:
+    def __init__(self, spreading: Spreading, project: Project, observed: Observed) -> None:
         self._spreading = spreading
         self._project = project
-        self._memory = memory
+        self._observed = observed
+        self._memory = observed.memory
 
     def takes_over(self, path: str) -> bool:
         """Follow what loading this file now does to the project's objects, if that is known.
@@ -35,6 +36,11 @@ class Lasting:
         handled = (Place(path, name) for name in statement.binds | statement.names)
         members = (Place(path, f"{statement.owner}.{name}") for name in statement.binds)
         return self._opaque.isdisjoint((*handled, *members)) and self.takes_over(path)
+
+    def ran_on_import(self, function: Place) -> bool:
+        """Only for what is compared. Those runs show which branches the new values take."""
+        is_seen_now = bool(self._memory and self._memory.ran_on_import(function))
+        return is_seen_now or bool(self._observed.lines_calling(function))
 
     @cached_property
     def _opaque(self) -> set[Place]:

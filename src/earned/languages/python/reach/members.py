@@ -32,7 +32,7 @@ class Members:
         if edited and not is_a_test:
             self._follow_lookers(owner)
         if path in spreading.edited_files and not is_a_test and (edited or statement.kind != "def"):
-            self._follow_libraries(owner, name)
+            self._follow_libraries(owner, statement, name)
         if is_a_test or name == "__init_subclass__" or not spreading.objects.can_follow(owner):
             self._follow_by_name(owner, statement, name, edited, is_a_test)
             return
@@ -56,15 +56,20 @@ class Members:
         elif any(each.reflects for each in methods) or not self._classes.is_plain(owner):
             self._spreading.whole_class(*owner)
 
-    def _follow_libraries(self, owner: Place, name: str) -> None:
+    def _follow_libraries(self, owner: Place, statement: Statement, name: str) -> None:
         """One may read the member from the class itself, with no object made or method entered."""
         spreading, outermost = self._spreading, Place(owner.path, owner.name.partition(".")[0])
         # As it reads the options in an inner class `Meta`.
         if outermost != owner and not self._classes.is_own(outermost):
             spreading.whole_class(*outermost)
         is_asked_for = self._project.is_asked_for(name)
+        # From the type of a field, a library takes variables and hooks, but no ordinary method.
+        is_ordinary = statement.kind == "def" and not (
+            statement.has_a_decorator or is_special(name)
+        )
+        as_a_type = not (is_ordinary and is_asked_for and self._classes.is_own(owner))
         for heir in self._classes.heirs_of(owner):
-            spreading.handing.by_statements(heir, to_libraries_only=True)
+            spreading.handing.by_statements(heir, to_libraries_only=True, as_a_type=as_a_type)
             if not is_asked_for:
                 spreading.handing.by_functions(heir)
 

@@ -36,7 +36,7 @@ class Spreading:
         self._unsearched: set[Place] = set()
         self._next_count = _MANY_FUNCTIONS
         self.agenda = Agenda()
-        self.lasting = Lasting(self, project, observed.memory)
+        self.lasting = Lasting(self, project, observed)
         self.mutations = Mutations(self, project)
         self.caches = Caches(self, project, observed)
         self.members = Members(self, project, observed)

@@ -38,7 +38,7 @@ class Statements:
             self.changed(path, statement)
 
     def _follow_compared(self, path: str, statement: Statement) -> None:
-        self._spreading.effects.reloaded.add(path)
+        self._note_reloading(path, statement)
         if path in self._observed.units:
             self._spreading.effects.growing_units.add(path)
         # No comparison looks into what a package keeps for itself.
@@ -46,6 +46,13 @@ class Statements:
             self._spreading.objects.follow_registries(Place(path, qualified(statement.owner, name)))
         if not self._spreading.agenda.stage.is_a_guess:
             self._follow_effects(path, statement)
+
+    def _note_reloading(self, path: str, statement: Statement) -> None:
+        self._spreading.effects.reloaded.add(path)
+        # As in `try: import fast`, which each process may end in its own way.
+        may_import = statement.kind == "other" and statement.modules
+        if may_import or not statement.inert or self._project.classes.may_register(path, statement):
+            self._spreading.effects.acting_on_load.add(path)
 
     def given(self, path: str, names: Iterable[str], where: str) -> None:
         """The objects of these names are handed to a call that may change them."""
@@ -56,6 +63,8 @@ class Statements:
     def side_effects_of(self, called: Iterable[tuple[Place, Function]], is_compared: bool) -> None:
         """These may be given other values on import."""
         for place, function in called:
+            if is_compared and not self._spreading.lasting.ran_on_import(place):
+                continue
             if self._project.acts_on_a_library(place.path, function.effects):
                 raise Everything(f"the change reaches {place.name}, which sets up a library")
             if is_compared:
@@ -73,7 +82,7 @@ class Statements:
         if runs_otherwise:
             if "*" in statement.binds and (statement.kind == "import" or edited):
                 raise Everything(f"the change reaches {where}, which runs on import")
-            self._spreading.effects.reloaded.add(path)
+            self._note_reloading(path, statement)
             self._follow_what_runners_find(path, statement, edited)
         for name in statement.functions:
             self._spreading.function(Place(path, name))

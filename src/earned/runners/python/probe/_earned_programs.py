@@ -1,7 +1,25 @@
 # mypy: ignore-errors
-"""Where a program that a test starts was looked for. One that is missing can have used nothing."""
+"""The programs that tests start: which one this is, and where a missing one was looked for."""
 
-from os import F_OK, access, fsdecode
+import sys
+from _imp import source_hash
+from os import F_OK, access, environ, fsdecode, getpid
+from os.path import abspath, isabs
+
+
+def name_of_this_program():
+    """The same for two children that differ only in their arguments. Before 3.10, none do."""
+    words, script = getattr(sys, "orig_argv", None), getattr(sys, "argv", [""])[0]
+    if not words or script in ("", "-"):
+        return str(getpid())
+    start = words[: len(words) - len(sys.argv) + 1]
+    place = "" if script in ("-c", "-m") else abspath(script)
+    # Each test has its own name, and may have its own folders.
+    variables = [
+        (name, "" if name == "PYTEST_CURRENT_TEST" or isabs(value) else value)
+        for name, value in sorted(environ.items())
+    ]
+    return source_hash(0, repr([start, place, variables]).encode()).hex()
 
 
 def missing_for_a_fork(arguments):

@@ -14,7 +14,7 @@ from os import open as open_file
 
 import _earned_garbage as garbage
 import _earned_stack as stack
-from _earned_programs import missing_for_a_fork, missing_for_a_spawn
+from _earned_programs import missing_for_a_fork, missing_for_a_spawn, name_of_this_program
 from _earned_scratch import Scratch
 
 HOME = os.path.dirname(os.path.abspath(__file__))
@@ -41,6 +41,8 @@ def start():
             cell = os.path.join(os.path.dirname(SWITCH), fsdecode(file.read()))
         tracer = Tracer(cell, SESSION if "EARNED_PROBE" in os.environ else CHILD)
         tracer.attach()
+        if not tracer.is_the_runner:
+            tracer.mark("program " + name_of_this_program())
 
 
 def _no_paths(_):
