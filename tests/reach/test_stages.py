@@ -135,6 +135,21 @@ def test_the_users_of_a_kept_result_run_only_if_it_differs(project, keeper, metr
     assert outcomes(other)["test_shop.py::Rates::test_2"] == "failed"
 
 
+def test_a_single_kept_result_is_compared_before_a_test_clears_it(project):
+    shop = (
+        "import functools\ndef rate(n): return 1\n@functools.cache\ndef usual(n=1): return rate(n)"
+    )
+    tests = RATES.replace(
+        "assert shop.rate(2) and shop.usual(2)", "shop.rate(2); shop.usual.cache_clear()"
+    )
+    tests += "    def test_4(self): assert shop.rate(2)\n"
+    alike = {"shop.py": ("n): return 1", "n): return 3 if n > 2 else 1")}
+    unlike = {"shop.py": ("n): return 1", "n): return 3 if n < 2 else 1")}
+    same, other = quick_readings(project, {"shop.py": shop, "test_shop.py": tests}, alike, unlike)
+    assert carried_over(same) == {"test_shop.py::Rates::test_2"}
+    assert outcomes(other)["test_shop.py::Rates::test_2"] == "failed"
+
+
 def test_what_a_metaclass_stores_for_a_class_in_a_file_of_tests_is_compared(project):
     shop = """
 KINDS = {}

@@ -159,7 +159,10 @@ class Memory:
                 self._note_new_values(digests, space)
             for name, before in space.sizes.items():
                 size = space.sizes[name] = _size_of(space.values.get(name))
-                if size < before:
+                # A single entry is looked at as it comes, since tests often clear such a cache.
+                if size == 1 and not before:
+                    self._note_name(digests, space, name, space.values[name])
+                elif size < before and (before, size) != (1, 0):
                     self._emptied.add((space.path, space.prefix + name))
 
     def _note_new_values(self, digests, space):
