@@ -314,3 +314,44 @@ def test_the_stacks_of_a_run_show_keepers_that_the_code_does_not(project, monkey
     red = {test.id for test in reading.tests if test.outcome.red}
     assert red == {f"test_{name}.py::test_later" for name in UNSEEN_CALLERS}
     assert carried_over(reading) == {f"test_{name}.py::test_spared" for name in UNSEEN_CALLERS}
+
+
+FILLERS = {
+    "cached": "@functools.cache\ndef usual(): return rate()",
+    "stored": UNSEEN_CALLERS["in_a_store"],
+    "on_import": "@functools.cache\ndef usual(): return rate()",
+}
+
+
+@pytest.mark.parametrize("in_stages", [True, False])
+def test_what_lies_beneath_a_cache_is_known_after_its_filler_goes(project, monkeypatch, in_stages):
+    monkeypatch.setattr(start, "_LEAST_SAVING", 0.02 if in_stages else 60)
+    head = "import functools, queue\ndef rate(): return 1\ndef front(): return usual()\n"
+    filler = {name: f"def test_first(): assert {name}.front()\n" for name in FILLERS}
+    filler["on_import"] = "FIRST = on_import.front()\n"
+    rest = (
+        "def test_direct(): assert {0}.rate()\ndef test_spared(): pass\n"
+        "def test_later(): time.sleep(0.1); assert {0}.usual() == 1"
+    )
+    for name, code in FILLERS.items():
+        project.write(
+            {
+                f"{name}.py": head + code,
+                f"test_a_{name}.py": f"import {name}\ndef test_other(): pass\n{filler[name]}",
+                f"test_{name}.py": f"import time, {name}\n{rest.format(name)}",
+            }
+        )
+    project.commit()
+    store = store_of(project)
+    with Measurer(store, Config()) as measurer:
+        measurer.read(store.of("HEAD"), PYTEST, cell="base")
+        project.replace("test_a_cached.py", filler["cached"], "")
+        project.replace("test_a_stored.py", "assert stored.front()\n", "pass\n")
+        project.replace("test_a_on_import.py", filler["on_import"], "")
+        measurer.read_reachable(store.working(), PYTEST, cell="head")
+        for name in FILLERS:
+            project.replace(f"{name}.py", "return 1", "return 2")
+        reading = measurer.read_reachable(store.working(), PYTEST, cell="head")
+    red = {test.id for test in reading.tests if test.outcome.red}
+    assert red == {f"test_{name}.py::test_later" for name in FILLERS}
+    assert carried_over(reading) >= {f"test_{name}.py::test_spared" for name in FILLERS}

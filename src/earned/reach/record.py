@@ -14,6 +14,9 @@ from earned.model.reading import Reading, TestResult
 from earned.reach.traces import SESSION, Traces
 from earned.runners.trace_files import packed, unpacked
 
+FORMER = "former "
+"""How the owners from `earned.reach.former` begin."""
+
 _FEW_MARKS = 8
 _SMALL_SHARE = 0.25
 _SEARCHES_WORTH_A_COUNT = 20
@@ -39,6 +42,8 @@ class Record(msgspec.Struct, frozen=True, kw_only=True):
     """As `Traces.callers`."""
     red_in_order: frozenset[str] = frozenset()
     """The ids of the red tests that passed when others were left out."""
+    formers: dict[str, bytes] = {}
+    """By each former owner, the packed marks of the functions that it was the first to enter."""
 
     @classmethod
     def of(
@@ -297,17 +302,28 @@ class RecordedRun:
         return self.count_with(calls(function))
 
     def count_with(self, mark: str) -> int:
+        """Former owners do not count, since most stand beside the test that they were."""
         if len(self._groups_by_mark) < _SEARCHES_WORTH_A_COUNT:
-            return len(self._groups_with([mark]))
+            return len(self._groups_with([mark]) - self._former_groups)
         return self._counts[self._numbers.get(mark, -1)]
 
     def count_with_both(self, mark: str, function: Place) -> int:
-        return len(self._groups_with([calls(function)], self._groups_with([mark])))
+        groups = self._groups_with([mark]) - self._former_groups
+        return len(self._groups_with([calls(function)], groups))
+
+    @cached_property
+    def _former_groups(self) -> set[int]:
+        """Those that only a former owner has."""
+        owners, formers = self.record.owners, self.record.formers
+        present = (group for owner, group in owners.items() if owner not in formers)
+        return {owners[owner] for owner in formers}.difference(present) if formers else set()
 
     @cached_property
     def _counts(self) -> Counter[int]:
         """How many groups have each mark."""
-        return Counter(unpacked(b"".join(self.record.groups)))
+        groups = enumerate(self.record.groups)
+        present = (group for position, group in groups if position not in self._former_groups)
+        return Counter(unpacked(b"".join(present)))
 
     def ran_in_a_shared_fixture(self, function: Place) -> bool:
         return bool(self._groups_with([calls(function)], self._groups_of_fixtures))
@@ -351,16 +367,25 @@ class RecordedRun:
     def first_entered_with(self, mark: str) -> set[Place]:
         """The functions whose first test is one that has this mark."""
         groups = self._groups_with([mark])
-        return {each for group in groups for each in self._first_entered.get(group, ())}
+        numbers = (each for group in groups for each in self._first_entered.get(group, ()))
+        return {self._functions[number] for number in numbers}
+
+    def first_entered_in(self, group: int) -> Collection[int]:
+        """The same for one group, as marks. What ran on import came before every test."""
+        if group in self._lines_by_group:
+            return self._functions.keys() & unpacked(self.record.groups[group])
+        return self._first_entered.get(group, ())
 
     @cached_property
-    def _first_entered(self) -> dict[int, list[Place]]:
+    def _first_entered(self) -> dict[int, set[int]]:
         """By the group of each test and fixture, the functions that no earlier one entered."""
         waiting, first = set(self._functions), {}
         for group in self._groups_in_order():
             if new := waiting.intersection(unpacked(self.record.groups[group])):
                 waiting -= new
-                first[group] = [self._functions[number] for number in new]
+                first[group] = new
+        for owner, functions in self.record.formers.items():
+            first.setdefault(self.record.owners[owner], set()).update(unpacked(functions))
         return first
 
     def _groups_in_order(self) -> Iterator[int]:
@@ -402,7 +427,14 @@ class RecordedRun:
         if self.lines_calling(function):
             return None
         marks = self.record.callers.get(calls(function))
-        return None if marks is None else list(map(_place_in, marks))
+        if marks is None:
+            return None
+        # No run shows any longer what waited for it there, so anything may have.
+        formers = self._groups_with([calls(function)], self._former_groups)
+        numbers = self._functions.keys() & unpacked(
+            b"".join(self.record.groups[each] for each in formers)
+        )
+        return {*map(_place_in, marks), *(self._functions[number] for number in numbers)}
 
     def lines_calling(self, function: Place) -> list[Line]:
         return self._lines_by_function.get(function, [])
@@ -440,4 +472,5 @@ class RecordedRun:
     @cached_property
     def _groups_outside_tests(self) -> set[int]:
         owners = self.record.owners.items()
-        return {group for owner, group in owners if not owner.startswith(("test ", "fixture "))}
+        inside = ("test ", "fixture ", FORMER)
+        return {group for owner, group in owners if not owner.startswith(inside)}

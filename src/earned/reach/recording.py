@@ -12,6 +12,7 @@ from earned.model.reading import Outcome, Reading, Selection, TestResult, unit_o
 from earned.model.secrets import known_secrets
 from earned.reach.affected import Affected
 from earned.reach.analyses import Analyses
+from earned.reach.former import former_traces
 from earned.reach.record import Record, RecordedRun, line_of, traced_id
 from earned.reach.traces import SESSION, Traces
 from earned.runners.base import Request
@@ -122,7 +123,14 @@ def carried_forward(
 
     carried = {traced_id(test) for test in tests if test.carried_over}
     owners = _believable(reading, traces)
-    for owner, group in _kept_traces(recorded, tree, carried, visited, analyses):
+    kept = list(_kept_traces(recorded, tree, carried, visited, analyses))
+    formers = dict(recorded.record.formers)
+    # Elsewhere each file of tests has its own modules, and so fills its own caches.
+    lost = former_traces(recorded, {group for _, group in kept}, owners) if recorded.loaded else ()
+    for former in lost:
+        kept.append((former.owner, former.marks))
+        formers[former.owner] = former.first_entered
+    for owner, group in kept:
         # Less was run, so a shared owner may have used less than it does in a run of everything.
         is_in_both = owners.setdefault(owner, group) != group
         if is_in_both:
@@ -131,7 +139,9 @@ def carried_forward(
     openings = _openings_since(recorded, tree, traces)
     record = Record.of(whole, traces, owners, modules, openings, recorded.record.turns + 1)
     callers = {} if _has_new_red(recorded, whole) else record.callers
-    return msgspec.structs.replace(record, callers=callers, red_in_order=red_in_order)
+    return msgspec.structs.replace(
+        record, callers=callers, red_in_order=red_in_order, formers=formers
+    )
 
 
 def _has_new_red(recorded: RecordedRun, later: Reading) -> bool:
@@ -212,7 +222,9 @@ def _kept_traces(
         if (line := line_of(owner)) and line.path in moved:
             if number := moved[line.path].get(line.number):
                 yield f"import {number} {line.path}", group
-        elif kind in ("import", "fixture", SESSION) or name in (
-            carried if kind == "test" else units
+        elif (
+            owner in recorded.record.formers
+            or kind in ("import", "fixture", SESSION)
+            or name in (carried if kind == "test" else units)
         ):
             yield owner, group

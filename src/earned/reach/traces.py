@@ -34,7 +34,7 @@ A *mark* is one thing that was used, and an *owner* is what was running at the t
 
 The owners are `test ID`, `unit PATH`, `fixture NAME`, `import LINE PATH` (a statement), `session`
 (which counts for every test), `build` (which counts for none) and `child` (which counts for whoever
-started the process).
+started the process). A record that is carried forward also has those of `earned.reach.former`.
 
 `earned.runners.trace_files` has the form in which they are written. For the owners `spared` and
 `modules`, it lists test ids and the names of loaded modules instead of marks. For `above MARK`, it
