@@ -78,6 +78,11 @@ KINDS = {
         "import lanes\ndef test_it(): assert lanes.Lane().width()\ndef test_spared(): assert lanes.Highway([])",
         {"lanes.py": ("def width", "def breadth")},
     ),
+    "own_function_named_seed": Kind(
+        {"sowing.py": "def seed(): return [1]\ndef planted(): return seed() * 1"},
+        "import sowing\ndef test_it(): assert sowing.planted() == [1]",
+        {"sowing.py": ("* 1", "* 2")},
+    ),
     "inspected_default": Kind(
         {"default.py": "def f(size=1): return size"},
         "import default\ndef test_it(): assert default.f.__defaults__ == (1,)",

@@ -132,6 +132,18 @@ def test_the_other_way_of_watching_functions(project):
     assert turn(project, f"{python} -m unittest")[0] == {"test_table", "test_tax", "test_strict"}
 
 
+def test_a_run_that_leaves_no_test_of_a_file_is_no_failure(project):
+    python = "python" if sys.version_info >= (3, 12) else next(other_pythons(), None)
+    python = python or pytest.skip("only Python 3.12 and later fail such a run")
+    project.commit({"shop.py": SHOP, "test_plain.py": TESTS})
+    turn(project, f"{python} -m unittest")
+    project.replace(
+        "test_plain.py", "    def test_tax(self): self.assertEqual(shop.tax(), 1)\n", ""
+    )
+    ran, _, reading = turn(project, f"{python} -m unittest")
+    assert (ran, reading.exit_code, len(reading.tests)) == (set(), 0, 2)
+
+
 def test_a_submodule_that_was_never_fetched_does_not_stop_the_record(project):
     project.commit({"shop.py": SHOP, "test_plain.py": TESTS, ".gitmodules": ""})
     (project.path / "vendor").mkdir()

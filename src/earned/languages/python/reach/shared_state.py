@@ -19,6 +19,8 @@ _CHANGES_THE_PROCESS = frozenset(
     set_event_loop set_event_loop_policy setcontext basicConfig addHandler setLevel reload
     set_start_method settrace setprofile addaudithook""".split()
 )
+# With no argument, as in `order.reload()`, these are the project's own.
+_ALSO_EVERYDAY_WORDS = ("seed", "reload")
 # These have functions that are named like the methods above, as in `os.remove(path)`.
 _NOT_CONTAINERS = frozenset("os operator np numpy torch dict list set".split())
 _LEAVES_NOTHING = re.compile(r"assert\w*|fail|skip|xfail|sleep|echo|debug|info|warn(ing)?|error")
@@ -226,7 +228,11 @@ def _named(chain: ast.AST) -> str:
 def _changes_the_process(nodes: list[ast.AST]) -> bool:
     calls = (node for node in nodes if isinstance(node, ast.Call))
     on_others = (call for call in calls if first_name(call.func) != "self")
-    return any(last_name(call) in _CHANGES_THE_PROCESS for call in on_others)
+    return any(
+        last_name(call) in _CHANGES_THE_PROCESS
+        and (call.args or call.keywords or last_name(call) not in _ALSO_EVERYDAY_WORDS)
+        for call in on_others
+    )
 
 
 def filling_in(function: ast.AST, nodes: list[ast.AST]) -> Iterator[ast.AST]:

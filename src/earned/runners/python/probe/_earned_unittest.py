@@ -167,6 +167,9 @@ class _Recorder:
             elif not _is_placeholder(test):
                 self._waiting[test.id()] = identities[index]
         _drop(suite, unwanted)
+        # From Python 3.12 on, a run without tests fails. Ours may have left them all out.
+        if not self._report.choice.everything and "unittest.main" in sys.modules:
+            sys.modules["unittest.main"]._NO_TESTS_EXITCODE = 0
         self._report.write("planned", count=len(self._waiting))
 
     def _identity(self, test):
