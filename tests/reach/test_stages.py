@@ -4,7 +4,7 @@ import pytest
 from measuring import outcomes, store_of
 
 from earned.config.settings import Config, Metric
-from earned.measure import partial, start
+from earned.measure import partial, second_run, start
 from earned.measure.measurer import Measurer
 
 PYTEST = Metric(name="tests", cmd="python -m pytest -p no:cacheprovider", extract="exit")
@@ -40,7 +40,7 @@ LATER = "test_shop.py::test_later"
 @pytest.fixture(autouse=True)
 def a_start_is_cheap(monkeypatch):
     monkeypatch.setattr(start, "_LEAST_SAVING", 0.02)
-    monkeypatch.setattr(partial, "_WORTH_A_START", 0.02)
+    monkeypatch.setattr(start, "WORTH_A_START", 0.02)
     monkeypatch.setattr(partial, "_SECONDS_FOR_NOTES", 60)
 
 
@@ -355,3 +355,39 @@ def test_what_lies_beneath_a_cache_is_known_after_its_filler_goes(project, monke
     red = {test.id for test in reading.tests if test.outcome.red}
     assert red == {f"test_{name}.py::test_later" for name in FILLERS}
     assert carried_over(reading) >= {f"test_{name}.py::test_spared" for name in FILLERS}
+
+
+def test_a_second_run_repeats_only_the_tests_that_may_fill_a_cache(project, monkeypatch, tmp_path):
+    """`test_later` would pass alone, and fails once `test_first` has used the iterator up."""
+    monkeypatch.setattr(start, "_LEAST_SAVING", 60)
+    monkeypatch.setattr(second_run, "_SECONDS_REPEATED", 0)
+    shop = (
+        "import functools\ndef rates(): return [1]\n@functools.cache\ndef usual(): return rates()"
+    )
+    log = tmp_path / "log"
+    tests = f"""
+import time, pytest, shop
+@pytest.mark.parametrize("row", range(8))
+def test_rows(row): open({str(log)!r}, "a").write(str(row)); assert list(shop.rates())
+def test_length(): assert len(shop.rates())
+def test_first(): assert list(shop.usual())
+def test_later(): time.sleep(0.2); assert list(shop.usual())
+def test_spared(): pass
+"""
+    change = {"shop.py": ("[1]", "iter([1])")}
+    (reading,) = quick_readings(project, {"shop.py": shop, "test_shop.py": tests}, change)
+    red = {test.id for test in reading.tests if test.outcome.red}
+    assert (red, reading.exit_code) == ({"test_shop.py::test_length", LATER}, 1)
+    assert carried_over(reading) == {"test_shop.py::test_spared"}
+    assert log.read_text() == "01234567" * 2 + "01234"
+
+
+def test_stacks_refute_a_guess_without_a_run_of_the_old_tree(project, monkeypatch):
+    monkeypatch.setattr(start, "_LEAST_SAVING", 60)
+    files = {"shop.py": SHOP % "Tax().rate()", "test_shop.py": TESTS}
+    changes = (
+        {"shop.py": (old := f"{kind}:\n    def rate(self): return 1", f"{old} + 1")}
+        for kind in ("Toll", "Tax")
+    )
+    beside, beneath = quick_readings(project, files, *changes)
+    assert (carried_over(beside), outcomes(beneath)[LATER]) == ({LATER}, "failed")

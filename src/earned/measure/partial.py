@@ -7,6 +7,8 @@ from typing import NamedTuple, Protocol
 from earned.config.scripts import has_several_steps
 from earned.git.trees import Tree
 from earned.languages.effects import Everything
+from earned.measure import start
+from earned.measure.second_run import Callers, worth_repeating
 from earned.measure.start import Select, seconds_of, touched_tests
 from earned.model.reading import Reading
 from earned.reach import recording
@@ -17,8 +19,6 @@ from earned.reach.record import RecordedRun
 from earned.reach.traces import NEEDS_EVERY_TEST, Traces
 from earned.runners.base import Request
 
-# In seconds of tests that one more run has to spare.
-_WORTH_A_START = 2
 _SECONDS_FOR_NOTES = 2
 _SHARE_FOR_NOTES = 0.1
 _SHARE_WORTH_REPEATING = 0.6
@@ -77,21 +77,37 @@ class PartialRuns:
         seconds = _SECONDS_FOR_NOTES + _SHARE_FOR_NOTES * in_all
         request = replace(self._request(recorded, touched), seconds_for_notes=seconds)
         advanced, traces = self._advance(recorded, tree, touched, request)
-        informed = recorded.with_callers(advanced.record.callers)
-        needed = self.select(informed, tree)
-        if traces.some_callers != advanced.record.callers:
-            with_some = recorded.with_callers(traces.some_callers)
-            needed = needed.joined_with(self.select(with_some, tree))
-        is_wide = seconds_of(recorded, needed) > seconds_of(recorded, touched) + _WORTH_A_START
+        needed = self.needed_by_stacks(recorded, advanced, traces.some_callers)
+        is_wide = seconds_of(recorded, needed) > seconds_of(recorded, touched) + start.WORTH_A_START
         if is_wide and traces.notes:
+            informed = recorded.with_callers(advanced.record.callers)
             compared = self._by_comparing(informed, advanced, request, traces)
             by_both = needed.narrowed_by(compared)
             # The comparison also finds what no guess does, but a value may differ by chance.
             is_dear = (
-                seconds_of(recorded, compared) > seconds_of(recorded, by_both) + _WORTH_A_START
+                seconds_of(recorded, compared) > seconds_of(recorded, by_both) + start.WORTH_A_START
             )
             needed = by_both if is_dear or compared.everything_because else compared
         return advanced if needed.is_within(touched) else self.advance(recorded, tree, needed)
+
+    def needed_by_stacks(
+        self, recorded: RecordedRun, advanced: RecordedRun, seen: Callers
+    ) -> Affected:
+        """Select anew. Only complete stacks refute a guess, but any caller `seen` may add tests.
+
+        No reading of the code finds one that goes through a table, an operator or a library.
+        """
+        needed = self.select(recorded.with_callers(advanced.record.callers), advanced.tree)
+        if seen == advanced.record.callers:
+            return needed
+        return needed.joined_with(self.select(recorded.with_callers(dict(seen)), advanced.tree))
+
+    def add_to(self, advanced: RecordedRun, more: Affected, callers: Callers) -> RecordedRun:
+        """Run more tests in a tree that a first run has just reached."""
+        again = replace(more, tests=more.tests | worth_repeating(advanced, callers))
+        request = self._request(advanced, again, with_red=False)
+        later, _ = self._advance(advanced, advanced.tree, again, request)
+        return RecordedRun(advanced.tree, recording.as_one_run(advanced.record, later.record))
 
     def _by_comparing(
         self, recorded: RecordedRun, advanced: RecordedRun, request: Request, new: Traces
@@ -106,12 +122,14 @@ class PartialRuns:
         ran = old.owners.keys() & new.owners.keys()
         return self.select(recorded.with_memory(memory, ran), advanced.tree)
 
-    def _request(self, recorded: RecordedRun, affected: Affected) -> Request:
+    def _request(
+        self, recorded: RecordedRun, affected: Affected, *, with_red: bool = True
+    ) -> Request:
         if affected.everything_because:
             raise Everything(affected.everything_because)
         if recorded.saw(NEEDS_EVERY_TEST):
             raise Everything(_THRESHOLD)
-        return recording.request_for(recorded, self._with_flaky(affected))
+        return recording.request_for(recorded, self._with_flaky(affected), with_red=with_red)
 
     def _with_flaky(self, affected: Affected) -> Affected:
         return replace(affected, tests=affected.tests.union(self.flaky))
@@ -133,7 +151,7 @@ class PartialRuns:
         """If they also pass in the same run of the old tree, what makes them fail is unchanged."""
         in_all = sum(test.seconds for test in recorded.tests)
         is_short = (
-            seconds_of(recorded, affected) <= _SHARE_WORTH_REPEATING * in_all + _WORTH_A_START
+            seconds_of(recorded, affected) <= _SHARE_WORTH_REPEATING * in_all + start.WORTH_A_START
         )
         if is_short and not self.is_older:
             reading, _ = self._take(recorded, recorded.tree, replace(request, seconds_for_notes=0))

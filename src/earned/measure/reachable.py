@@ -11,7 +11,8 @@ from earned.config.paths import is_named_as_test, is_test_path
 from earned.git.trees import Tree
 from earned.languages.effects import Edit, Everything, Place
 from earned.measure.partial import PartialRuns, RunSome, Taken
-from earned.measure.start import Start, choose_start, stops_for, touched_tests
+from earned.measure.second_run import beyond
+from earned.measure.start import Start, choose_start, first_to_run, stops_for, touched_tests
 from earned.model.reading import Reading
 from earned.reach import recording
 from earned.reach.affected import Affected
@@ -96,30 +97,30 @@ class Reachable:
         runs = PartialRuns(run, self.affected, self._analyses, self._cmd, flaky, is_older)
         if reading := self._by_way_of_stops(start, runs):
             return reading
-        reached, callers = runs.advance_and_watch(start.recorded, tree, start.affected)
-        if not is_older and (wider := self._widened(start, tree, callers)):
-            if reading := self._by_way_of_stops(wider, runs):
-                return reading
-            reached = runs.advance(wider.recorded, tree, wider.affected)
-        self.records.put(tree, reached.record)
+        if is_older:
+            return self._stored(runs.advance(start.recorded, tree, start.affected))
+        return self._by_stacks(start, tree, runs)
+
+    def _by_stacks(self, start: Start, tree: Tree, runs: PartialRuns) -> Reading:
+        """Run some tests, and then any whom a caller on their stacks may hand a kept result."""
+        recorded, first = start.recorded, first_to_run(start, tree, self.affected)
+        reached, callers = runs.advance_and_watch(recorded, tree, first)
+        only_in_tests = all(is_test_path(mark.split(" ", 2)[-1]) for mark in callers)
+        if first is start.affected and only_in_tests:
+            return self._stored(reached)
+        needed = first.joined_with(runs.needed_by_stacks(recorded, reached, callers))
+        more = beyond(needed, first)
+        if not (more.tests or more.everything_because):
+            return self._stored(reached)
+        informed = recorded.with_callers(callers)
+        stops = stops_for(informed, tree, more, self.affected, is_older=False)
+        if reading := self._by_way_of_stops(Start(informed, needed, stops), runs):
+            return reading
+        return self._stored(runs.add_to(reached, more, callers))
+
+    def _stored(self, reached: RecordedRun) -> Reading:
+        self.records.put(reached.tree, reached.record)
         return reached.record.reading
-
-    def _widened(
-        self, start: Start, tree: Tree, callers: dict[str, frozenset[str]]
-    ) -> Start | None:
-        """Start anew if the stacks show a caller that may keep a result for tests that did not run.
-
-        No reading of the code finds one that goes through a table, an operator or a library.
-        """
-        if all(is_test_path(mark.split(" ", 2)[-1]) for mark in callers):
-            return None
-        informed = start.recorded.with_callers(callers)
-        more = self.affected(informed, tree)
-        if more.tests <= start.affected.tests and not more.everything_because:
-            return None
-        affected = start.affected.joined_with(more)
-        stops = stops_for(informed, tree, affected, self.affected, is_older=False)
-        return Start(informed, affected, stops)
 
     def _by_way_of_stops(self, start: Start, runs: PartialRuns) -> Reading | None:
         if not start.stops:

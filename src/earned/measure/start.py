@@ -7,6 +7,7 @@ from typing import NamedTuple
 from earned.config.paths import is_test_path
 from earned.git.trees import FileChange, Tree
 from earned.languages.effects import Everything
+from earned.model.reading import TestResult
 from earned.reach.affected import Affected
 from earned.reach.memory import HopedForMemory
 from earned.reach.record import RecordedRun
@@ -15,7 +16,12 @@ from earned.reach.store import RecordStore
 MOST_TURNS = 20
 """After this many partial runs in a row, every test is run again."""
 
+WORTH_A_START = 2.0
+"""In seconds of tests that one more run has to spare."""
+
 _RECORDS_TRIED = 2
+# In seconds, for collecting and reporting it. With tiny tests, that is half of a run.
+_RUNNERS_SHARE_OF_A_TEST = 0.0004
 # In seconds. Each stage is one more start of the runner, and takes notes on memory.
 _LEAST_SAVING = 4
 # The tests that run first may run on the old tree too, and again if others turn out to be needed.
@@ -94,5 +100,20 @@ def touched_tests(recorded: RecordedRun, tree: Tree, select: Select) -> Affected
     return select(recorded.with_memory(HopedForMemory(), None), tree)
 
 
+def first_to_run(start: Start, tree: Tree, select: Select) -> Affected:
+    """Where guesses at caches cost more than another start, the run's stacks may refute them."""
+    recorded, guessed = start.recorded, start.affected
+    seconds = seconds_of(recorded, guessed)
+    if not recorded.loaded or guessed.everything_because or seconds <= WORTH_A_START:
+        return guessed
+    alone = {function: frozenset([function]) for function in guessed.functions}
+    certain = select(recorded.with_callers(alone), tree)
+    return certain if seconds_of(recorded, certain) + WORTH_A_START < seconds else guessed
+
+
 def seconds_of(recorded: RecordedRun, affected: Affected) -> float:
-    return sum(test.seconds for test in recorded.tests if test in affected)
+    return sum(seconds_of_test(test) for test in recorded.tests if test in affected)
+
+
+def seconds_of_test(test: TestResult) -> float:
+    return test.seconds + _RUNNERS_SHARE_OF_A_TEST

@@ -427,14 +427,7 @@ class RecordedRun:
         if self.lines_calling(function):
             return None
         marks = self.record.callers.get(calls(function))
-        if marks is None:
-            return None
-        # No run shows any longer what waited for it there, so anything may have.
-        formers = self._groups_with([calls(function)], self._former_groups)
-        numbers = self._functions.keys() & unpacked(
-            b"".join(self.record.groups[each] for each in formers)
-        )
-        return {*map(_place_in, marks), *(self._functions[number] for number in numbers)}
+        return None if marks is None else list(map(_place_in, marks))
 
     def lines_calling(self, function: Place) -> list[Line]:
         return self._lines_by_function.get(function, [])

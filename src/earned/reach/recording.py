@@ -12,7 +12,7 @@ from earned.model.reading import Outcome, Reading, Selection, TestResult, unit_o
 from earned.model.secrets import known_secrets
 from earned.reach.affected import Affected
 from earned.reach.analyses import Analyses
-from earned.reach.former import former_traces
+from earned.reach.former import former_traces, with_former_callers
 from earned.reach.record import Record, RecordedRun, line_of, traced_id
 from earned.reach.traces import SESSION, Traces
 from earned.runners.base import Request
@@ -59,16 +59,18 @@ def _by_masked_name(traces: Traces, owners: Iterable[str]) -> dict[str, bytes]:
     return {owner: packed(each) for owner, each in marks.items()}
 
 
-def request_for(recorded: RecordedRun, affected: Affected) -> Request:
+def request_for(recorded: RecordedRun, affected: Affected, *, with_red: bool = True) -> Request:
     """What to run: the affected tests, all that were red, and any that turn out to be new."""
+
+    def is_wanted(test: TestResult) -> bool:
+        return test in affected or (with_red and test.outcome.red)
+
     units = {*affected.units, *recorded.record.reading.unbuilt}
-    units.update(test.unit for test in recorded.tests if test in affected or test.outcome.red)
+    units.update(test.unit for test in recorded.tests if is_wanted(test))
     in_units = [test for test in recorded.tests if test.unit in units]
     # A skipped test enters no function, so its marks say little about why it is skipped.
     needed = {
-        traced_id(test)
-        for test in in_units
-        if test in affected or test.outcome is not Outcome.PASSED
+        traced_id(test) for test in in_units if is_wanted(test) or test.outcome is Outcome.SKIPPED
     }
     spare = frozenset(map(traced_id, in_units)) - needed
     return Request(Selection(frozenset(units)), spare, record=True, callers_of=affected.functions)
@@ -124,12 +126,11 @@ def carried_forward(
     carried = {traced_id(test) for test in tests if test.carried_over}
     owners = _believable(reading, traces)
     kept = list(_kept_traces(recorded, tree, carried, visited, analyses))
-    formers = dict(recorded.record.formers)
-    # Elsewhere each file of tests has its own modules, and so fills its own caches.
-    lost = former_traces(recorded, {group for _, group in kept}, owners) if recorded.loaded else ()
-    for former in lost:
-        kept.append((former.owner, former.marks))
-        formers[former.owner] = former.first_entered
+    formers = []
+    # Only where functions are told apart is anything learnt from what ran together.
+    if recorded.loaded:
+        formers = list(former_traces(recorded, {group for _, group in kept}, owners))
+    owners.update((each.owner, each.marks) for each in formers)
     for owner, group in kept:
         # Less was run, so a shared owner may have used less than it does in a run of everything.
         is_in_both = owners.setdefault(owner, group) != group
@@ -138,9 +139,27 @@ def carried_forward(
     modules = recorded.modules | traces.modules
     openings = _openings_since(recorded, tree, traces)
     record = Record.of(whole, traces, owners, modules, openings, recorded.record.turns + 1)
-    callers = {} if _has_new_red(recorded, whole) else record.callers
     return msgspec.structs.replace(
-        record, callers=callers, red_in_order=red_in_order, formers=formers
+        record,
+        callers={} if _has_new_red(recorded, whole) else with_former_callers(record, formers),
+        red_in_order=red_in_order,
+        formers={each.owner: each.first_entered for each in formers},
+    )
+
+
+def as_one_run(first: Record, second: Record) -> Record:
+    """The record after two partial runs of one tree. A test that failed in either is red."""
+    earlier = {test.id: test for test in first.reading.tests or ()}
+
+    def result_of(test: TestResult) -> TestResult:
+        before = earlier.get(test.id, test)
+        return before if test.carried_over or before.outcome.red else test
+
+    ending = first.reading if first.reading.exit_code else second.reading
+    tests = tuple(map(result_of, second.reading.tests or ()))
+    reading = msgspec.structs.replace(ending, tests=tests, unbuilt=second.reading.unbuilt)
+    return msgspec.structs.replace(
+        second, reading=reading, callers=first.callers, red_in_order=first.red_in_order
     )
 
 
@@ -222,9 +241,7 @@ def _kept_traces(
         if (line := line_of(owner)) and line.path in moved:
             if number := moved[line.path].get(line.number):
                 yield f"import {number} {line.path}", group
-        elif (
-            owner in recorded.record.formers
-            or kind in ("import", "fixture", SESSION)
-            or name in (carried if kind == "test" else units)
+        elif kind in ("import", "fixture", SESSION) or name in (
+            carried if kind == "test" else units
         ):
             yield owner, group

@@ -1,0 +1,56 @@
+"""What has to run once the stacks of a first run have shown who may keep a changed result."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+
+from earned.measure.start import seconds_of_test
+from earned.model.reading import TestResult
+from earned.reach.affected import Affected
+from earned.reach.record import RecordedRun
+
+_FILLERS_FOR_A_CALLER = 5
+_SECONDS_REPEATED = 0.5
+
+Callers = Mapping[str, frozenset[str]]
+
+
+def beyond(needed: Affected, first: Affected) -> Affected:
+    """That part of `needed` which the first run left out."""
+    return replace(
+        needed,
+        tests=needed.tests - first.tests,
+        units=needed.units - first.units,
+        reloaded=needed.reloaded - first.reloaded,
+        functions=frozenset(),
+        known=None,
+    )
+
+
+def worth_repeating(advanced: RecordedRun, callers: Callers) -> frozenset[str]:
+    """The ids of those tests of the first run that should precede the others once more.
+
+    A test may fail only on a result that another has filled in, or used up. So the first few that
+    reach the change through each caller are repeated, and as many more as cost little.
+    """
+    ran = [test for test in advanced.tests if not (test.carried_over or test.outcome.red)]
+    chosen = {test.id for test in _first_fillers(advanced, callers)}
+    seconds = 0.0
+    for test in sorted(ran, key=seconds_of_test):
+        seconds += seconds_of_test(test)
+        if seconds <= _SECONDS_REPEATED:
+            chosen.add(test.id)
+    return frozenset(chosen)
+
+
+def _first_fillers(advanced: RecordedRun, callers: Callers) -> Iterator[TestResult]:
+    for function, above in callers.items():
+        entering = advanced.owners_of([function])
+        # A test waits for all that it calls, and keeps nothing for others.
+        for caller in (each for each in above if not _is_a_test(each)):
+            both = entering & advanced.owners_of([caller])
+            yield from islice(advanced.tests_of(both), _FILLERS_FOR_A_CALLER)
+
+
+def _is_a_test(mark: str) -> bool:
+    return mark.split(" ")[1].rpartition(".")[2].startswith("test")
