@@ -1,12 +1,16 @@
 import os
+import sys
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from earned.files import deep_stamp, remove
 from earned.git.repository import Repository
+from earned.workspace import mirror
 from earned.workspace.mirror import Mirror, list_folder
 from earned.workspace.spellings import CheckoutPaths
 
@@ -49,3 +53,38 @@ def test_a_copy_catches_up_whatever_happened_on_either_side(start, in_checkout, 
         Mirror(original, paths).sync(copy, cell)
         assert list_folder(copy) == list_folder(original)
         assert deep_stamp(checkout, skip=()) == before
+
+
+def watched(folder):
+    paths = CheckoutPaths(Repository(folder, folder / ".git", folder / ".git"))
+    return Mirror(folder, paths, caches=[".cache"])
+
+
+@settings(max_examples=30)
+@given(FOLDERS, st.lists(FOLDERS, max_size=3))
+def test_a_watched_copy_shows_every_write(start, writes):
+    with tempfile.TemporaryDirectory() as scratch, patch.object(mirror, "_WORTH_WATCHING", 0):
+        copy = Path(scratch, "copy")
+        lay_over(copy, start)
+        watching = watched(copy)
+        for written in ({}, *writes):
+            lay_over(copy, written)
+            assert watching.condition(copy) == list_folder(copy).digest
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only there are writes watched")
+def test_a_watched_copy_is_listed_again_only_after_a_write_that_counts(tmp_path, monkeypatch):
+    monkeypatch.setattr(mirror, "_WORTH_WATCHING", 0)
+    copy = tmp_path / "cell" / "copy"
+    lay_over(copy.parent, {"copy": {"a": {"b": b"1"}}})
+    watching = watched(copy)
+    with patch.object(mirror, "list_folder", wraps=list_folder) as listings:
+        first = watching.condition(copy)
+        lay_over(copy, {".cache": {"c": b"1"}, "a": {"__pycache__": {}}, "scratch": b""})
+        remove(copy / "scratch")
+        assert (watching.condition(copy), listings.call_count) == (first, 1)
+    (copy / "a" / "b").chmod(0o400)
+    assert watching.condition(copy) != first
+    copy.parent.rename(tmp_path / "gone")
+    lay_over(copy.parent, {"copy": {}})
+    assert watching.condition(copy) == list_folder(copy).digest

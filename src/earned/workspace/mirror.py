@@ -15,11 +15,15 @@ from earned.languages import BYTECODE_FOLDERS
 from earned.model.errors import EarnedError
 from earned.model.finding import digest
 from earned.process.capture import capture
+from earned.process.writes import Writes
 from earned.workspace.spellings import CheckoutPaths
 
 _FOLDER = "folder"
 _LOCKED_FOLDER = "locked folder"
+_ANY_FOLDER = (_FOLDER, _LOCKED_FOLDER)
 _LINK = "link to "
+# With fewer entries, listing a folder again costs no more than watching it.
+_WORTH_WATCHING = 3000
 # Runs leave these among packages: bytecode, and the record of Vitest's type check.
 _CHECK_THEIR_OWN_SOURCE = BYTECODE_FOLDERS | {"tsconfig.tmp.tsbuildinfo"}
 # Where the file system can share blocks between two files, these copy no data.
@@ -63,6 +67,36 @@ def list_folder(folder: Path, caches: Collection[str] = ()) -> Listing:
     return Listing(states, size)
 
 
+class _WatchedCopy:
+    """A copy as it was last listed. An audit has several runs, and few write among packages."""
+
+    def __init__(self, folder: Path, caches: Collection[str]) -> None:
+        self._folder, self._caches = folder, caches
+        listing = list_folder(folder, caches)
+        self.digest = listing.digest
+        self._paths = listing.states.keys()
+        inner = (f"{path}/" for path, state in listing.states.items() if state in _ANY_FOLDER)
+        is_large = len(self._paths) > _WORTH_WATCHING
+        self._writes = Writes.watch(folder, ["", *inner]) if is_large else None
+        self._inode = folder.stat().st_ino if self._writes else 0
+
+    def is_known_to_be_the_same(self) -> bool:
+        written = self._writes.since_last_asked() if self._writes else None
+        if (
+            written is None
+            or not self._folder.is_dir()
+            or self._folder.stat().st_ino != self._inode
+        ):
+            return False
+        return not any(map(self._counts, written))
+
+    def _counts(self, path: str) -> bool:
+        """False for what no listing has, and for a temporary file that came and went."""
+        if path in self._caches or os.path.basename(path) in _CHECK_THEIR_OWN_SOURCE:
+            return False
+        return path in self._paths or os.path.lexists(self._folder / path)
+
+
 class Mirror:
     def __init__(
         self,
@@ -79,6 +113,7 @@ class Mirror:
         self._checkout = checkout
         self._caches = caches
         self._is_wanted = wanted
+        self._copies: dict[Path, _WatchedCopy] = {}
 
     @cached_property
     def listing(self) -> Listing:
@@ -88,12 +123,16 @@ class Mirror:
         states = {
             path: state
             for path, state in whole.states.items()
-            if state in (_FOLDER, _LOCKED_FOLDER) or self._is_wanted(path)
+            if state in _ANY_FOLDER or self._is_wanted(path)
         }
         return Listing(states, whole.size)
 
     def condition(self, copy: Path) -> str:
-        return "" if copy.is_symlink() else list_folder(copy, self._caches).digest
+        if copy.is_symlink():
+            return ""
+        if copy not in self._copies or not self._copies[copy].is_known_to_be_the_same():
+            self._copies[copy] = _WatchedCopy(copy, self._caches)
+        return self._copies[copy].digest
 
     def sync(self, copy: Path, cell: Path) -> None:
         """Make `copy` match the original, rewriting only what differs."""
