@@ -83,6 +83,38 @@ KINDS = {
         "import sowing\ndef test_it(): assert sowing.planted() == [1]",
         {"sowing.py": ("* 1", "* 2")},
     ),
+    "object_that_tests_pass_on": Kind(
+        {"trolley.py": "import dataclasses\n@dataclasses.dataclass\nclass Trolley:\n    goods: list\n    def load(self, one): self.goods.append(one)"},
+        "import pytest, trolley\n@pytest.fixture(scope='module')\ndef held(): return trolley.Trolley([0])\n"
+        "def test_first(held): held.load(5)\ndef test_it(held): assert held.goods[-1] == 5\ndef test_spared(): pass",
+        {"trolley.py": ("append(", "insert(0, ")},
+    ),
+    "listed_type_argument": Kind(
+        {
+            "pantries.py": "from typing import get_args\nclass Tin:\n    def __init__(self): pass\n    grams = 1\n"
+            "class Shelf(list):\n    def columns(self): return [k for k in vars(get_args(self.__orig_bases__[0])[0]) if k[0] != '_']\n"
+            "class TinShelf(Shelf[Tin]): pass"
+        },
+        "import pantries\ndef test_it(): assert len(pantries.TinShelf().columns()) == 1",
+        {"pantries.py": ("grams = 1", "grams = 1\n    depth = 2")},
+    ),
+    "class_asked_about_a_protocol": Kind(
+        {
+            "posters.py": "from typing import Protocol, runtime_checkable\n@runtime_checkable\nclass Captioned(Protocol):\n    def caption(self): ...\n"
+            "class Poster:\n    def __init__(self): pass\n    def caption(self): return 1\nSORTS = {'p': Poster}"
+        },
+        "import posters\ndef test_it(): assert issubclass(posters.SORTS['p'], posters.Captioned)",
+        {"posters.py": ("caption(self): return", "legend(self): return")},
+    ),
+    "logger_set_up_by_a_constant": Kind(
+        {
+            "hushing.py": "import logging\nHUSH = False\ndef made(hush):\n    log = logging.getLogger('hushing')\n"
+            "    if hush: log.addFilter(lambda _: False)\n    return log\nLOG = made(HUSH)"
+        },
+        "import hushing, logging\ndef test_it(): assert not logging.getLogger('hushing').filters",
+        {"hushing.py": ("HUSH = False", "HUSH = True")},
+        everything=True,
+    ),
     "inspected_default": Kind(
         {"default.py": "def f(size=1): return size"},
         "import default\ndef test_it(): assert default.f.__defaults__ == (1,)",

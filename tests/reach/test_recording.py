@@ -79,6 +79,15 @@ def test_a_module_that_no_longer_loads_runs_everything(project):
     assert reading.everything_because == "test_plain.py no longer loads" and not reading.tests
 
 
+def test_a_function_that_no_test_enters_must_still_compile(project):
+    project.commit({"shop.py": SHOP, "test_plain.py": TESTS})
+    turn(project, "python -m pytest")
+    set_result(project, "opening", 1, 2)
+    assert turn(project, "python -m pytest")[0] == set()
+    set_result(project, "opening", 2, "await tax()")
+    assert list(turn(project, "python -m pytest")[2].unbuilt) == ["test_plain.py"]
+
+
 def test_a_longer_word_that_begins_like_a_compilers_name_leaves_its_file_watched(project):
     project.commit({"shop.py": f"ANIMALS = ['numbat']\n{SHOP}", "test_plain.py": TESTS})
     turn(project, "python -m unittest")
@@ -270,5 +279,23 @@ def test_light(): start("-c", "import shop, sys; assert 'decimal' not in sys.mod
     _, red, reading = turn(project, "python -m pytest")
     assert red == {"test_light"}
     assert sum(test.carried_over for test in reading.tests) == 2
+    project.replace("shop.py", "print('hello')", "print('hello', LIMIT is 1)")
+    assert not any(test.carried_over for test in turn(project, "python -m pytest")[2].tests)
     project.write({"shop.py": f"import decimal\n{shop}say()"})
     assert {test.outcome for test in turn(project, "python -m pytest")[2].tests} == {"failed"}
+
+
+def test_a_function_that_a_table_now_leads_to_on_import_runs_everything(project):
+    shop = """
+import csv
+def strict(): csv.field_size_limit(4)
+def plain(): pass
+MODE, WAYS = "plain", {"plain": plain, "strict": strict}
+def begin(): WAYS[MODE]()
+begin()
+"""
+    tests = "import csv, shop\ndef test_it(): assert csv.field_size_limit() > 4"
+    project.commit({"shop.py": shop, "test_shop.py": tests})
+    turn(project, "python -m pytest")
+    project.replace("shop.py", 'WAYS = "plain"', 'WAYS = "strict"')
+    assert turn(project, "python -m pytest")[1] == {"test_it"}

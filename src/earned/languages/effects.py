@@ -101,6 +101,10 @@ class Observed(Protocol):
     def loaded_before_the_tests(self) -> Collection[str]:
         """The project's files that were loaded as the tests were collected."""
 
+    @property
+    def has_children(self) -> bool:
+        """Whether any test started an interpreter that could be watched."""
+
     def is_fetched(self, module: str) -> bool:
         """Whether a module of this last name was asked for, other than by an import statement."""
 
@@ -185,6 +189,8 @@ class Effects:
     """The module and the name of each edited definition, by which a data file could point to it."""
     leaking: set[Place] = field(default_factory=set)
     """Functions that may now leave something else behind, in an object or a folder of a test's."""
+    changing_their_objects: set[Place] = field(default_factory=set)
+    """Edited methods that may leave an object otherwise for the next test that is handed it."""
     fixtures: set[str] = field(default_factory=set)
     """The names of those that may give something else."""
     whole_units: set[str] = field(default_factory=set)

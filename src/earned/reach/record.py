@@ -80,11 +80,16 @@ def calls(function: Place) -> str:
     return f"calls {function.name} {function.path}"
 
 
+def use_of(fixture: str) -> str:
+    """The mark of those who use a fixture, from its name as an owner."""
+    return fixture.replace("fixture", "uses", 1)
+
+
 def _marks_of_class(owner: Place, *verbs: str) -> list[str]:
     return [f"{verb} {name}:{owner.name}" for verb in verbs for name in module_names(owner.path)]
 
 
-def _place_in(mark: str) -> Place:
+def place_in(mark: str) -> Place:
     _, name, path = mark.split(" ", 2)
     return Place(path, name)
 
@@ -181,7 +186,7 @@ class RecordedRun:
             new = {owner for owner, group in self.record.owners.items() if group in groups} - found
             found |= new
             fixtures = (owner for owner in new if owner.startswith("fixture "))
-            marks = [owner.replace("fixture", "uses", 1) for owner in fixtures]
+            marks = [use_of(owner) for owner in fixtures]
         return found
 
     def has_traced(self, test: TestResult) -> bool:
@@ -206,6 +211,10 @@ class RecordedRun:
         return frozenset(mark.partition(" ")[2] for mark in marks if mark.startswith("loads "))
 
     @cached_property
+    def has_children(self) -> bool:
+        return any(mark.startswith("program ") for mark in self.record.marks)
+
+    @cached_property
     def files_read(self) -> set[str]:
         return {mark.partition(" ")[2] for mark in self.record.marks if mark.startswith("reads ")}
 
@@ -218,7 +227,7 @@ class RecordedRun:
     @cached_property
     def _functions(self) -> dict[int, Place]:
         marks = enumerate(self.record.marks)
-        return {number: _place_in(mark) for number, mark in marks if mark.startswith("calls ")}
+        return {number: place_in(mark) for number, mark in marks if mark.startswith("calls ")}
 
     @cached_property
     def _called_on_import(self) -> dict[str, dict[int, list[Place]]]:
@@ -244,13 +253,13 @@ class RecordedRun:
         positions = {self.record.owners[owner] for owner in owners if owner in self.record.owners}
         numbers = {number for each in positions for number in unpacked(self.record.groups[each])}
         marks = (self.record.marks[number] for number in numbers)
-        return {_place_in(mark) for mark in marks if mark.startswith("feeds ")}
+        return {place_in(mark) for mark in marks if mark.startswith("feeds ")}
 
     def is_fetched(self, module: str) -> bool:
         return module in self._fetches
 
     def fetchers_of(self, module: str) -> list[Place]:
-        return [_place_in(mark.partition(" ")[2]) for mark in self._fetches.get(module, ())]
+        return [place_in(mark.partition(" ")[2]) for mark in self._fetches.get(module, ())]
 
     def marks_for(self, used: Place | Use) -> list[str]:
         match used:
@@ -334,6 +343,15 @@ class RecordedRun:
             group for owner, group in self.record.owners.items() if owner.startswith("fixture ")
         }
 
+    def fixtures_used_by(self, owners: Iterable[str]) -> list[str]:
+        """The owners that stand for the shared ones."""
+        groups = {self.record.owners[owner] for owner in owners}
+        fixtures = [owner for owner in self.record.owners if owner.startswith("fixture ")]
+        if not fixtures:
+            return []
+        used = set(unpacked(b"".join(self.record.groups[each] for each in groups)))
+        return [each for each in fixtures if self._numbers.get(use_of(each), -1) in used]
+
     def share_entering(self, functions: Collection[Place]) -> float:
         return len(self._groups_with(map(calls, functions))) / len(self.record.groups)
 
@@ -392,7 +410,7 @@ class RecordedRun:
         """Those of the tests, each after those of the fixtures that it is the first to share."""
         owners = self.record.owners
         fixtures = {
-            self._numbers.get(owner.replace("fixture", "uses", 1), -1): group
+            self._numbers.get(use_of(owner), -1): group
             for owner, group in owners.items()
             if owner.startswith("fixture ")
         }
@@ -427,7 +445,7 @@ class RecordedRun:
         if self.lines_calling(function):
             return None
         marks = self.record.callers.get(calls(function))
-        return None if marks is None else list(map(_place_in, marks))
+        return None if marks is None else list(map(place_in, marks))
 
     def lines_calling(self, function: Place) -> list[Line]:
         return self._lines_by_function.get(function, [])

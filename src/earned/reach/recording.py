@@ -13,7 +13,7 @@ from earned.model.secrets import known_secrets
 from earned.reach.affected import Affected
 from earned.reach.analyses import Analyses
 from earned.reach.former import former_traces, with_former_callers
-from earned.reach.record import Record, RecordedRun, line_of, traced_id
+from earned.reach.record import Record, RecordedRun, line_of, place_in, traced_id
 from earned.reach.traces import SESSION, Traces
 from earned.runners.base import Request
 from earned.runners.trace_files import packed, unpacked
@@ -126,6 +126,7 @@ def carried_forward(
     carried = {traced_id(test) for test in tests if test.carried_over}
     owners = _believable(reading, traces)
     kept = list(_kept_traces(recorded, tree, carried, visited, analyses))
+    _check_branches_on_import(tree, affected, dict(kept), traces, analyses)
     formers = []
     # Only where functions are told apart is anything learnt from what ran together.
     if recorded.loaded:
@@ -190,6 +191,22 @@ def _check_all_was_loaded(recorded: RecordedRun, paths: frozenset[str], traces: 
         name = next((each for each in module_names(path) if each in recorded.modules), None)
         if name and name not in traces.modules:
             raise Everything(f"{path} was not loaded when only some tests were run")
+
+
+def _check_branches_on_import(
+    tree: Tree, affected: Affected, kept: dict[str, bytes], traces: Traces, analyses: Analyses
+) -> None:
+    """With other values, a statement may enter a function that no reading of the code led to."""
+    marks = traces.marks
+    for owner in kept.keys() & traces.owners.keys() if affected.reloaded else ():
+        if not (line := line_of(owner)) or line.path not in affected.reloaded:
+            continue
+        for number in set(unpacked(traces.owners[owner])).difference(unpacked(kept[owner])):
+            if marks[number].startswith("calls ") and marks[number] not in affected.functions:
+                path, name = place_in(marks[number])
+                analysis, source = analyses.for_file(path), tree.read(path)
+                if analysis and source and analysis.has_effects(source, name):
+                    raise Everything(f"{name} now runs on import, and it may set something up")
 
 
 def _check_nothing_was_lost(

@@ -1,8 +1,10 @@
 """What differs between two versions of a file, and whether that can be followed at all."""
 
 import sys
+import warnings
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from operator import itemgetter
 from posixpath import basename
@@ -60,6 +62,17 @@ class Comparison:
                 Place(path, name), old.functions.get(name), new.functions.get(name)
             )
         self._docstrings.compare(edit, old, new)
+        self._see_that_it_compiles(edit)
+
+    def _see_that_it_compiles(self, edit: Edit) -> None:
+        """A stray `await`, or syntax too new for the project's Python, stops the whole file."""
+        edited = [place for place in self._spreading.edited_functions if place.path == edit.path]
+        if edited and not any(map(self._observed.count_callers, edited)):
+            self._effects.reloaded.add(edit.path)
+        # Each child may compile it anew, and print the warning where a test expects silence.
+        if edited and self._observed.has_children and _compiles_with_a_warning(edit.new or b""):
+            self._effects.reloaded.add(edit.path)
+            self._effects.acting_on_load.add(edit.path)
 
     def _is_unused(self, edit: Edit) -> bool:
         """Whether nothing would load a file that is added or removed, as with a new script."""
@@ -210,6 +223,13 @@ class Comparison:
                 leftovers.follow(*edit)
             else:
                 agenda.after_imports(partial(leftovers.follow, *edit))
+
+
+def _compiles_with_a_warning(source: bytes) -> bool:
+    with warnings.catch_warnings(record=True) as given, suppress(SyntaxError, RecursionError):
+        warnings.simplefilter("always")
+        compile(source, "<edited>", "exec", dont_inherit=True)
+    return bool(given)
 
 
 def _named_tracing(source: bytes) -> frozenset[str]:

@@ -68,6 +68,12 @@ class Leftovers:
         )
         if is_leaking or project.acts_on_a_library(place.path, old.effects ^ new.effects):
             self._spreading.effects.leaking.add(place)
+        changes_its_object = any(
+            each.sets_on_self or any(name.startswith("self.") for name in each.changes_given)
+            for each in (old, new)
+        )
+        if changes_its_object and not is_new_object:
+            self._spreading.effects.changing_their_objects.add(place)
         # It may begin to change the very object that a cache hands to others.
         for name in (each.removesuffix("()") for each in changed if each.endswith("()")):
             for callee in project.functions_named(name):

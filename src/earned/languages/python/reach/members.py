@@ -31,6 +31,7 @@ class Members:
         is_a_test = statement.kind == "def" and name.startswith("test")
         if edited and not is_a_test:
             self._follow_lookers(owner)
+            self._follow_protocols(owner, name)
         if path in spreading.edited_files and not is_a_test and (edited or statement.kind != "def"):
             self._follow_libraries(owner, statement, name)
         if is_a_test or name == "__init_subclass__" or not spreading.objects.can_follow(owner):
@@ -75,12 +76,23 @@ class Members:
 
     def _is_probed_for(self, name: str) -> bool:
         """Whether merely having such a member may matter, to a library or to `isinstance`."""
-        binding = self._project.statements_binding(name)
-        headings = (self._classes.heading_of(Place(path, each.owner)) for path, each in binding)
-        is_in_a_protocol = any(
-            "runtime_checkable" in each.names | each.attributes for each in headings if each
+        return bool(self._protocols_with(name)) or self._observed.is_probed_by_a_library(name)
+
+    def _protocols_with(self, member: str) -> list[Place]:
+        """Those that can be asked at run time."""
+        owners = (
+            Place(path, each.owner) for path, each in self._project.statements_binding(member)
         )
-        return is_in_a_protocol or self._observed.is_probed_by_a_library(name)
+        return [
+            owner
+            for owner in owners
+            if (heading := self._classes.heading_of(owner)) and "runtime_checkable" in heading.above
+        ]
+
+    def _follow_protocols(self, owner: Place, name: str) -> None:
+        """`issubclass` may be given the class from anywhere, with no object of it made."""
+        for protocol in (each for each in self._protocols_with(name) if each != owner):
+            self._spreading.names.changed(protocol.path, short_name(protocol))
 
     def _follow_lookers(self, owner: Place) -> None:
         """Code that lists the class's members, and tests that may have a helper do so."""
@@ -94,6 +106,15 @@ class Members:
             for path, each in self._project.statements_mentioning(name):
                 if name in each.passed and each.kind != "class" and spreading.is_a_unit(path):
                     spreading.agenda.as_a_guess(partial(spreading.statements.changed, path, each))
+                if name in each.type_arguments:
+                    self._follow_generic(Place(path, qualified(each.owner, min(each.binds))))
+
+    def _follow_generic(self, generic: Place) -> None:
+        """Its methods can get at its type arguments, and look through them."""
+        for relative in self._classes.relatives_of(generic):
+            for place, method in self._project.methods_of(*relative):
+                if method.reflects:
+                    self._spreading.agenda.as_a_guess(partial(self._spreading.function, place))
 
     def _follow_heirs(self, owner: Place, statement: Statement, name: str) -> None:
         """They may inherit it as a test, or gain or lose an abstract method."""

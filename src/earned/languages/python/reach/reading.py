@@ -273,7 +273,7 @@ def _function_of(node: ast.FunctionDef | ast.AsyncFunctionDef, imported: set[str
         results_written=writes
         and frozenset(written_by(node, without_bookkeeping(node.body, nodes), modules)),
         changes_given=frozenset(changed_parameters(nodes)) - its_own,
-        effects=frozenset(effects_of(others, set(imports))),
+        effects=frozenset(effects_of(others, set(imports), modules)),
         calls=calls_on_others(nodes),
         hands_out=frozenset(handed_out(others)),
         restores=any(map(undoes_afterwards, others)),

@@ -36,7 +36,8 @@ def written_by(function: ast.AST, nodes: list[ast.AST], modules: Collection[str]
     the_class = {"cls", *_parameter_for_the_class(function)}
     own = _bound_in(nodes) - declared - shared_defaults - the_class
     written = set(declared)
-    for target in _with_what_they_stand_for(list(_changed_objects(nodes)), nodes):
+    changed = _with_what_they_stand_for(list(_changed_objects(nodes)), nodes)
+    for target in changed:
         root = first_name(target)
         if _is_reached_through_its_class(target):
             written.add(last_name(target))
@@ -46,9 +47,21 @@ def written_by(function: ast.AST, nodes: list[ast.AST], modules: Collection[str]
             written.add(last_name(target) if root in (*the_class, *modules) else _named(target))
             if root in modules:
                 written.add(PROCESS)
-    if _changes_the_process(nodes):
+    fetched = _fetched_from_a_module(nodes, modules)
+    if _changes_the_process(nodes) or not fetched.isdisjoint(map(first_name, changed)):
         written.add(PROCESS)
     return written - the_class
+
+
+def _fetched_from_a_module(nodes: list[ast.AST], modules: Collection[str]) -> set[str]:
+    """As in `log = logging.getLogger()`, variables for an object that a module keeps for all."""
+    fetched = set()
+    for node in nodes:
+        match node:
+            case ast.Assign([ast.Name(name)], ast.Call(ast.Attribute(ast.Name(module), getter))):
+                if module in modules and getter.startswith("get") and getter != "get":
+                    fetched.add(name)
+    return fetched
 
 
 def _parameter_for_the_class(function: ast.AST) -> list[str]:
@@ -86,12 +99,13 @@ def changed_parameters(nodes: list[ast.AST]) -> Iterator[str]:
             yield _named(target)
 
 
-def effects_of(nodes: list[ast.AST], imported: Collection[str]) -> Iterator[str]:
+def effects_of(nodes: list[ast.AST], imported: set[str], modules: Collection[str]) -> Iterator[str]:
     """`imported` are the names that the function imports for itself, from wherever."""
+    foreign = imported | _fetched_from_a_module(nodes, modules)
     for call in (each for each in _dropped(nodes) if isinstance(each, ast.Call)):
         if not _LEAVES_NOTHING.fullmatch(last_name(call)):
             root = first_name(call.func)
-            yield f"{PROCESS if root in imported else root}.{last_name(call)}"
+            yield f"{PROCESS if root in foreign else root}.{last_name(call)}"
 
 
 def calls_on_others(nodes: list[ast.AST]) -> list[str]:

@@ -177,7 +177,11 @@ class Statements:
         # A `class` statement does not name the hooks that it calls.
         hooks = (".__init_subclass__",) if statement.kind == "class" else ()
         edited = self._spreading.edited_functions
-        direct = [each for each in called if each[0] in edited or each[0].name.endswith(hooks)]
+        direct = [
+            (place, function)
+            for place, function in called
+            if place in edited or place.name in statement.names or place.name.endswith(hooks)
+        ]
         # With another value, it may take a branch that no run has seen.
         named = statement.given | statement.called_names
         if not self._is_run_as_a_program(path):
