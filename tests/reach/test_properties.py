@@ -33,7 +33,7 @@ def values_of(source):
 
 
 class Observed:
-    memory = None
+    memory, has_children = None, False
     units = modules = files = loaded_before_the_tests = ()
 
     def __init__(self, rows):

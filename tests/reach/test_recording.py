@@ -79,12 +79,13 @@ def test_a_module_that_no_longer_loads_runs_everything(project):
     assert reading.everything_because == "test_plain.py no longer loads" and not reading.tests
 
 
-def test_a_function_that_no_test_enters_must_still_compile(project):
-    project.commit({"shop.py": SHOP, "test_plain.py": TESTS})
+@pytest.mark.parametrize("place", ["def unused():", "if __name__ == '__main__':"])
+def test_code_that_no_test_runs_must_still_compile(project, place):
+    project.commit({"shop.py": f"{SHOP}{place} print(1)", "test_plain.py": TESTS})
     turn(project, "python -m pytest")
-    set_result(project, "opening", 1, 2)
+    project.replace("shop.py", "print(1)", "print(2)")
     assert turn(project, "python -m pytest")[0] == set()
-    set_result(project, "opening", 2, "await tax()")
+    project.replace("shop.py", "print(2)", "await tax()")
     assert list(turn(project, "python -m pytest")[2].unbuilt) == ["test_plain.py"]
 
 

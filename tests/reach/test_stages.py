@@ -41,6 +41,7 @@ LATER = "test_shop.py::test_later"
 def a_start_is_cheap(monkeypatch):
     monkeypatch.setattr(start, "_LEAST_SAVING", 0.02)
     monkeypatch.setattr(start, "WORTH_A_START", 0.02)
+    monkeypatch.setattr(partial, "WORTH_A_START", 0.02)
     monkeypatch.setattr(partial, "_SECONDS_FOR_NOTES", 60)
 
 

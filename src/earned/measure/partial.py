@@ -7,9 +7,8 @@ from typing import NamedTuple, Protocol
 from earned.config.scripts import has_several_steps
 from earned.git.trees import Tree
 from earned.languages.effects import Everything
-from earned.measure import start
 from earned.measure.second_run import Callers, worth_repeating
-from earned.measure.start import Select, seconds_of, touched_tests
+from earned.measure.start import WORTH_A_START, Select, seconds_of, seconds_of_test, touched_tests
 from earned.model.reading import Reading
 from earned.reach import recording
 from earned.reach.affected import Affected
@@ -78,15 +77,13 @@ class PartialRuns:
         request = replace(self._request(recorded, touched), seconds_for_notes=seconds)
         advanced, traces = self._advance(recorded, tree, touched, request)
         needed = self.needed_by_stacks(recorded, advanced, traces.some_callers)
-        is_wide = seconds_of(recorded, needed) > seconds_of(recorded, touched) + start.WORTH_A_START
+        is_wide = seconds_of(recorded, needed) > seconds_of(recorded, touched) + WORTH_A_START
         if is_wide and traces.notes:
             informed = recorded.with_callers(advanced.record.callers)
             compared = self._by_comparing(informed, advanced, request, traces)
             by_both = needed.narrowed_by(compared)
             # The comparison also finds what no guess does, but a value may differ by chance.
-            is_dear = (
-                seconds_of(recorded, compared) > seconds_of(recorded, by_both) + start.WORTH_A_START
-            )
+            is_dear = seconds_of(recorded, compared) > seconds_of(recorded, by_both) + WORTH_A_START
             needed = by_both if is_dear or compared.everything_because else compared
         return advanced if needed.is_within(touched) else self.advance(recorded, tree, needed)
 
@@ -149,10 +146,8 @@ class PartialRuns:
         self, recorded: RecordedRun, affected: Affected, request: Request, mended: frozenset[str]
     ) -> None:
         """If they also pass in the same run of the old tree, what makes them fail is unchanged."""
-        in_all = sum(test.seconds for test in recorded.tests)
-        is_short = (
-            seconds_of(recorded, affected) <= _SHARE_WORTH_REPEATING * in_all + start.WORTH_A_START
-        )
+        in_all = sum(map(seconds_of_test, recorded.tests))
+        is_short = seconds_of(recorded, affected) <= _SHARE_WORTH_REPEATING * in_all + WORTH_A_START
         if is_short and not self.is_older:
             reading, _ = self._take(recorded, recorded.tree, replace(request, seconds_for_notes=0))
             mended -= {test.id for test in reading.tests or () if not test.outcome.red}

@@ -110,7 +110,7 @@ class Reachable:
             return self._stored(reached)
         needed = first.joined_with(runs.needed_by_stacks(recorded, reached, callers))
         more = beyond(needed, first)
-        if not (more.tests or more.everything_because):
+        if not (more.tests or more.units or more.everything_because):
             return self._stored(reached)
         informed = recorded.with_callers(callers)
         stops = stops_for(informed, tree, more, self.affected, is_older=False)

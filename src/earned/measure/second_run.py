@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
 
 from earned.measure.start import seconds_of_test
 from earned.model.reading import TestResult
@@ -44,12 +43,14 @@ def worth_repeating(advanced: RecordedRun, callers: Callers) -> frozenset[str]:
 
 
 def _first_fillers(advanced: RecordedRun, callers: Callers) -> Iterator[TestResult]:
-    for function, above in callers.items():
-        entering = advanced.owners_of([function])
-        # A test waits for all that it calls, and keeps nothing for others.
-        for caller in (each for each in above if not _is_a_test(each)):
-            both = entering & advanced.owners_of([caller])
-            yield from islice(advanced.tests_of(both), _FILLERS_FOR_A_CALLER)
+    above = {mark for marks in callers.values() for mark in marks}
+    # A test waits for all that it calls, and keeps nothing for others.
+    wanted = {mark: _FILLERS_FOR_A_CALLER for mark in above if not _is_a_test(mark)}
+    entering = advanced.tests_of(advanced.owners_of(callers))
+    for test, marks in advanced.marks_among(entering, wanted):
+        if still_wanted := [mark for mark in marks if wanted[mark]]:
+            wanted.update((mark, wanted[mark] - 1) for mark in still_wanted)
+            yield test
 
 
 def _is_a_test(mark: str) -> bool:

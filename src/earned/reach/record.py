@@ -156,6 +156,16 @@ class RecordedRun:
         group = self.record.groups[self.record.owners[owner]]
         return {self.record.marks[number] for number in unpacked(group)}
 
+    def marks_among(
+        self, tests: Iterable[TestResult], marks: Iterable[str]
+    ) -> Iterator[tuple[TestResult, list[str]]]:
+        """Yield each test that was traced, with those of the marks that it has."""
+        wanted = {self._numbers[mark] for mark in marks if mark in self._numbers}
+        for test in tests:
+            if (group := self.record.owners.get(f"test {traced_id(test)}")) is not None:
+                found = wanted.intersection(unpacked(self.record.groups[group]))
+                yield test, [self.record.marks[number] for number in found]
+
     def _groups_with(self, marks: Iterable[str], among: Collection[int] | None = None) -> set[int]:
         wanted = {self._numbers[mark] for mark in marks if mark in self._numbers}
         groups = self.record.groups

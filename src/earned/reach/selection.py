@@ -19,7 +19,7 @@ from earned.reach.folders import Folders, marks_taking
 from earned.reach.loaders import tests_loading
 from earned.reach.modules import ModuleSelector
 from earned.reach.plain_files import PlainFiles, is_cosmetic, is_only_for_people
-from earned.reach.record import RecordedRun, calls, line_of, traced_id, use_of
+from earned.reach.record import RecordedRun, calls, line_of, traced_id
 from earned.reach.shared_objects import owners_sharing
 from earned.reach.traces import SESSION, UNWATCHED
 from earned.reach.uses import tests_with
@@ -198,9 +198,7 @@ class _Selector:
         self._owners |= owners_through_data(recorded, effects)
         self._select_neighbours(recorded.owners_of(map(calls, effects.leaking)))
         for method in effects.changing_their_objects:
-            for owner in owners_sharing(recorded, method):
-                self._owners.add(owner)
-                self._marks.add(use_of(owner))
+            self._owners |= owners_sharing(recorded, method)
 
     def _select_loaders(self, effects: Effects) -> None:
         """Whoever loaded a file first, or in a child process, shows whether it still loads."""

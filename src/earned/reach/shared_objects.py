@@ -1,29 +1,30 @@
 """The tests that are handed an object after an edited method has changed it."""
 
-from collections.abc import Iterator
-
 from earned.languages.effects import Place, Use
-from earned.reach.record import RecordedRun, calls
+from earned.reach.record import RecordedRun, calls, use_of
 
 
-def owners_sharing(recorded: RecordedRun, method: Place) -> Iterator[str]:
-    """Yield the shared fixtures, and the files' own set-ups, that its tests may have it from.
+def owners_sharing(recorded: RecordedRun, method: Place) -> set[str]:
+    """Return whoever shares a fixture, or a file's set-up, that its tests may have it from.
 
-    One for a class or a file counts unless it is known to make no such object. One for the whole
-    run would bring in most tests, so it counts only if it is known to make one.
+    A fixture for a class or a file counts unless it is known to make no such object. One for the
+    whole run would bring in most tests, so it counts only if it is known to make one.
     """
-    entering = {
-        owner
-        for owner in recorded.uncompared(recorded.owners_of([calls(method)]))
-        if owner.startswith("test ")
-    }
-    if not entering:
-        return
+    owners = recorded.uncompared(recorded.owners_of([calls(method)]))
+    if not (entering := {owner for owner in owners if owner.startswith("test ")}):
+        return set()
     its_class = Place(method.path, method.name.rpartition(".")[0])
     makers = recorded.owners_of(recorded.marks_for(Use("makes", its_class)))
-    is_known = recorded.shows_its_uses(its_class)
-    for fixture in recorded.fixtures_used_by(entering):
-        is_narrow = fixture.count(" ") > 1
-        if fixture in makers or (is_narrow and not is_known):
-            yield fixture
-    yield from {f"unit {test.unit}" for test in recorded.tests_of(entering)} & makers
+    may_be_made_unseen = not recorded.shows_its_uses(its_class)
+    fixtures = [
+        fixture
+        for fixture in recorded.fixtures_used_by(entering)
+        if fixture in makers or (may_be_made_unseen and _is_for_a_class_or_a_file(fixture))
+    ]
+    units = {f"unit {test.unit}" for test in recorded.tests_of(entering)}
+    return recorded.owners_of(map(use_of, fixtures)) | (units & makers)
+
+
+def _is_for_a_class_or_a_file(fixture: str) -> bool:
+    """Then that follows its name."""
+    return " " in fixture.removeprefix("fixture ")

@@ -62,15 +62,17 @@ class Comparison:
                 Place(path, name), old.functions.get(name), new.functions.get(name)
             )
         self._docstrings.compare(edit, old, new)
-        self._see_that_it_compiles(edit)
+        self._see_that_it_compiles(edit, is_edited_elsewhere=old.never_run != new.never_run)
 
-    def _see_that_it_compiles(self, edit: Edit) -> None:
+    def _see_that_it_compiles(self, edit: Edit, *, is_edited_elsewhere: bool) -> None:
         """A stray `await`, or syntax too new for the project's Python, stops the whole file."""
         edited = [place for place in self._spreading.edited_functions if place.path == edit.path]
-        if edited and not any(map(self._observed.count_callers, edited)):
+        if not (edited or is_edited_elsewhere):
+            return
+        if not any(map(self._observed.count_callers, edited)):
             self._effects.reloaded.add(edit.path)
         # Each child may compile it anew, and print the warning where a test expects silence.
-        if edited and self._observed.has_children and _compiles_with_a_warning(edit.new or b""):
+        if self._observed.has_children and _compiles_with_a_warning(edit.new or b""):
             self._effects.reloaded.add(edit.path)
             self._effects.acting_on_load.add(edit.path)
 

@@ -145,6 +145,8 @@ class Outline(msgspec.Struct, array_like=True):
     functions: dict[str, Function] = {}
     docstrings: dict[str, str] = {}
     """By function or class, and under empty text for the module."""
+    never_run: str = ""
+    """A digest of the blocks that an import only compiles, such as `if TYPE_CHECKING`."""
     parsed: bool = True
 
 

@@ -120,6 +120,7 @@ class _Reader:
             case ast.Pass() | ast.Expr(value=ast.Constant()):
                 pass
             case ast.If(test=test, orelse=otherwise) if _is_false_on_import(test):
+                self.outline.never_run = _digest(self.outline.never_run, _flattened(node.body)[1])
                 for inner in otherwise:
                     self._read(inner, owner)
             case ast.ClassDef():
