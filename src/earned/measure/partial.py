@@ -14,7 +14,7 @@ from earned.reach import recording
 from earned.reach.affected import Affected
 from earned.reach.analyses import Analyses
 from earned.reach.memory import ComparedMemory, can_compare
-from earned.reach.record import RecordedRun
+from earned.reach.recorded_run import RecordedRun
 from earned.reach.traces import NEEDS_EVERY_TEST, Traces
 from earned.runners.base import Request
 

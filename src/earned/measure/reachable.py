@@ -19,7 +19,8 @@ from earned.reach.affected import Affected
 from earned.reach.analyses import Analyses
 from earned.reach.modules import ModuleSelector
 from earned.reach.plain_files import is_only_for_people
-from earned.reach.record import RecordedRun, calls, traced_id
+from earned.reach.record import calls, traced_id
+from earned.reach.recorded_run import RecordedRun
 from earned.reach.selection import affected_by
 from earned.reach.store import RecordStore
 from earned.reach.sweeping import sweeping_tests

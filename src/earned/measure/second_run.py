@@ -6,7 +6,7 @@ from dataclasses import replace
 from earned.measure.start import seconds_of_test
 from earned.model.reading import TestResult
 from earned.reach.affected import Affected
-from earned.reach.record import RecordedRun
+from earned.reach.recorded_run import RecordedRun
 
 _FILLERS_FOR_A_CALLER = 5
 _SECONDS_REPEATED = 0.5

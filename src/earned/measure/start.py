@@ -10,7 +10,7 @@ from earned.languages.effects import Everything
 from earned.model.reading import TestResult
 from earned.reach.affected import Affected
 from earned.reach.memory import HopedForMemory
-from earned.reach.record import RecordedRun
+from earned.reach.recorded_run import RecordedRun
 from earned.reach.store import RecordStore
 
 MOST_TURNS = 20

@@ -3,7 +3,8 @@
 from earned.config.paths import is_code
 from earned.languages.effects import Effects, Everything
 from earned.reach.plain_files import is_only_for_people
-from earned.reach.record import RecordedRun, line_of
+from earned.reach.record import line_of
+from earned.reach.recorded_run import RecordedRun
 from earned.reach.traces import SESSION
 
 _FEW_FILES = 100

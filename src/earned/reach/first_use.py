@@ -10,7 +10,8 @@ from earned.config.paths import is_test_path
 from earned.languages.effects import Place
 from earned.reach.analyses import Analyses
 from earned.reach.memory import HopedForMemory
-from earned.reach.record import RecordedRun, calls
+from earned.reach.record import calls
+from earned.reach.recorded_run import RecordedRun
 
 _FEW_TESTS = 5
 

@@ -9,7 +9,8 @@ from collections.abc import Collection, Iterator, Mapping
 from heapq import nsmallest
 from typing import NamedTuple
 
-from earned.reach.record import FORMER, Record, RecordedRun
+from earned.reach.record import FORMER, Record
+from earned.reach.recorded_run import RecordedRun
 from earned.runners.trace_files import packed, unpacked
 
 # When a busy function is renamed, every test loses it. Those that lose something rare come first.

@@ -8,7 +8,7 @@ from collections import defaultdict
 
 from earned.languages.effects import Effects, module_names
 from earned.model.reading import Outcome
-from earned.reach.record import RecordedRun
+from earned.reach.recorded_run import RecordedRun
 
 _OF_A_START = ("program ", "loads ")
 

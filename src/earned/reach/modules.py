@@ -24,7 +24,7 @@ from earned.languages.effects import Edit, Everything
 from earned.languages.modules import Confined, Modules
 from earned.reach.folders import Folders, folders_of, marks_asking_for
 from earned.reach.plain_files import sets_how_tests_run
-from earned.reach.record import RecordedRun
+from earned.reach.recorded_run import RecordedRun
 from earned.reach.traces import SESSION
 
 

@@ -18,7 +18,7 @@ from earned.languages import MANIFESTS, is_lock_file, language_of
 from earned.languages.effects import Edit, Everything
 from earned.model.text import decode
 from earned.reach.folders import marks_taking
-from earned.reach.record import RecordedRun
+from earned.reach.recorded_run import RecordedRun
 from earned.syntax.same_code import same_code
 from earned.workspace.ignored import NATIVE_SUFFIXES
 

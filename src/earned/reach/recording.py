@@ -13,7 +13,8 @@ from earned.model.secrets import known_secrets
 from earned.reach.affected import Affected
 from earned.reach.analyses import Analyses
 from earned.reach.former import former_traces, with_former_callers
-from earned.reach.record import Record, RecordedRun, line_of, place_in, traced_id
+from earned.reach.record import Record, line_of, place_in, traced_id
+from earned.reach.recorded_run import RecordedRun
 from earned.reach.traces import SESSION, Traces
 from earned.runners.base import Request
 from earned.runners.trace_files import packed, unpacked

@@ -19,7 +19,8 @@ from earned.reach.folders import Folders, marks_taking
 from earned.reach.loaders import tests_loading
 from earned.reach.modules import ModuleSelector
 from earned.reach.plain_files import PlainFiles, is_cosmetic, is_only_for_people
-from earned.reach.record import RecordedRun, calls, line_of, traced_id
+from earned.reach.record import calls, line_of, traced_id
+from earned.reach.recorded_run import RecordedRun
 from earned.reach.shared_objects import owners_sharing
 from earned.reach.traces import SESSION, UNWATCHED
 from earned.reach.uses import tests_with

@@ -1,7 +1,8 @@
 """The tests that are handed an object after an edited method has changed it."""
 
 from earned.languages.effects import Place, Use
-from earned.reach.record import RecordedRun, calls, use_of
+from earned.reach.record import calls, use_of
+from earned.reach.recorded_run import RecordedRun
 
 
 def owners_sharing(recorded: RecordedRun, method: Place) -> set[str]:

@@ -12,7 +12,8 @@ from earned.files import remove, write_file
 from earned.git.trees import Tree
 from earned.model.errors import GitError, StoreError
 from earned.model.finding import digest
-from earned.reach.record import Record, RecordedRun
+from earned.reach.record import Record
+from earned.reach.recorded_run import RecordedRun
 
 _TREES_KEPT = 8
 

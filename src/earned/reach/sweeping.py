@@ -5,7 +5,7 @@ Such a test is quick after the others have set everything up, and slow when it r
 
 from statistics import median
 
-from earned.reach.record import RecordedRun
+from earned.reach.recorded_run import RecordedRun
 
 SECONDS_ALONE = 1.0
 """What one is taken to cost at least, in a run of some tests."""

@@ -1,7 +1,8 @@
 """The tests that have a use, such as of a class, themselves or through what they share."""
 
 from earned.languages.effects import Use
-from earned.reach.record import RecordedRun, line_of
+from earned.reach.record import line_of
+from earned.reach.recorded_run import RecordedRun
 from earned.reach.traces import SESSION
 
 
