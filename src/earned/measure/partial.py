@@ -97,6 +97,8 @@ class PartialRuns:
         needed = self.select(recorded.with_callers(advanced.record.callers), advanced.tree)
         if seen == advanced.record.callers:
             return needed
+        # The record's callers include mere possibilities, which only keep a guess from falling.
+        needed = needed.narrowed_by(self.select(recorded, advanced.tree))
         return needed.joined_with(self.select(recorded.with_callers(dict(seen)), advanced.tree))
 
     def add_to(self, advanced: RecordedRun, more: Affected, callers: Callers) -> RecordedRun:
