@@ -88,17 +88,22 @@ class PartialRuns:
         return advanced if needed.is_within(touched) else self.advance(recorded, tree, needed)
 
     def needed_by_stacks(
-        self, recorded: RecordedRun, advanced: RecordedRun, seen: Callers
+        self,
+        recorded: RecordedRun,
+        advanced: RecordedRun,
+        seen: Callers,
+        guessed: Affected | None = None,
     ) -> Affected:
         """Select anew. Only complete stacks refute a guess, but any caller `seen` may add tests.
 
         No reading of the code finds one that goes through a table, an operator or a library.
+        `guessed` is the selection by the record alone, if that is at hand.
         """
         needed = self.select(recorded.with_callers(advanced.record.callers), advanced.tree)
         if seen == advanced.record.callers:
             return needed
         # The record's callers include mere possibilities, which only keep a guess from falling.
-        needed = needed.narrowed_by(self.select(recorded, advanced.tree))
+        needed = needed.narrowed_by(guessed or self.select(recorded, advanced.tree))
         return needed.joined_with(self.select(recorded.with_callers(dict(seen)), advanced.tree))
 
     def add_to(self, advanced: RecordedRun, more: Affected, callers: Callers) -> RecordedRun:

@@ -19,7 +19,7 @@ from earned.reach.affected import Affected
 from earned.reach.analyses import Analyses
 from earned.reach.modules import ModuleSelector
 from earned.reach.plain_files import is_only_for_people
-from earned.reach.record import calls, traced_id
+from earned.reach.record import calls, place_in, traced_id
 from earned.reach.recorded_run import RecordedRun
 from earned.reach.selection import affected_by
 from earned.reach.store import RecordStore
@@ -106,10 +106,11 @@ class Reachable:
         """Run some tests, and then any whom a caller on their stacks may hand a kept result."""
         recorded, first = start.recorded, first_to_run(start, tree, self.affected)
         reached, callers = runs.advance_and_watch(recorded, tree, first)
-        only_in_tests = all(is_test_path(mark.split(" ", 2)[-1]) for mark in callers)
+        only_in_tests = all(is_test_path(place_in(mark).path) for mark in callers)
         if first is start.affected and only_in_tests:
             return self._stored(reached)
-        needed = first.joined_with(runs.needed_by_stacks(recorded, reached, callers))
+        by_stacks = runs.needed_by_stacks(recorded, reached, callers, guessed=start.affected)
+        needed = first.joined_with(by_stacks)
         more = beyond(needed, first)
         if not (more.tests or more.units or more.everything_because):
             return self._stored(reached)

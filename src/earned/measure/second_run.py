@@ -6,6 +6,7 @@ from dataclasses import replace
 from earned.measure.start import seconds_of_test
 from earned.model.reading import TestResult
 from earned.reach.affected import Affected
+from earned.reach.record import place_in
 from earned.reach.recorded_run import RecordedRun
 
 _FILLERS_FOR_A_CALLER = 5
@@ -54,4 +55,4 @@ def _first_fillers(advanced: RecordedRun, callers: Callers) -> Iterator[TestResu
 
 
 def _is_a_test(mark: str) -> bool:
-    return mark.split(" ")[1].rpartition(".")[2].startswith("test")
+    return place_in(mark).name.rpartition(".")[2].startswith("test")

@@ -3,6 +3,7 @@
 import sys
 import weakref
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -25,13 +26,10 @@ class Writes:
     @classmethod
     def watch(cls, top: Path, folders: Collection[str]) -> Self | None:
         """Each folder is relative to `top`, and is empty text or ends with a slash."""
-        try:
-            if sys.platform == "linux" and len(folders) < _SHARE_OF_THE_LIMIT * int(
-                _LIMIT.read_text()
-            ):
-                return cls(top, folders)
-        except OSError:
-            pass
+        if sys.platform == "linux":
+            with suppress(OSError):
+                most = _SHARE_OF_THE_LIMIT * int(_LIMIT.read_text())
+                return cls(top, folders) if len(folders) < most else None
         return None
 
     def since_last_asked(self) -> set[str] | None:

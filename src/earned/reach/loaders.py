@@ -9,8 +9,9 @@ from collections import defaultdict
 from earned.languages.effects import Effects, module_names
 from earned.model.reading import Outcome
 from earned.reach.recorded_run import RecordedRun
+from earned.reach.traces import PROGRAM
 
-_OF_A_START = ("program ", "loads ")
+_OF_A_START = (PROGRAM, "loads ")
 
 
 def tests_loading(recorded: RecordedRun, effects: Effects) -> set[str]:
@@ -27,7 +28,7 @@ def tests_loading(recorded: RecordedRun, effects: Effects) -> set[str]:
         start = frozenset(mark for mark in recorded.marks_of(owner) if mark.startswith(_OF_A_START))
         test = recorded.tests_by_owner.get(owner)
         has_passed = test and test.outcome is Outcome.PASSED
-        if has_passed and any(mark.startswith("program ") for mark in start):
+        if has_passed and any(mark.startswith(PROGRAM) for mark in start):
             alike[start].append(owner)
         else:
             needed.add(owner)

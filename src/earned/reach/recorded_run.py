@@ -11,7 +11,7 @@ from earned.git.trees import Tree
 from earned.languages.effects import Line, Memory, Place, Use, module_names
 from earned.model.reading import TestResult
 from earned.reach.record import FORMER, Record, calls, line_of, place_in, traced_id, use_of
-from earned.reach.traces import SESSION
+from earned.reach.traces import PROGRAM, SESSION
 from earned.runners.trace_files import packed, unpacked
 
 _FEW_MARKS = 8
@@ -145,7 +145,7 @@ class RecordedRun:
 
     @cached_property
     def has_children(self) -> bool:
-        return any(mark.startswith("program ") for mark in self.record.marks)
+        return any(mark.startswith(PROGRAM) for mark in self.record.marks)
 
     @cached_property
     def files_read(self) -> set[str]:
@@ -271,19 +271,24 @@ class RecordedRun:
         return bool(self._groups_with([calls(function)], self._groups_of_fixtures))
 
     @cached_property
+    def _fixtures(self) -> list[str]:
+        """The owners that stand for the shared ones."""
+        return [owner for owner in self.record.owners if owner.startswith("fixture ")]
+
+    @cached_property
     def _groups_of_fixtures(self) -> set[int]:
-        return {
-            group for owner, group in self.record.owners.items() if owner.startswith("fixture ")
-        }
+        return {self.record.owners[fixture] for fixture in self._fixtures}
+
+    @cached_property
+    def _fixtures_by_use(self) -> dict[int, str]:
+        """Those that anyone used, by the number of the mark that says so."""
+        uses = ((use_of(fixture), fixture) for fixture in self._fixtures)
+        return {self._numbers[use]: fixture for use, fixture in uses if use in self._numbers}
 
     def fixtures_used_by(self, owners: Iterable[str]) -> list[str]:
-        """The owners that stand for the shared ones."""
-        groups = {self.record.owners[owner] for owner in owners}
-        fixtures = [owner for owner in self.record.owners if owner.startswith("fixture ")]
-        if not fixtures:
-            return []
-        used = set(unpacked(b"".join(self.record.groups[each] for each in groups)))
-        return [each for each in fixtures if self._numbers.get(use_of(each), -1) in used]
+        groups = {self.record.owners[owner] for owner in owners} if self._fixtures else ()
+        marks = unpacked(b"".join(self.record.groups[each] for each in groups))
+        return [self._fixtures_by_use[use] for use in self._fixtures_by_use.keys() & marks]
 
     def share_entering(self, functions: Collection[Place]) -> float:
         return len(self._groups_with(map(calls, functions))) / len(self.record.groups)
@@ -342,11 +347,7 @@ class RecordedRun:
     def _groups_in_order(self) -> Iterator[int]:
         """Those of the tests, each after those of the fixtures that it is the first to share."""
         owners = self.record.owners
-        fixtures = {
-            self._numbers.get(use_of(owner), -1): group
-            for owner, group in owners.items()
-            if owner.startswith("fixture ")
-        }
+        fixtures = {use: owners[fixture] for use, fixture in self._fixtures_by_use.items()}
         for group in dict.fromkeys(owners[test] for test in self.tests_by_owner if test in owners):
             used = fixtures.keys() & unpacked(self.record.groups[group]) if fixtures else ()
             yield from map(fixtures.pop, used)

@@ -54,6 +54,7 @@ from earned.runners.trace_files import packed, read_trace, unpacked
 
 SESSION = "session"
 UNWATCHED = "unwatched"
+PROGRAM = "program "
 NEEDS_EVERY_TEST = "threshold"
 
 _CHILD = "child"

@@ -112,9 +112,8 @@ class Classes:
         while waiting:
             name = waiting.pop()
             for path, statement in self._project.statements_mentioning(name):
-                if name not in (
-                    statement.above if statement.kind == "class" else statement.originals
-                ):
+                taken = statement.above if statement.kind == "class" else statement.originals
+                if name not in taken:
                     continue
                 if name == short_name(place) and self._means_a_namesake(path, statement, place):
                     continue

@@ -5,7 +5,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from operator import itemgetter
 from posixpath import basename
 
@@ -227,7 +227,9 @@ class Comparison:
                 agenda.after_imports(partial(leftovers.follow, *edit))
 
 
+@lru_cache(maxsize=32)
 def _compiles_with_a_warning(source: bytes) -> bool:
+    """An audit asks about the same file in each of its selections."""
     with warnings.catch_warnings(record=True) as given, suppress(SyntaxError, RecursionError):
         warnings.simplefilter("always")
         compile(source, "<edited>", "exec", dont_inherit=True)

@@ -29,9 +29,8 @@ class Handing:
         """Without `as_a_type`, it does not count that an annotation has the name."""
         for alias in self._aliases(name):
             for path, statement in self._project.statements_mentioning(alias):
-                if not _hands_on(statement, alias) or (
-                    alias in statement.annotated and not as_a_type
-                ):
+                is_left_out = alias in statement.annotated and not as_a_type
+                if is_left_out or not _hands_on(statement, alias):
                     continue
                 if not to_libraries_only or self._may_reach_a_library(path, statement):
                     self._spreading.statements.changed(path, statement)

@@ -91,11 +91,8 @@ class NameUses:
             is_its = not self._project.imports_it_from_elsewhere(path, statement, changed.path)
             return module.endswith(f":{name}") and is_its and not is_local
         # As in `try: from typing import Self`, it has a module of that name for itself.
-        if (
-            imported
-            and not is_local
-            and any(m.partition(":")[0] == name for m in statement.modules)
-        ):
+        modules = (each.partition(":")[0] for each in statement.modules)
+        if imported and not is_local and name in modules:
             return False
         if name in statement.quoted and not is_local and statement.kind != "def":
             # A string stands for another file's name only along with that file's own.
