@@ -107,6 +107,17 @@ def test_cap():
     assert noted.count("ran") >= 8 and 1 <= noted.count("compiled") <= 3
 
 
+def test_where_no_bytecode_may_be_written_each_child_still_gives_its_warning(green, monkeypatch):
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+    test = """import subprocess, sys, fees
+def test_silent():
+    assert not subprocess.run([sys.executable, "-c", "import fees"], capture_output=True).stderr
+"""
+    green.commit({"test_fees.py": test, "fees.py": "def is_due(days): return days == 1"})
+    green.replace("fees.py", "==", "is")
+    assert green.audit().verdict == "fail"
+
+
 def test_a_quick_audit_tries_a_new_suppression_without_the_tests_out_of_reach(green, notes):
     linter = "! grep -q 'TODO$' fees.py"
     config = CONFIG % f"{linter} && python -m pytest -q"

@@ -115,6 +115,23 @@ KINDS = {
         {"hushing.py": ("HUSH = False", "HUSH = True")},
         everything=True,
     ),
+    "library_set_up_for_a_result_that_nobody_reads": Kind(
+        {"widths.py": "import csv\nWIDEST = 200_000\n_narrower = csv.field_size_limit(WIDEST)"},
+        "import csv, widths\ndef test_it(): assert csv.field_size_limit() == 200_000",
+        {"widths.py": ("200_000", "100")},
+        everything=True,
+    ),
+    "library_asked_for_a_value": Kind(
+        {"roots.py": "import math\nAREA = 4\nSIDE = math.sqrt(AREA)\ndef side(): return SIDE"},
+        "import roots\ndef test_it(): assert roots.side() == 2\ndef test_spared(): pass",
+        {"roots.py": ("4", "9")},
+    ),
+    "test_that_fills_a_shared_fixture": Kind(
+        {"barrow.py": "class Barrow:\n    def __init__(self): self.bricks = 0\n    def heap(self, more): self.bricks += more"},
+        "import pytest, barrow\n@pytest.fixture(scope='module')\ndef wheeled(): return barrow.Barrow()\n"
+        "def test_first(wheeled): wheeled.heap(5)\ndef test_it(wheeled): assert wheeled.bricks == 5\ndef test_spared(): pass",
+        {"test_test_that_fills_a_shared_fixture.py": ("heap(5)", "heap(6)")},
+    ),
     "inspected_default": Kind(
         {"default.py": "def f(size=1): return size"},
         "import default\ndef test_it(): assert default.f.__defaults__ == (1,)",

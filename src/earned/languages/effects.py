@@ -191,6 +191,8 @@ class Effects:
     """Functions that may now leave something else behind, in an object or a folder of a test's."""
     changing_their_objects: set[Place] = field(default_factory=set)
     """Edited methods that may leave an object otherwise for the next test that is handed it."""
+    changing_their_fixtures: dict[Place, set[str]] = field(default_factory=dict)
+    """Edited tests, with the names of the fixtures whose objects they may leave otherwise."""
     fixtures: set[str] = field(default_factory=set)
     """The names of those that may give something else."""
     whole_units: set[str] = field(default_factory=set)

@@ -1,4 +1,6 @@
-"""The tests that are handed an object after an edited method has changed it."""
+"""The tests that are handed an object after an edited method or test has changed it."""
+
+from collections.abc import Collection
 
 from earned.languages.effects import Place, Use
 from earned.reach.record import calls, use_of
@@ -24,6 +26,13 @@ def owners_sharing(recorded: RecordedRun, method: Place) -> set[str]:
     ]
     units = {f"unit {test.unit}" for test in recorded.tests_of(entering)}
     return recorded.owners_of(map(use_of, fixtures)) | (units & makers)
+
+
+def owners_sharing_fixtures(recorded: RecordedRun, test: Place, names: Collection[str]) -> set[str]:
+    """Return whoever shares one of these with the test, if it is for a class or a file."""
+    used = recorded.fixtures_used_by(recorded.owners_of([calls(test)])) if names else ()
+    fixtures = (each for each in used if _is_for_a_class_or_a_file(each))
+    return recorded.owners_of(use_of(each) for each in fixtures if each.split()[1] in names)
 
 
 def _is_for_a_class_or_a_file(fixture: str) -> bool:

@@ -74,6 +74,10 @@ class Leftovers:
         )
         if changes_its_object and not is_new_object:
             self._spreading.effects.changing_their_objects.add(place)
+        if self._spreading.is_a_unit(place.path) and short_name(place).startswith("test"):
+            acted_on = old.effects | new.effects | old.changes_given | new.changes_given
+            fixtures = {each.partition(".")[0] for each in acted_on}
+            self._spreading.effects.changing_their_fixtures[place] = fixtures
         # It may begin to change the very object that a cache hands to others.
         for name in (each.removesuffix("()") for each in changed if each.endswith("()")):
             for callee in project.functions_named(name):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache, cached_property
+from itertools import chain
 from posixpath import basename, dirname
 
 from earned.languages.effects import Line, Observed, Place, module_names
@@ -277,6 +278,13 @@ class Project:
         newer = self._new_code_in(self._edited)
         is_asked_anew = any(attribute in each.attributes for each in newer)
         return is_asked_anew or self.outlines.is_mentioned(attribute)
+
+    def is_read(self, name: str) -> bool:
+        """Whether any code has this name, other than to bind it."""
+        statements = (each for _, each in self.statements_mentioning(name))
+        code = chain(statements, self._new_code_in(self._edited))
+        is_in_a_function = any(True for _ in self.functions_mentioning(name))
+        return is_in_a_function or any(name in each.names | each.attributes for each in code)
 
     def _new_code_in(self, edited_files: Iterable[str]) -> Iterator[Function | Statement]:
         for path in edited_files:

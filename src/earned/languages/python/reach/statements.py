@@ -97,12 +97,24 @@ class Statements:
 
     def _follow_effects(self, path: str, statement: Statement) -> None:
         """What it does besides binding its names."""
-        self._follow_what_it_touches(path, statement, f"{path}:{statement.first_line}")
+        where = f"{path}:{statement.first_line}"
+        if self._calls_a_library_for_nothing(path, statement):
+            raise Everything(f"the change reaches {where}, which sets up a library")
+        self._follow_what_it_touches(path, statement, where)
         # What a file of tests works out on import is for its own tests.
         is_for_others = self._spreading.may_run_otherwise(path)
         is_for_others &= not self._spreading.is_a_unit(path)
         if is_for_others or statement.given or statement.decorated or not statement.binds:
             self._spreading.agenda.guess(partial(self._follow_side_effects, path, statement))
+
+    def _calls_a_library_for_nothing(self, path: str, statement: Statement) -> bool:
+        """As in `previous = csv.field_size_limit(LIMIT)`, where no code reads `previous`."""
+        project = self._project
+        if statement.kind != "other" or statement.owner or self._spreading.is_a_unit(path):
+            return False
+        if not (statement.binds and project.acts_on_a_library(path, statement.calls)):
+            return False
+        return not any(map(project.is_read, statement.binds))
 
     def _follow_what_it_touches(self, path: str, statement: Statement, where: str) -> None:
         project, spreading = self._project, self._spreading

@@ -4,6 +4,7 @@
 Tests may patch anything, so whatever is needed later is bound now.
 """
 
+import _warnings
 import os
 import sys
 from _frozen_importlib_external import MAGIC_NUMBER, SourceFileLoader
@@ -25,6 +26,25 @@ REWRITING = source_hash(0, _text_of("_earned_functions.py") + _text_of("_earned_
 """Stands for what is added to functions, since code that another release compiled may be kept."""
 
 
+class _Warnings:
+    """Notices warnings by way of a filter that matches none, so each still takes its course."""
+
+    any_given = False
+
+    def __enter__(self):
+        self._filters = getattr(sys.modules.get("warnings"), "filters", _warnings.filters)
+        self._ours = ("default", self, Warning, None, 0)
+        self._filters.insert(0, self._ours)
+        return self
+
+    def __exit__(self, *error):
+        if self._ours in self._filters:
+            self._filters.remove(self._ours)
+
+    def match(self, message):
+        self.any_given = True
+
+
 def cached(name, source, compile_it):
     """What `compile_it` returns, or what it returned before for this name and source."""
     version = source_hash(0, source + MAGIC_NUMBER + REWRITING + bytes([sys.flags.optimize]))
@@ -37,7 +57,11 @@ def cached(name, source, compile_it):
                 return loads(file.readall())
     except (OSError, ValueError, EOFError):
         pass
-    compiled = compile_it()
+    with _Warnings() as warnings:
+        compiled = compile_it()
+    # Without bytecode each process gives the warning anew, and a test may notice.
+    if warnings.any_given and sys.dont_write_bytecode:
+        return compiled
     try:
         draft = f"{path}.{getpid()}"
         with FileIO(draft, "w") as file:
