@@ -4,8 +4,10 @@ import pytest
 from measuring import outcomes, store_of
 
 from earned.config.settings import Config, Metric
+from earned.languages.python.reach import analysis
 from earned.measure import partial, second_run, start
 from earned.measure.measurer import Measurer
+from earned.reach import ahead
 
 PYTEST = Metric(name="tests", cmd="python -m pytest -p no:cacheprovider", extract="exit")
 UNITTEST = Metric(name="tests", cmd="python -m unittest", extract="exit")
@@ -392,3 +394,44 @@ def test_stacks_refute_a_guess_without_a_run_of_the_old_tree(project, monkeypatc
     )
     beside, beneath = quick_readings(project, files, *changes)
     assert (carried_over(beside), outcomes(beneath)[LATER]) == ({LATER}, "failed")
+
+
+def test_holding_an_object_of_a_namesake_class_is_no_reason_to_run(project):
+    plugin = "import plugins\nclass Plugin(plugins.Base):\n    size = 1\n"
+    files = {
+        "danish.py": plugin,
+        "english.py": plugin,
+        "plugins.py": "import functools, importlib\nclass Base:\n    def __init__(self): pass\n"
+        "    def half(self): return self.size / 2\n"
+        "@functools.cache\ndef load(name): return importlib.import_module(name).Plugin()",
+        "test_plugins.py": """
+import time, pytest, english, plugins
+@pytest.fixture(scope="session")
+def one(): return english.Plugin()
+def test_first(one): assert plugins.load("danish").half()
+def test_english(one): assert one.half()
+def test_danish(): assert plugins.load("danish").half() == 0.5
+def test_later(): time.sleep(0.2); assert plugins.load("english")
+""",
+    }
+    (reading,) = quick_readings(project, files, {"danish.py": ("1", "2")})
+    assert outcomes(reading)["test_plugins.py::test_danish"] == "failed"
+    assert "test_plugins.py::test_english" in carried_over(reading)
+
+
+def test_the_source_is_read_during_the_first_run_and_not_again(project, monkeypatch):
+    monkeypatch.setattr(ahead, "_SECONDS_OF_DELAY", 0)
+    monkeypatch.setattr(ahead.os, "cpu_count", lambda: 2)
+    till = "import shop\ndef total(): return shop.RATE"
+    tests = "import till, time\ndef test_it(): time.sleep(0.3); assert till.total() == 1"
+    project.commit({"shop.py": "RATE = 1", "till.py": till, "bad.py": "(", "test_till.py": tests})
+    store = store_of(project)
+    with Measurer(store, Config()) as measurer:
+        measurer.read(store.of("HEAD"), PYTEST, cell="base")
+    read, outline_of = [], analysis.outline_of
+    monkeypatch.setattr(analysis, "outline_of", lambda *a: read.append(a[0]) or outline_of(*a))
+    project.write({"shop.py": "RATE = 2"})
+    with Measurer(store, Config()) as measurer:
+        affected = measurer.affected(store.of("HEAD"), store.working(), PYTEST)
+    assert affected.tests == {"test_till.py::test_it"}
+    assert b"RATE = 2" in b"".join(read) and b"def total" not in b"".join(read)

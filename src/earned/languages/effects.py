@@ -48,8 +48,9 @@ class Held(NamedTuple):
     """Something whose content a comparison of memory leaves out, so that its holders matter."""
 
     kind: Literal["class", "object", "module", "opaque"]
+    path: str = ""
     name: str = ""
-    """The last name of the class, or the path of the module."""
+    """That of the class, such as `Outer.Inner`."""
 
 
 class Memory(Protocol):
@@ -69,6 +70,9 @@ class Memory(Protocol):
 
     def ran_on_import(self, function: Place) -> bool:
         """Whether a statement may have entered it in the run of the new tree."""
+
+    def classes_named(self, last_name: str) -> Collection[Place]:
+        """Each stands under the module that it gives as its own."""
 
     def holders_of(self, things: Collection[Held]) -> Collection[Place]:
         """The names from which any of these can be reached. A fixture's has no path."""
@@ -238,6 +242,9 @@ class Analysis(Protocol):
 
     def has_effects(self, source: bytes, function: str) -> bool:
         """Whether it calls something and drops the result, or changes the process."""
+
+    def read_ahead(self, source: bytes) -> None:
+        """Do now what following a change through this file would have to do first."""
 
     def remembered(self) -> bytes | None:
         """What to pass as `memory` next time, or None if there is nothing new."""

@@ -127,7 +127,8 @@ class Measurer:
             edited = frozenset[str]()
             if reachable and record and self._change and tree == self._change[1]:
                 edited = reachable.edited_functions(*self._change)
-            taken = run(Request(only, record=record, callers_of=edited))
+            with reachable.reading_ahead(tree) if reachable and record else nullcontext():
+                taken = run(Request(only, record=record, callers_of=edited))
             if _misses_a_unit(taken.reading, tree, only):
                 taken, only = run(Request()), None
             if reachable and taken.keepable:

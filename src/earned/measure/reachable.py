@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Collection
+from contextlib import AbstractContextManager
 from functools import lru_cache
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from earned.measure.start import Start, choose_start, first_to_run, stops_for, t
 from earned.model.reading import Reading
 from earned.reach import recording
 from earned.reach.affected import Affected
+from earned.reach.ahead import reading_ahead
 from earned.reach.analyses import Analyses
 from earned.reach.modules import ModuleSelector
 from earned.reach.plain_files import is_only_for_people
@@ -62,6 +64,9 @@ class Reachable:
         if taken.traces and (record := recording.first_record(taken.reading, taken.traces)):
             self.records.put(tree, record)
 
+    def reading_ahead(self, tree: Tree) -> AbstractContextManager[None]:
+        return reading_ahead(tree, self._analyses)
+
     def affected(self, recorded: RecordedRun, other: Tree) -> Affected:
         command = "" if self._has_setup else self._cmd
         affected = affected_by(recorded, other, self._analyses, command)
@@ -107,7 +112,8 @@ class Reachable:
         recorded, first = start.recorded, first_to_run(start, tree, self.affected)
         reached, callers = runs.advance_and_watch(recorded, tree, first)
         only_in_tests = all(is_test_path(place_in(mark).path) for mark in callers)
-        if first is start.affected and only_in_tests:
+        has_run_all = not any(test.carried_over for test in reached.tests)
+        if has_run_all or (first is start.affected and only_in_tests):
             return self._stored(reached)
         by_stacks = runs.needed_by_stacks(recorded, reached, callers, guessed=start.affected)
         needed = first.joined_with(by_stacks)

@@ -17,6 +17,7 @@ class Analyses:
         self._folder = folder
         self._key = key
         self._made: dict[Language, Analysis | None] = {}
+        self._without_memory: set[Language] = set()
 
     def _file(self, language: Language) -> Path:
         return self._folder / f"{digest(self._key, language.name)}.outlines"
@@ -26,12 +27,20 @@ class Analyses:
             return None
         if language not in self._made:
             file = self._file(language)
-            self._made[language] = language.analysis(file.read_bytes() if file.exists() else b"")
+            memory = file.read_bytes() if file.exists() else b""
+            self._made[language] = language.analysis(memory)
+            if not memory:
+                self._without_memory.add(language)
         return self._made[language]
 
     def for_file(self, path: str) -> Analysis | None:
         analysis = self._of(language_of(path))
         return analysis if analysis and analysis.follows(path) else None
+
+    def is_new_to(self, path: str) -> bool:
+        """Whether the file is followed, and no earlier audit has read any in its language."""
+        language = language_of(path)
+        return bool(language and self.for_file(path) and language in self._without_memory)
 
     def for_settings(self, path: str) -> Analysis | None:
         owners = (language for language in LANGUAGES if basename(path) in language.manifests)

@@ -102,6 +102,17 @@ class ComparedMemory:
     def different_fixtures(self) -> Collection[str]:
         return [name for path, name in self._different if path == _FIXTURES]
 
+    def classes_named(self, last_name: str) -> Collection[Place]:
+        return self._classes.get(last_name, ())
+
+    @cached_property
+    def _classes(self) -> dict[str, set[Place]]:
+        by_last_name = defaultdict(set)
+        for kind, path, name in (thing for notes in self._notes for thing in notes.things):
+            if kind == "class":
+                by_last_name[name.rpartition(".")[2]].add(Place(path, name))
+        return by_last_name
+
     def holders_of(self, things: Collection[Held]) -> Collection[Place]:
         found: set[Place] = set()
         for notes, by_bits in zip(self._notes, self._names_by_bits, strict=True):
@@ -132,6 +143,9 @@ class HopedForMemory:
 
     def ran_on_import(self, function: Place) -> bool:
         return False
+
+    def classes_named(self, last_name: str) -> Collection[Place]:
+        return ()
 
     def holders_of(self, things: Collection[Held]) -> Collection[Place]:
         return ()

@@ -59,6 +59,9 @@ class PythonAnalysis:
         old = self._outline(edit.old)
         return old, self._outline(edit.new, like=old)
 
+    def read_ahead(self, source: bytes) -> None:
+        self._outline(source)
+
     def remembered(self) -> bytes | None:
         if not (new := self._used.keys() - self._known.keys()):
             return None

@@ -80,8 +80,15 @@ class Lasting:
         self._follow_holders([Held("module", path)])
 
     def _family(self, kind: Literal["class", "object"], owner: Place) -> frozenset[Held]:
-        heirs = self._project.classes.heirs_of(owner) if self._memory else ()
-        return frozenset(Held(kind, name) for name in heirs)
+        """A class of the same name is left out if the source shows that it is another."""
+        classes, memory = self._project.classes, self._memory
+        if not memory:
+            return frozenset()
+        named = (each for name in classes.heirs_of(owner) for each in memory.classes_named(name))
+        heirs = {owner, *classes.descendants_of(owner)}
+        return frozenset(
+            Held(kind, *each) for each in named if each in heirs or not classes.heading_of(each)
+        )
 
     def _follow_holders(self, things: Collection[Held]) -> None:
         """Imports and heirs are left out, since names are followed to those in any case."""

@@ -70,7 +70,7 @@ class Memory:
         self._namespaces = []
         self._known, self._object_bits, self._inherited_bits = {}, {}, {}
         self._alive = []
-        self._things = [("opaque", "")]
+        self._things = [("opaque",)]
         """What each bit of a digest stands for."""
         self._histories = {}
         """By path and name, each digest that the name had in turn."""
@@ -206,9 +206,8 @@ class Memory:
 
     def _add_class(self, path, name, kind):
         self._alive.append(kind)
-        short_name = name.rpartition(".")[2]
-        self._known[address_of(kind)] = (path, name), self._new_bit("class", short_name)
-        self._object_bits[address_of(kind)] = self._new_bit("object", short_name)
+        self._known[address_of(kind)] = (path, name), self._new_bit("class", path, name)
+        self._object_bits[address_of(kind)] = self._new_bit("object", path, name)
 
     def _bits_of_objects(self, kind):
         if address_of(kind) not in self._inherited_bits:
