@@ -65,7 +65,7 @@ def main():
         reading = Reading(value=1, exit_code=0, tests=tuple(tests))
         timed(
             "record",
-            lambda: reachable.keep(old, Taken(reading, Traces(folder, root, (), {}), True)),
+            lambda: reachable.keep(old, Taken(reading, Traces(folder, root, (), {}, {}), True)),
         )
         for title in ("select, parsing every file", "select again"):
             affected = timed(title, lambda: reachable.affected(reachable.records.get(old), new))

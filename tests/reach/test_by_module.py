@@ -132,7 +132,7 @@ def test_other_ways_of_using_a_module(project, tmp_path, kind):
     files = {"rate/pom.xml": pom("rate"), "label/pom.xml": pom("label"), RATE: "", LABEL_TEST: ""}
     run = run_in(project, tmp_path, files | label)
     trace_modules(run, Poms(run.tree).modules(), {})
-    traces = Traces(run.reports, run.cell, (), {})
+    traces = Traces(run.reports, run.cell, (), {}, {})
     marks = {traces.marks[number] for number in unpacked(traces.owners[f"unit {LABEL_TEST}"])}
     assert bool(marks & {f"reads {RATE}", "unwatched"}) is (kind in USES_RATE)
 

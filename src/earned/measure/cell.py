@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from earned.config.paths import is_code
+from earned.config.scripts import has_several_steps
 from earned.config.settings import Config, Metric, check_wrap
 from earned.files import remove, write_file
 from earned.git.trees import Entry, Tree
@@ -22,6 +23,8 @@ from earned.model.text import listed, uncoloured
 from earned.model.variables import IN_A_COPY
 from earned.process.command import Finished, run_command
 from earned.process.openings import watching
+from earned.process.spans import watching_spans
+from earned.reach.folders import folders_of
 from earned.reach.traces import Traces
 from earned.runners import install as probes
 from earned.runners import registry
@@ -59,6 +62,7 @@ class Cell:
         self._borrowed = inputs.borrowed
         self._stop = stop
         self._openings: dict[str, bool] = {}
+        self._aloof: dict[str, str] = {}
         self.progress: Callable[[str], None] | None = None
         """Is told how far the tests have got."""
 
@@ -147,6 +151,7 @@ class Cell:
             with (
                 counting_tests(run.reports, self.progress),
                 watching(self._path, watched) as self._openings,
+                watching_spans(run.span_marks, self._ways_into_the_project(run)) as self._aloof,
             ):
                 done = self._run(cmd, timeout, prefixes)
         finally:
@@ -154,10 +159,20 @@ class Cell:
         run.output = uncoloured(f"{done.stdout}\n{done.stderr}")
         return done
 
+    def _ways_into_the_project(self, run: Run) -> set[Path]:
+        """What a program opens if it uses the project. Empty where that cannot be known.
+
+        Another step may have built a program from it. One that records itself opens the switch.
+        """
+        if not run.request.record or self._config.setup or has_several_steps(run.tree, run.cmd):
+            return set()
+        folders = {folder for path in run.tree.paths for folder in folders_of(path)}
+        return {run.recording_switch, *(self._path / each for each in (*folders, ".git"))}
+
     def traces(self, marks: Sequence[str]) -> Traces | None:
         """What the probes traced in the last run, or None if that was damaged."""
         try:
-            return Traces(self._kit() / "reports", self._path, marks, self._openings)
+            return Traces(self._kit() / "reports", self._path, marks, self._openings, self._aloof)
         except (OSError, ValueError, LookupError) as error:
             _log.debug("the run's traces cannot be read: %r", error)
             return None

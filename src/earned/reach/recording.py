@@ -127,7 +127,7 @@ def carried_forward(
     carried = {traced_id(test) for test in tests if test.carried_over}
     owners = _believable(reading, traces)
     kept = list(_kept_traces(recorded, tree, carried, visited, analyses))
-    _check_branches_on_import(tree, affected, dict(kept), traces, analyses)
+    _check_branches_on_import(tree, affected, kept, traces, analyses)
     formers = []
     # Only where functions are told apart is anything learnt from what ran together.
     if recorded.loaded:
@@ -195,10 +195,17 @@ def _check_all_was_loaded(recorded: RecordedRun, paths: frozenset[str], traces: 
 
 
 def _check_branches_on_import(
-    tree: Tree, affected: Affected, kept: dict[str, bytes], traces: Traces, analyses: Analyses
+    tree: Tree,
+    affected: Affected,
+    old_traces: Iterable[tuple[str, bytes]],
+    traces: Traces,
+    analyses: Analyses,
 ) -> None:
     """With other values, a statement may enter a function that no reading of the code led to."""
-    marks = traces.marks
+    marks, kept = traces.marks, defaultdict[str, bytes](bytes)
+    # Each line of a statement had its own trace, as each decorator does.
+    for owner, group in old_traces:
+        kept[owner] += group
     for owner in kept.keys() & traces.owners.keys() if affected.reloaded else ():
         if not (line := line_of(owner)) or line.path not in affected.reloaded:
             continue

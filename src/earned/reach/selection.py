@@ -22,7 +22,7 @@ from earned.reach.plain_files import PlainFiles, is_cosmetic, is_only_for_people
 from earned.reach.record import calls, line_of, traced_id
 from earned.reach.recorded_run import RecordedRun
 from earned.reach.shared_objects import owners_sharing, owners_sharing_fixtures
-from earned.reach.traces import SESSION, UNWATCHED
+from earned.reach.traces import PEEKS, SESSION, UNWATCHED
 from earned.reach.uses import tests_with
 
 
@@ -266,7 +266,8 @@ class _Selector:
             return []
         # Code that is not in the tree was built, and from what was not seen.
         built = [f"reads {path}" for path in recorded.read_outside_the_tree() if is_code(path)]
-        owners = recorded.owners_of([UNWATCHED, *built])
+        any_comes_or_goes = not all(old and new for _, old, new in self._changes)
+        owners = recorded.owners_of([UNWATCHED, *built, *([PEEKS] if any_comes_or_goes else [])])
         # A file of type checks can fail though it names no test.
         self._owners.update(owner for owner in owners if owner.startswith("unit "))
         tests = list(recorded.tests_of(owners))

@@ -29,6 +29,7 @@ A *mark* is one thing that was used, and an *owner* is what was running at the t
 | `program DIGEST` | A child's options, script or module, and environment, but not its arguments. |
 | `threshold` | The run is judged by the coverage of all its tests together. |
 | `unwatched` | A program or a service that could have used anything. |
+| `peeks` | A program that ran in the project and opened nothing, but may have looked for a file. |
 
 `earned.reach.modules` has further marks, for runners that give each test file its own modules.
 
@@ -45,7 +46,7 @@ be missing.
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -54,6 +55,7 @@ from earned.runners.trace_files import packed, read_trace, unpacked
 
 SESSION = "session"
 UNWATCHED = "unwatched"
+PEEKS = "peeks"
 PROGRAM = "program "
 NEEDS_EVERY_TEST = "threshold"
 
@@ -64,9 +66,17 @@ class Traces:
     """The marks of each owner, as packed numbers that stand for entries of `marks`."""
 
     def __init__(
-        self, folder: Path, cell: Path, marks: Iterable[str], openings: dict[str, bool]
+        self,
+        folder: Path,
+        cell: Path,
+        marks: Iterable[str],
+        openings: dict[str, bool],
+        aloof: Mapping[str, str],
     ) -> None:
-        """`marks` are those of an earlier record, whose numbers are to stay the same."""
+        """`marks` are those of an earlier record, whose numbers are to stay the same.
+
+        `aloof` are the children that opened nothing, as `earned.process.spans` gives them.
+        """
         self.openings = openings
         """For each file that could be watched from outside, whether any process opened it."""
         self._numbers = {mark: number for number, mark in enumerate(marks)}
@@ -83,6 +93,8 @@ class Traces:
         self._above: dict[str, set[str]] = defaultdict(set)
         for file in folder.glob("*.trace"):
             self._read(file)
+        for child, distance in aloof.items():
+            self._children.setdefault(child, {self._number(PEEKS)} if distance == "near" else set())
         self.owners = self._join()
         self.notes = read_notes(folder)
         """Of what the project held in memory, if those were asked for."""

@@ -61,6 +61,11 @@ class Run:
         return self.reports / "recording"
 
     @property
+    def span_marks(self) -> Path:
+        """While this folder exists, probes mark there when programs that they cannot watch run."""
+        return self.recording_switch.with_suffix(".spans")
+
+    @property
     def marks(self) -> Path:
         """The file that marked source writes to."""
         return self.reports / "marks"

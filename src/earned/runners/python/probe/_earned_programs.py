@@ -38,3 +38,24 @@ def missing_for_a_spawn(arguments):
     """The path that a failed `posix_spawn` tried. Where a bare name was looked for is not known."""
     path = fsdecode(arguments[0])
     return [path] if "/" in path else []
+
+
+def start_of_a_fork(arguments):
+    """The program with its words, its folder and its variables. None if `fork_exec` will refuse."""
+    try:
+        words, candidates, _, _, folder, variables, *_ = arguments
+        # A bare name gives one candidate for each folder on `PATH`.
+        program = fsdecode(candidates[0])
+        program = program if len(candidates) == 1 else program.rpartition("/")[2]
+        return [program, *words], folder, variables
+    except (TypeError, ValueError, IndexError):
+        return None
+
+
+def start_of_a_spawn(arguments):
+    """The same for `posix_spawn`."""
+    try:
+        program, words, variables = arguments
+        return [fsdecode(program), *words], None, variables
+    except (TypeError, ValueError):
+        return None

@@ -14,8 +14,15 @@ from os import open as open_file
 
 import _earned_garbage as garbage
 import _earned_stack as stack
-from _earned_programs import missing_for_a_fork, missing_for_a_spawn, name_of_this_program
+from _earned_programs import (
+    missing_for_a_fork,
+    missing_for_a_spawn,
+    name_of_this_program,
+    start_of_a_fork,
+    start_of_a_spawn,
+)
 from _earned_scratch import Scratch
+from _earned_strangers import Strangers
 
 HOME = os.path.dirname(os.path.abspath(__file__))
 SWITCH = os.path.join(os.path.dirname(HOME), "reports", "recording")
@@ -107,7 +114,9 @@ class Tracer:
         self._scratch = Scratch()
         self._live_children = {}
         self._forks = 0
-        self._may_serve = False
+        self._strangers = Strangers(SWITCH + ".spans", self.inside)
+        self._commands = 0
+        self._has_bound = self._has_children = False
         self._is_to_note_memory = os.path.isfile(SWITCH + ".notes")
         self.temporary_names = set()
         self.functions = None
@@ -146,7 +155,7 @@ class Tracer:
             "pickle.find_class": self._on_unpickling,
             "os.listdir": self._on_listing,
             "os.scandir": self._on_listing,
-            "os.system": self._on_unwatched_program,
+            "os.system": self._on_command,
             "os.exec": self._on_unwatched_program,
             "os.spawn": self._on_unwatched_program,
             "_winapi.CreateProcess": self._on_unwatched_program,
@@ -207,6 +216,7 @@ class Tracer:
             self._start_noting_memory()
         if self.memory and owner.startswith("test "):
             self.memory.before_a_test()
+        self._strangers.settle()
         self._forget_ended_children()
         self._scopes.append((owner, set(self._live_children)))
         self._rearm()
@@ -244,6 +254,7 @@ class Tracer:
     def leave(self):
         if len(self._scopes) == 1:
             return
+        self._strangers.settle()
         owner, marks = self._scopes.pop()
         self._log.many(owner, marks)
         self._rearm()
@@ -339,6 +350,7 @@ class Tracer:
         path = self._path_in(arguments)
         if not path:
             return
+        self._strangers.settle()
         if self._scratch.note_opening(path, arguments, self._scopes[-1][0]):
             self.mark("seeks " + path)
         if self._is_its_own(path):
@@ -378,7 +390,10 @@ class Tracer:
 
     def _on_listing(self, arguments):
         folder = self._path_in(arguments)
-        if folder is not None and not stack.caller().startswith((*_IMPORTERS, *_TOOLS)):
+        if folder is None:
+            return
+        self._strangers.settle()
+        if not stack.caller().startswith((*_IMPORTERS, *_TOOLS)):
             self._mark_input("lists " + folder)
 
     def _on_status(self, arguments):
@@ -436,13 +451,23 @@ class Tracer:
     def _on_unwatched_program(self, _):
         self._mark_scope("unwatched")
 
+    def _on_command(self, arguments):
+        self._commands += 1
+        name = f"{getpid()}-command-{self._commands}"
+        self._strangers.started(name, self._strangers.before_a_start(arguments, None, None))
+        self._mark_scope("starts " + name)
+
     def _on_bind(self, _):
-        self._may_serve = True
+        self._has_bound = True
 
     def _on_connect(self, arguments):
         address = arguments[1]
         is_local = not isinstance(address, tuple) or address[0] in ("127.0.0.1", "localhost", "::1")
-        if not (is_local and self._may_serve):
+        # A program that opened nothing may have had a service started, as `docker` does.
+        is_of_a_child = self._live_children or (
+            self._has_children and not self._strangers.any_ended
+        )
+        if not (is_local and (self._has_bound or is_of_a_child)):
             self._mark_scope("unwatched")
 
     def _watch_spawning(self):
@@ -451,10 +476,12 @@ class Tracer:
             return
         import _posixsubprocess
 
-        def watched(spawn, program_of, missing_before=_no_paths, missing_after=_no_paths):
+        def watched(spawn, start_of, missing_before=_no_paths, missing_after=_no_paths):
             def spawn_and_note(*args, **kwargs):
                 # Asked first, since the program may delete itself.
                 missing = missing_before(args)
+                start = start_of(args)
+                place = start and self._strangers.before_a_start(*start)
                 try:
                     pid = spawn(*args, **kwargs)
                 except OSError:
@@ -464,15 +491,17 @@ class Tracer:
                     self._note_missing_program(missing)
                     return pid
                 self._note_child(str(pid), pid)
+                self._strangers.started(str(pid), place)
                 # A shell may run other programs before it becomes the one that reports.
-                if args and fsdecode(program_of(args)).rpartition("/")[2] in _SHELLS:
-                    self._mark_scope("unwatched")
+                if not start or start[0][0].rpartition("/")[2] in _SHELLS:
+                    self._mark_scope(f"starts {pid}-shell")
+                    self._strangers.started(f"{pid}-shell", place)
                 return pid
 
             return spawn_and_note
 
         _posixsubprocess.fork_exec = watched(
-            _posixsubprocess.fork_exec, lambda args: args[1][0], missing_before=missing_for_a_fork
+            _posixsubprocess.fork_exec, start_of_a_fork, missing_before=missing_for_a_fork
         )
         if hasattr(sys.modules.get("subprocess"), "_fork_exec"):
             sys.modules["subprocess"]._fork_exec = _posixsubprocess.fork_exec
@@ -482,7 +511,7 @@ class Tracer:
                 setattr(
                     os,
                     name,
-                    watched(spawn, lambda args: args[0], missing_after=missing_for_a_spawn),
+                    watched(spawn, start_of_a_spawn, missing_after=missing_for_a_spawn),
                 )
         os.register_at_fork(before=self._before_fork, after_in_child=self._in_forked_child)
 
@@ -496,7 +525,7 @@ class Tracer:
             self._mark_scope("unwatched")
 
     def _note_child(self, name, pid):
-        self._may_serve = True
+        self._has_children = True
         self._live_children["starts " + name] = pid
         self._mark_scope("starts " + name)
 
@@ -509,6 +538,7 @@ class Tracer:
         self._log = _Log(self._fork_name)
         self._scopes = [(CHILD, None)]
         self._live_children = {}
+        self._strangers.stop_watching()
         self.memory = None
         try:  # noqa: SIM105
             _symlink(str(getpid()), _pid_link(self._fork_name))

@@ -1,0 +1,117 @@
+# mypy: ignore-errors
+"""The programs that tests start and that cannot record themselves, such as git or a shell.
+
+This marks the time for which they run. `earned.process.spans` sees from outside whether anything
+in the project is opened meanwhile, and describes the marks. Linux only.
+
+Tests may patch anything, so whatever is needed later is bound now.
+"""
+
+import os
+from io import FileIO
+from os import F_OK, access, environ, fsdecode, getcwd, getpid, mkdir, pathsep, sep
+
+_getsid = getattr(os, "getsid", None)
+_AS_SPACES = str.maketrans(dict.fromkeys(";|&<>()'\"`=,", " "))
+_MOST_PROCESSES = 5000
+
+
+def _content(path):
+    with FileIO(path) as file:
+        return file.readall()
+
+
+def _latest_pid():
+    return int(_content("/proc/loadavg").split()[-1])
+
+
+def _values(variables):
+    """With its name, each value, or each entry of one that lists paths."""
+    is_a_table = hasattr(variables, "items")
+    pairs = variables.items() if is_a_table else (each.split(b"=", 1) for each in variables)
+    texts = ((fsdecode(name), fsdecode(value)) for name, value in pairs)
+    lasting = (each for each in texts if each[0] != "PYTEST_CURRENT_TEST")
+    return {(name, part) for name, value in lasting for part in value.split(pathsep)}
+
+
+class Strangers:
+    def __init__(self, folder, inside):
+        """The marks go into `folder`. `inside` gives a path relative to the cell, or None."""
+        self._folder, self._inside = folder, inside
+        self._is_watched = access(folder, F_OK)
+        self._first_folder = getcwd()
+        self._first_values = _values(environ)
+        self._spans = 0
+        self._latest_before = None
+        """The newest process id as the present span began, or None between spans."""
+        self._children = []
+        self.any_ended = False
+
+    def before_a_start(self, words, folder, variables):
+        """Returns what `started` needs, which is None if the child may use anything unseen."""
+        if not self._is_watched:
+            return None
+        try:
+            here = getcwd() + sep
+            folder = here if folder is None else os.path.join(here, fsdecode(folder), "")
+            if self._is_shown_the_project(
+                words, folder, environ if variables is None else variables
+            ):
+                return None
+            if self._latest_before is not None and not self._has_survivors():
+                self.settle()
+            if self._latest_before is None:
+                self._spans += 1
+                self._leave_mark("begin")
+                self._latest_before = _latest_pid()
+            return self._spans, "far" if self._inside(folder) is None else "near"
+        except Exception:
+            return None
+
+    def started(self, name, place):
+        # Another thread may have ended the span meanwhile.
+        if place and place[0] == self._spans and self._latest_before is not None:
+            self._children.append(f"{place[1]} {name}")
+
+    def settle(self):
+        """End the present span. It says nothing if any of its processes lives on."""
+        if self._latest_before is None:
+            return
+        try:
+            for child in () if self._has_survivors() else self._children:
+                self._leave_mark(child)
+                self.any_ended = True
+        except Exception:
+            pass
+        self._latest_before, self._children = None, []
+
+    def stop_watching(self):
+        self._is_watched, self._latest_before = False, None
+
+    def _leave_mark(self, text):
+        mkdir(f"{self._folder}{sep}{getpid()}-{self._spans} {text}")
+
+    def _is_shown_the_project(self, words, folder, variables):
+        """It could then use a folder that was made after the watch began, as by a build."""
+        if self._inside(folder) is not None and folder != self._first_folder + sep:
+            return True
+        named = {part for word in words for part in fsdecode(word).translate(_AS_SPACES).split()}
+        named.update(value for _, value in _values(variables) - self._first_values)
+        paths = (name if name.startswith(sep) else folder + name for name in named if name)
+        return any(self._inside(path) is not None and access(path, F_OK) for path in paths)
+
+    def _has_survivors(self):
+        latest = _latest_pid()
+        # Process ids wrap around, and some sandboxes always give the same number.
+        if not 0 < latest - self._latest_before <= _MOST_PROCESSES:
+            return True
+        return any(map(self._may_be_ours, range(self._latest_before + 1, latest + 1)))
+
+    def _may_be_ours(self, pid):
+        """False for a process that has ended, for our own threads, and in another older session."""
+        try:
+            session = _getsid(pid)
+        except OSError:
+            return False
+        is_new_or_ours = self._latest_before < session <= pid or session == _getsid(0)
+        return is_new_or_ours and not access(f"/proc/self/task/{pid}", F_OK)
