@@ -44,6 +44,13 @@ class Edit(NamedTuple):
     new: bytes | None
 
 
+class Habit(NamedTuple):
+    """A unit may now leave a library otherwise, until a later test enters one of the functions."""
+
+    unit: str
+    functions: frozenset[Place]
+
+
 class Held(NamedTuple):
     """Something whose content a comparison of memory leaves out, so that its holders matter."""
 
@@ -197,6 +204,7 @@ class Effects:
     """Edited methods that may leave an object otherwise for the next test that is handed it."""
     changing_their_fixtures: dict[Place, set[str]] = field(default_factory=dict)
     """Edited tests, with the names of the fixtures whose objects they may leave otherwise."""
+    habits: set[Habit] = field(default_factory=set)
     fixtures: set[str] = field(default_factory=set)
     """The names of those that may give something else."""
     whole_units: set[str] = field(default_factory=set)

@@ -21,7 +21,11 @@ from earned.reach.modules import ModuleSelector
 from earned.reach.plain_files import PlainFiles, is_cosmetic, is_only_for_people
 from earned.reach.record import calls, line_of, traced_id
 from earned.reach.recorded_run import RecordedRun
-from earned.reach.shared_objects import owners_sharing, owners_sharing_fixtures
+from earned.reach.shared_objects import (
+    owners_sharing,
+    owners_sharing_fixtures,
+    tests_up_to_the_next_with,
+)
 from earned.reach.traces import PEEKS, SESSION, UNWATCHED
 from earned.reach.uses import tests_with
 
@@ -200,6 +204,8 @@ class _Selector:
         self._select_neighbours(recorded.owners_of(map(calls, effects.leaking)))
         for method in effects.changing_their_objects:
             self._owners |= owners_sharing(recorded, method)
+        for habit in effects.habits:
+            self._tests.update(tests_up_to_the_next_with(recorded, habit))
         for test, fixtures in effects.changing_their_fixtures.items():
             self._owners |= owners_sharing_fixtures(recorded, test, fixtures)
 

@@ -1,8 +1,9 @@
 """The tests that are handed an object after an edited method or test has changed it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import dropwhile
 
-from earned.languages.effects import Place, Use
+from earned.languages.effects import Habit, Place, Use
 from earned.reach.record import calls, use_of
 from earned.reach.recorded_run import RecordedRun
 
@@ -33,6 +34,18 @@ def owners_sharing_fixtures(recorded: RecordedRun, test: Place, names: Collectio
     used = recorded.fixtures_used_by(recorded.owners_of([calls(test)])) if names else ()
     fixtures = (each for each in used if _is_for_a_class_or_a_file(each))
     return recorded.owners_of(use_of(each) for each in fixtures if each.split()[1] in names)
+
+
+def tests_up_to_the_next_with(recorded: RecordedRun, habit: Habit) -> Iterator[str]:
+    """Yield the ids of those that run after the unit, up to the first that sets the same state."""
+    setting = {
+        test.id for test in recorded.tests_of(recorded.owners_of(map(calls, habit.functions)))
+    }
+    from_the_unit = dropwhile(lambda test: test.unit != habit.unit, recorded.tests)
+    for test in (each for each in from_the_unit if each.unit != habit.unit):
+        yield test.id
+        if test.id in setting:
+            return
 
 
 def _is_for_a_class_or_a_file(fixture: str) -> bool:

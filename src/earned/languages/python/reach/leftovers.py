@@ -3,12 +3,16 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import partial
+from itertools import filterfalse
+
+from msgspec import structs
 
 from earned.languages.effects import Everything, Observed, Place
 from earned.languages.python.reach.caches import FEW_CALLERS
 from earned.languages.python.reach.classes import short_name
+from earned.languages.python.reach.habits import Habits
 from earned.languages.python.reach.outline import Function, qualified
-from earned.languages.python.reach.project import CONSTRUCTORS, Project, is_special
+from earned.languages.python.reach.project import CONSTRUCTORS, Project, is_special, module_name
 from earned.languages.python.reach.shared_state import PROCESS
 from earned.languages.python.reach.spreading import Spreading
 
@@ -23,6 +27,7 @@ class Leftovers:
         self._observed = observed
         self._spreading = spreading
         self._mutations = spreading.mutations
+        self._habits = Habits(project, observed, spreading)
 
     def follow(self, place: Place, old: Function | None, new: Function | None) -> None:
         """`old` is None for a function that was added, and `new` for one that was removed."""
@@ -35,7 +40,8 @@ class Leftovers:
             self._spreading.effects.whole_units.add(place.path)
         else:
             for target in writes:
-                self._mutations.mutated(place.path, target, writer)
+                if not self._habits.take_over_an_action(place, target):
+                    self._mutations.mutated(place.path, target, writer)
         self._follow_containers_of_classes(before.changes_given | after.changes_given)
         if old and new:
             self._follow_the_edit(place, old, new)
@@ -49,7 +55,10 @@ class Leftovers:
             is_rare = callee != test and self._observed.count_callers(callee) <= FEW_CALLERS
             function = self._project.function(callee) if is_rare else None
             if function and PROCESS not in function.writes:
-                self._mutations.stores(callee)
+                is_a_habit = partial(self._habits.take_over_an_action, callee)
+                self._mutations.follow_writes(
+                    callee, function, filterfalse(is_a_habit, function.writes)
+                )
 
     def _follow_containers_of_classes(self, targets: Iterable[str]) -> None:
         """All the objects of a class share a container that stands in its body."""
@@ -106,7 +115,8 @@ class Leftovers:
         """An object that was made on import, such as a counter, may change with each call."""
         for call in calls:
             for path, name in self._lasting_receivers(place.path, call):
-                if self._may_change_its_object(call):
+                is_a_habit = self._habits.take_over_an_action(place, _first_and_last(call))
+                if not is_a_habit and self._may_change_its_object(call):
                     self._mutations.mutated(path, name, place.name)
 
     def _lasting_receivers(self, path: str, call: str) -> list[Place]:
@@ -163,6 +173,9 @@ class Leftovers:
                 function = self._project.function(callee)
                 if not function or not function.writes or self._only_remembers(callee, function):
                     continue
+                if self._is_for_other_tests(callee, place):
+                    continue
+                function = self._without_habits(place, callee, function)
                 if is_compared:
                     if (name in before) != (name in after):
                         self._mutations.check_libraries(callee, function)
@@ -175,6 +188,27 @@ class Leftovers:
                     # The constants that it sets for many tests are nothing new to the others.
                     self._mutations.stores_results(callee, function)
 
+    def _is_for_other_tests(self, callee: Place, caller: Place) -> bool:
+        """Whether both stand in files of tests, and the caller's does not name the other."""
+        units = self._observed.units
+        if callee.path == caller.path or callee.path not in units or caller.path not in units:
+            return False
+        is_named = self._project.mentions_in_either_version(caller.path, module_name(callee.path))
+        # It may inherit a method by way of a third file.
+        return not is_named and "." not in callee.name
+
+    def _without_habits(self, test: Place, callee: Place, function: Function) -> Function:
+        """Leave out what it writes to a library, if that is followed as a habit of the tests."""
+        foreign = {
+            target
+            for target in (() if function.restores else function.results_written)
+            if self._mutations.is_in_a_library(callee.path, target)
+            or self._project.is_made_by_a_library(callee.path, target.partition(".")[0])
+        }
+        if not (foreign and self._habits.take_over_a_call(test, callee)):
+            return function
+        return structs.replace(function, results_written=function.results_written - foreign)
+
     def _only_remembers(self, place: Place, function: Function) -> bool:
         """Whether it keeps its answers for itself alone, and many tests ask it in any order."""
         users = (self._project.functions_mentioning(name) for name in function.writes)
@@ -186,6 +220,12 @@ class Leftovers:
             and {user for each in users for user, _ in each} == {place}
             and self._observed.count_callers(place) > _MANY_TESTS
         )
+
+
+def _first_and_last(call: str) -> str:
+    """`a.c` for `a.b.c`, as a function's `effects` have it."""
+    first, *rest = call.split(".")
+    return ".".join([first, *rest[-1:]])
 
 
 def _tidies_up(place: Place, old: Function | None, new: Function | None) -> bool:

@@ -25,11 +25,11 @@ class Mutations:
     def stores(self, place: Place) -> None:
         """The function may be called more or less often, so all that it writes may differ."""
         if function := self._project.function(place):
-            self._follow_writes(place, function, function.writes)
+            self.follow_writes(place, function, function.writes)
 
     def stores_results(self, place: Place, function: Function) -> None:
         """It may be given other values, and so write other ones."""
-        self._follow_writes(place, function, function.results_written)
+        self.follow_writes(place, function, function.results_written)
 
     def check_libraries(self, place: Place, function: Function) -> None:
         """Raise `Everything` if it stores its results where no comparison of memory looks."""
@@ -37,12 +37,17 @@ class Mutations:
             self.check_library(place.path, written, place.name)
 
     def check_library(self, path: str, target: str, writer: str) -> None:
-        for name in self.holders(path, target):
-            is_foreign = self._project.takes_from_a_library(path, name) and not is_special(name)
-            if is_foreign or name == PROCESS:
-                raise Everything(f"the change reaches {writer}, which writes shared state")
+        if self.is_in_a_library(path, target):
+            raise Everything(f"the change reaches {writer}, which writes shared state")
 
-    def _follow_writes(self, place: Place, function: Function, writes: Iterable[str]) -> None:
+    def is_in_a_library(self, path: str, target: str) -> bool:
+        return any(
+            name == PROCESS
+            or (self._project.takes_from_a_library(path, name) and not is_special(name))
+            for name in self.holders(path, target)
+        )
+
+    def follow_writes(self, place: Place, function: Function, writes: Iterable[str]) -> None:
         for written in () if function.restores else writes:
             self.stored.update((place, name) for name in written.split("."))
             if not self._spreading.objects.guess_at_readers(place, function, written):

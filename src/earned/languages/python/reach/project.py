@@ -63,6 +63,13 @@ class Project:
             if name.startswith(f"{owner}."):
                 yield Place(path, name), function
 
+    def functions_after(self, place: Place) -> list[Function]:
+        """Those that follow it in its file both before and after the change."""
+        new = (self._edited.get(place.path) or self.outlines[place.path]).functions
+        own = new.get(place.name)
+        kept = (each for name, each in new.items() if self.function(Place(place.path, name)))
+        return [each for each in kept if own and each.lines > own.lines]
+
     def statements_at(self, line: Line) -> list[Statement]:
         outline = self.outlines.get(line.path) or Outline()
         return [
@@ -111,6 +118,12 @@ class Project:
     def is_made_on_import(self, path: str, name: str) -> bool:
         """Whether the file knows by this name an object that some call made, here or elsewhere."""
         return any(not each.inert for each in self._assignments_behind(path, name))
+
+    def is_made_by_a_library(self, path: str, name: str) -> bool:
+        """The same, where that call is of a library."""
+        made = self._assignments_behind(path, name)
+        homes = [(home, each) for home, each in self.statements_binding(name) if each in made]
+        return bool(homes) and all(self.acts_on_a_library(home, each.calls) for home, each in homes)
 
     def is_an_object(self, path: str, name: str) -> bool:
         """The same, or a function that a decorator may have made an object of."""
@@ -278,6 +291,10 @@ class Project:
         newer = self._new_code_in(self._edited)
         is_asked_anew = any(attribute in each.attributes for each in newer)
         return is_asked_anew or self.outlines.is_mentioned(attribute)
+
+    def mentions_in_either_version(self, edited_file: str, name: str) -> bool:
+        newer = (each.names | each.attributes for each in self._new_code_in([edited_file]))
+        return self.outlines.mentions(edited_file, name) or any(name in each for each in newer)
 
     def is_read(self, name: str) -> bool:
         """Whether any code has this name, other than to bind it."""
