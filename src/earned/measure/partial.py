@@ -78,9 +78,10 @@ class PartialRuns:
         advanced, traces = self._advance(recorded, tree, touched, request)
         needed = self.needed_by_stacks(recorded, advanced, traces.some_callers)
         is_wide = seconds_of(recorded, needed) > seconds_of(recorded, touched) + WORTH_A_START
-        if is_wide and traces.notes:
-            informed = recorded.with_callers(advanced.record.callers)
-            compared = self._by_comparing(informed, advanced, request, traces)
+        informed = recorded.with_callers(advanced.record.callers)
+        if is_wide and self._may_spare_tests(informed, advanced, traces, needed):
+            _, old = self._take(recorded, recorded.tree, request)
+            compared = self._by_comparing(informed, advanced, old, traces)
             by_both = needed.narrowed_by(compared)
             # The comparison also finds what no guess does, but a value may differ by chance.
             is_dear = seconds_of(recorded, compared) > seconds_of(recorded, by_both) + WORTH_A_START
@@ -113,11 +114,17 @@ class PartialRuns:
         later, _ = self._advance(advanced, advanced.tree, again, request)
         return RecordedRun(advanced.tree, recording.as_one_run(advanced.record, later.record))
 
+    def _may_spare_tests(
+        self, recorded: RecordedRun, advanced: RecordedRun, new: Traces, needed: Affected
+    ) -> bool:
+        """What cannot be looked into, such as a connection, counts as different from itself."""
+        at_best = needed.narrowed_by(self._by_comparing(recorded, advanced, new, new))
+        return seconds_of(recorded, at_best) < seconds_of(recorded, needed)
+
     def _by_comparing(
-        self, recorded: RecordedRun, advanced: RecordedRun, request: Request, new: Traces
+        self, recorded: RecordedRun, advanced: RecordedRun, old: Traces, new: Traces
     ) -> Affected:
-        """Make the same request of the recorded tree, and select by what differs in memory."""
-        _, old = self._take(recorded, recorded.tree, request)
+        """Select by what differs in memory, after the same request was made of both trees."""
         if not can_compare(old.notes, new.notes):
             return Affected(everything_because="what the tests left could not be compared")
         changes = recorded.tree.changes_to(advanced.tree)

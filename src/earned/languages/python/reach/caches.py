@@ -315,6 +315,8 @@ def _passes_on(function: Place, path: str, statement: Statement) -> bool:
     if statement.kind == "import":
         is_renamed = name not in statement.binds
         return not owner and is_renamed and any(m.endswith(f":{name}") for m in statement.modules)
+    if name in statement.annotated:
+        return False
     if name in statement.attributes - statement.quoted and not (owner and statement.modules):
         return True
     if owner:

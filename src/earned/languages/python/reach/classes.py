@@ -7,7 +7,7 @@ import collections
 import collections.abc
 import sys
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from earned.languages.effects import Observed, Place
@@ -213,7 +213,25 @@ class Classes:
         bindings = (
             each for name in mentioned for each in self._project.top_level_binding(path, name)
         )
-        return any(self._is_third_party(module) for each in bindings for module in each.modules)
+        modules = (module for each in bindings for module in each.modules)
+        return any(map(self._is_third_party, modules)) and not self._has_idle_bases(path, heading)
+
+    def _has_idle_bases(self, path: str, heading: Statement) -> bool:
+        """Whether a class of this file has the same, and no package's code ran as it was made."""
+        binding = partial(self._project.top_level_binding, path)
+        own = {name for name in heading.above if {each.kind for each in binding(name)} == {"class"}}
+        if any(len({each.modules for each in binding(name)}) > 1 for name in heading.above - own):
+            return False
+        statements = self._project.outlines.get(path, Outline()).statements
+        alike = (
+            Place(path, qualified(each.owner, min(each.binds)))
+            for each in statements
+            if each.kind == "class"
+            and not each.has_a_decorator
+            and heading.above - own <= each.above
+        )
+        observed = self._observed
+        return any(observed.was_seen(each) and not observed.is_registered(each) for each in alike)
 
     def _is_third_party(self, imported: str) -> bool:
         top = imported.partition(":")[0].partition(".")[0]

@@ -39,7 +39,7 @@ class NameUses:
         self._spreading.effects.reloaded.add(path)
         self._guess_at_reflection(path)
 
-    def _may_take_from(self, path: str, taker: str, *, is_private: bool = False) -> bool:
+    def may_take_from(self, path: str, taker: str, *, is_private: bool = False) -> bool:
         """What a file imports, or a file of tests defines, is not taken without naming the file."""
         is_for_all = not (is_private or self._spreading.is_a_unit(path))
         return is_for_all or self._names_the_file(taker, path)
@@ -50,7 +50,7 @@ class NameUses:
     def _follow_name(self, path: str, name: str, imported: bool) -> None:
         project, spreading, module = self._project, self._spreading, module_name(path)
         spreading.effects.names.add(Place(path, name))
-        may_take = partial(self._may_take_from, path, is_private=imported)
+        may_take = partial(self.may_take_from, path, is_private=imported)
         for place, function in project.functions_mentioning(name):
             is_local = place.path == path and name in function.names
             is_taken = name in function.attributes - function.own_attributes and may_take(
@@ -120,7 +120,7 @@ class NameUses:
         for other, statement in project.statements_mentioning(name):
             is_beside_it = other == path and statement.owner and owner in ("", statement.owner)
             is_taken = name in statement.attributes and not statement.modules
-            is_taken = is_taken and self._may_take_from(path, other)
+            is_taken = is_taken and self.may_take_from(path, other)
             is_taken = is_taken and (not owner or classes.may_be_taken_from(heirs, statement, name))
             is_a_word = name in statement.quoted - statement.names and not statement.binds
             if (is_beside_it or is_taken) and not (

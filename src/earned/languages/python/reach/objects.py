@@ -203,7 +203,8 @@ class Objects:
             for heir, heading in family.items():
                 for name in heading.names:
                     if self._project.may_hold_state(heir.path, name):
-                        self._agenda.once(("registry", name), partial(self._follow_users, name))
+                        base = Place(heir.path, name)
+                        self._agenda.once(("registry", base), partial(self._follow_users, base))
 
     def _follow_strings(self, name: str) -> None:
         """The package may find a class by its name, as in `relationship("Order")`."""
@@ -214,13 +215,22 @@ class Objects:
             if name in statement.quoted and statement.kind == "other":
                 self._spreading.statements.changed(path, statement)
 
-    def _follow_users(self, base: str) -> None:
+    def _follow_users(self, known_as: Place) -> None:
         """All who do more with a base than extend it."""
+        home, base = known_as
+        binding = self._project.top_level_binding(home, base)
+        is_its_own = not any(each.modules or each.alias_of for each in binding)
+
+        def may_have_it(path: str) -> bool:
+            return not is_its_own or self._spreading.names.may_take_from(home, path)
+
         for place, _ in self._project.functions_mentioning(base):
-            self._spreading.function(place)
+            if may_have_it(place.path):
+                self._spreading.function(place)
         for path, statement in self._project.statements_mentioning(base):
             is_used = base in (statement.names | statement.attributes) - statement.annotated
-            if statement.kind == "other" and is_used and base not in statement.binds:
+            is_a_user = statement.kind == "other" and is_used and base not in statement.binds
+            if is_a_user and may_have_it(path):
                 self._spreading.statements.changed(path, statement)
 
     def follow_watchers(self, owner: Place) -> None:

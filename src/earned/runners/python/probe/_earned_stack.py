@@ -59,6 +59,16 @@ def is_a_library(frame):
     return is_installed and not str(frame.f_globals.get("__name__")).startswith(_RUNNERS)
 
 
+def drops_a_loaded_module(frame, name):
+    """Whether the frame imports it only to see that it can, as Jinja's `PackageLoader` does."""
+    code, numbers = frame.f_code, getattr(sys.modules.get("opcode"), "opmap", {})
+    if name not in sys.modules or "modules" in code.co_names:
+        return False
+    # Zeros are room that the interpreter keeps after an instruction.
+    next_instruction = next(filter(None, code.co_code[frame.f_lasti + 2 :: 2]), -1)
+    return next_instruction == numbers.get("POP_TOP")
+
+
 def is_of_no_use_to_tests(mark):
     """For a call between tests: garbage is collected at any time, and pytest has its own needs."""
     is_a_call = mark.startswith(("calls ", "makes ", "meets "))

@@ -438,7 +438,7 @@ class Tracer:
     def _on_importing(self, arguments):
         name, asker = arguments
         self._on_fetching(arguments)
-        if asker and stack.is_a_library(asker):
+        if asker and stack.is_a_library(asker) and not stack.drops_a_loaded_module(asker, name):
             self._mark_scope("hands " + name)
 
     def _on_unpickling(self, arguments):
