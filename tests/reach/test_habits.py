@@ -1,4 +1,4 @@
-"""A new test that does to a library what other tests do runs those up to the next such test."""
+"""Which other tests run for what an edited test or function may leave behind."""
 
 from measuring import reached, turn
 
@@ -33,21 +33,35 @@ def test_a_function_that_sets_up_the_process_does_so_again_for_its_next_caller(p
     assert (ran, red) == ({*own_file, "test_new", "test_between", "test_next"}, {"test_between"})
 
 
-def test_an_object_of_a_library_that_a_fixture_tends_is_not_followed_to_all_its_users(project):
-    head = "import pytest\nfrom shop import db, log\n"
-    tending = "@pytest.fixture(autouse=True)\ndef empty(): yield; db.rollback()\n"
-    writing = numbered("writer", "db.execute('select 1'); log.execute('select 1')")
-    files = {
-        "shop.py": "import sqlite3\ndb = sqlite3.connect('')\nlog = sqlite3.connect('')",
-        "conftest.py": head + tending,
-        "test_a.py": head + "def test_before(): assert db and log",
-        "test_b.py": head + writing,
-    }
-    project.commit(files)
+def test_a_new_or_edited_test_runs_those_that_share_a_fixture_for_their_file(project):
+    tests = """
+import io, json, pytest
+@pytest.fixture(scope="module")
+def stream(): return io.StringIO("1")
+@pytest.fixture
+def source(stream): return stream
+def test_first(source): assert source
+def test_reader(stream): assert json.load(stream)
+def test_spared(): pass
+"""
+    project.commit({"test_a.py": tests})
     turn(project, PYTEST)
-    for name, is_followed in (("db", False), ("log", True)):
-        new = f"{head}{writing}def test_new(): {name}.execute('select 2')"
-        assert ("test_before" in reached(project, PYTEST, {"test_b.py": new})) is is_followed
+    edited = tests.replace("assert source", "assert json.load(source)")
+    added = tests.replace(
+        "def test_first", "def test_new(source): assert json.load(source)\ndef test_first"
+    )
+    for text in (edited, added):
+        assert reached(project, PYTEST, {"test_a.py": text}) == {"test_first", "test_reader"}
+
+
+def test_what_a_function_sets_up_does_not_matter_while_no_test_enters_it(project):
+    tool = "import os\ndef main(): os.environ['MODE'] = 'a'\ndef size(): return 1"
+    project.commit({"tool.py": tool, "test_a.py": "import tool\ndef test_it(): assert tool.size()"})
+    turn(project, PYTEST)
+    edited = tool.replace("'a'", "'b'")
+    assert reached(project, PYTEST, {"tool.py": edited}) == set()
+    called = edited.replace("return 1", "return main() or 1")
+    assert reached(project, PYTEST, {"tool.py": called}) == "everything"
 
 
 def test_a_fixture_is_not_taken_for_its_namesake_in_another_file_of_tests(project):

@@ -59,6 +59,26 @@ def test_a_program_that_opened_nothing_of_the_project_is_no_reason_to_run(projec
         assert turn(project, PYTEST)[:2] == (MAY_USE_ANYTHING, {"test_hidden_read"})
 
 
+def test_whoever_is_handed_a_programs_kept_answer_runs_with_it(project):
+    shop = """
+import functools, subprocess
+@functools.cache
+def sorts(): return subprocess.check_output(["ls", "sorts"]).split()
+def is_stocked(): return not subprocess.call("test -s NOTES.md", shell=True)
+"""
+    tests = """
+import shop
+def test_first(): assert shop.sorts()
+def test_second(): assert len(shop.sorts()) == 1
+def test_spared(): pass
+def test_size(): assert shop.is_stocked()
+"""
+    project.commit({"shop.py": shop, "sorts/a": "", "NOTES.md": "Some.", "test_shop.py": tests})
+    turn(project, PYTEST)
+    assert reached(project, PYTEST, {"sorts/b": ""}) == {"test_first", "test_second", "test_size"}
+    assert "test_size" in reached(project, PYTEST, {"NOTES.md": ""})
+
+
 def test_after_another_step_any_program_may_have_been_built_from_the_project(project):
     tests = "import subprocess, shop\ndef test_it(tmp_path): subprocess.run('true', cwd=tmp_path)"
     project.commit({"shop.py": "def price(): return 1", "test_shop.py": tests})

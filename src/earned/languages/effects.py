@@ -45,10 +45,10 @@ class Edit(NamedTuple):
 
 
 class Habit(NamedTuple):
-    """A unit may now leave a library otherwise, until a later test enters one of the functions."""
+    """A unit may now leave a library otherwise, until a later test enters the function."""
 
     unit: str
-    functions: frozenset[Place]
+    function: Place
 
 
 class Held(NamedTuple):
@@ -124,6 +124,9 @@ class Observed(Protocol):
 
     def is_handed_to_a_library(self, path: str) -> bool:
         """Whether an installed package imported the file by name, as Django does its settings."""
+
+    def is_never_entered(self, function: Place) -> bool:
+        """False also where its file ran unwatched."""
 
     def count_callers(self, function: Place) -> int:
         """How many tests, fixtures and statements entered it. Those that are alike count once."""
@@ -202,8 +205,8 @@ class Effects:
     """Functions that may now leave something else behind, in an object or a folder of a test's."""
     changing_their_objects: set[Place] = field(default_factory=set)
     """Edited methods that may leave an object otherwise for the next test that is handed it."""
-    changing_their_fixtures: dict[Place, set[str]] = field(default_factory=dict)
-    """Edited tests, with the names of the fixtures whose objects they may leave otherwise."""
+    edited_tests: set[Place] = field(default_factory=set)
+    """They may leave a fixture otherwise for those that share it. Some may be new, or gone."""
     habits: set[Habit] = field(default_factory=set)
     fixtures: set[str] = field(default_factory=set)
     """The names of those that may give something else."""

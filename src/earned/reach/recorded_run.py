@@ -181,12 +181,12 @@ class RecordedRun:
                     lines[function].append(Line(path, number))
         return lines
 
-    def functions_fed_in(self, owners: Iterable[str]) -> set[Place]:
-        """Those that were waiting for some file while any of the owners ran."""
+    def functions_fed_in(self, owners: Iterable[str], verb: str = "feeds") -> set[Place]:
+        """Those that were waiting for some file, or as `verb` says, while any of the owners ran."""
         positions = {self.record.owners[owner] for owner in owners if owner in self.record.owners}
         numbers = {number for each in positions for number in unpacked(self.record.groups[each])}
         marks = (self.record.marks[number] for number in numbers)
-        return {place_in(mark) for mark in marks if mark.startswith("feeds ")}
+        return {place_in(mark) for mark in marks if mark.startswith(f"{verb} ")}
 
     def is_fetched(self, module: str) -> bool:
         return module in self._fetches
@@ -239,6 +239,9 @@ class RecordedRun:
             if line := line_of(owner):
                 lines[group].append(line)
         return lines
+
+    def is_never_entered(self, function: Place) -> bool:
+        return not (self.count_callers(function) or self.saw(f"runs {function.path}"))
 
     def count_callers(self, function: Place) -> int:
         return self.count_with(calls(function))

@@ -77,6 +77,7 @@ class _Selector:
         if self._recorded.loaded:
             self._charge_keepers_of_files(self._recorded.functions_fed_in(self._owners))
             fed |= self._recorded.functions_fed_in(self._recorded.uncompared(self._owners))
+            fed |= self._charge_keepers_of_programs()
         if self._edits or fed or self._recorded.memory:
             self._follow_code(fed)
         self._find_owners()
@@ -112,6 +113,14 @@ class _Selector:
         for path, _, _ in self._changes:
             self._charge_keepers(f"reads {path}", waiting_for_data)
             self._charge_keepers(f"runs {path}", None)
+
+    def _charge_keepers_of_programs(self) -> set[Place]:
+        """Return the functions that may keep what an unwatched program now gives otherwise."""
+        recorded, marks = self._recorded, self._marks_of_the_unwatched()
+        owners = recorded.owners_of(marks)
+        for mark in marks if owners else ():
+            self._charge_keepers(mark, recorded.functions_fed_in(owners, "awaits"))
+        return recorded.functions_fed_in(recorded.uncompared(owners), "awaits")
 
     def _charge_keepers(self, mark: str, callers: Collection[Place] | None) -> None:
         self._marks |= marks_of_keepers(self._recorded, self._analyses, mark, callers)
@@ -206,8 +215,8 @@ class _Selector:
             self._owners |= owners_sharing(recorded, method)
         for habit in effects.habits:
             self._tests.update(tests_up_to_the_next_with(recorded, habit))
-        for test, fixtures in effects.changing_their_fixtures.items():
-            self._owners |= owners_sharing_fixtures(recorded, test, fixtures)
+        if effects.edited_tests:
+            self._owners |= owners_sharing_fixtures(recorded, effects.edited_tests)
 
     def _select_loaders(self, effects: Effects) -> None:
         """Whoever loaded a file first, or in a child process, shows whether it still loads."""
@@ -264,16 +273,23 @@ class _Selector:
             if is_rebound or (test.doctest and test.unit in changed_examples):
                 self._tests.add(test.id)
 
-    def _unwatched_tests(self) -> list[TestResult]:
-        """Those that may have used anything: not traced, or with a child that was not."""
+    def _marks_of_the_unwatched(self) -> list[str]:
+        """Those of whatever may have used the changed files unseen."""
         recorded = self._recorded
         paths = [change.path for change in self._changes]
         if all(is_only_for_people(path) and recorded.was_opened(path) is False for path in paths):
             return []
+        any_comes_or_goes = not all(old and new for _, old, new in self._changes)
+        return [UNWATCHED, PEEKS] if any_comes_or_goes else [UNWATCHED]
+
+    def _unwatched_tests(self) -> list[TestResult]:
+        """Those that may have used anything: not traced, or with a child that was not."""
+        recorded = self._recorded
+        if not (marks := self._marks_of_the_unwatched()):
+            return []
         # Code that is not in the tree was built, and from what was not seen.
         built = [f"reads {path}" for path in recorded.read_outside_the_tree() if is_code(path)]
-        any_comes_or_goes = not all(old and new for _, old, new in self._changes)
-        owners = recorded.owners_of([UNWATCHED, *built, *([PEEKS] if any_comes_or_goes else [])])
+        owners = recorded.owners_of([*marks, *built])
         # A file of type checks can fail though it names no test.
         self._owners.update(owner for owner in owners if owner.startswith("unit "))
         tests = list(recorded.tests_of(owners))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import dropwhile
 
 from earned.languages.effects import Habit, Place, Use
-from earned.reach.record import calls, use_of
+from earned.reach.record import calls, traced_id, use_of
 from earned.reach.recorded_run import RecordedRun
 
 
@@ -29,18 +29,27 @@ def owners_sharing(recorded: RecordedRun, method: Place) -> set[str]:
     return recorded.owners_of(map(use_of, fixtures)) | (units & makers)
 
 
-def owners_sharing_fixtures(recorded: RecordedRun, test: Place, names: Collection[str]) -> set[str]:
-    """Return whoever shares one of these with the test, if it is for a class or a file."""
-    used = recorded.fixtures_used_by(recorded.owners_of([calls(test)])) if names else ()
-    fixtures = (each for each in used if _is_for_a_class_or_a_file(each))
-    return recorded.owners_of(use_of(each) for each in fixtures if each.split()[1] in names)
+def owners_sharing_fixtures(recorded: RecordedRun, tests: Collection[Place]) -> set[str]:
+    """Return whoever shares with these tests one of the project's fixtures for a class or a file.
+
+    A new test may use any that its neighbours do.
+    """
+    new = [test for test in tests if not recorded.saw(calls(test))]
+    homes = {(test.path, tuple(test.name.split(".")[:-1])) for test in new}
+    neighbours = (test for test in recorded.tests if (test.unit, test.names[:-1]) in homes)
+    users = {f"test {traced_id(test)}" for test in neighbours if recorded.has_traced(test)}
+    users |= recorded.owners_of(map(calls, tests))
+    fixtures = [
+        fixture
+        for fixture in filter(_is_for_a_class_or_a_file, recorded.fixtures_used_by(users))
+        if any(mark.startswith("calls ") for mark in recorded.marks_of(fixture))
+    ]
+    return recorded.owners_of(map(use_of, fixtures))
 
 
 def tests_up_to_the_next_with(recorded: RecordedRun, habit: Habit) -> Iterator[str]:
     """Yield the ids of those that run after the unit, up to the first that sets the same state."""
-    setting = {
-        test.id for test in recorded.tests_of(recorded.owners_of(map(calls, habit.functions)))
-    }
+    setting = {test.id for test in recorded.tests_of(recorded.owners_of([calls(habit.function)]))}
     from_the_unit = dropwhile(lambda test: test.unit != habit.unit, recorded.tests)
     for test in (each for each in from_the_unit if each.unit != habit.unit):
         yield test.id

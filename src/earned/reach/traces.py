@@ -19,6 +19,7 @@ A *mark* is one thing that was used, and an *owner* is what was running at the t
 | `seeks PATH` | It was asked whether a file or a folder exists. |
 | `measures PATH` | Its size or its time was asked for. Under Go, also that it was opened. |
 | `feeds NAME PATH` | A function was waiting while a file was read, listed or sought. |
+| `awaits NAME PATH` | A function was waiting while a program was started. |
 | `consults PATH` | The project's own code, and not just the runner, read it outside any test. |
 | `lends PATH` | An installed package opened the file, and may keep what it read. |
 | `fetches MODULE NAME PATH` | A function asked for a module by a name that it may have built. |

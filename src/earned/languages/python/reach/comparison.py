@@ -11,6 +11,7 @@ from posixpath import basename
 
 from earned.languages.effects import Edit, Everything, Observed, Place
 from earned.languages.python.reach.annotations import Annotations, retyped
+from earned.languages.python.reach.classes import short_name
 from earned.languages.python.reach.docstrings import Docstrings
 from earned.languages.python.reach.edited_statements import follow_what_it_runs
 from earned.languages.python.reach.imports import Imports
@@ -218,6 +219,8 @@ class Comparison:
             self._spreading.lasting.follow_imports()
         agenda = self._spreading.agenda
         for test in self._edited_tests:
+            if short_name(test).startswith("test"):
+                self._effects.edited_tests.add(test)
             follow = partial(leftovers.follow_what_a_test_entered, test)
             agenda.after_imports(partial(agenda.guess, follow))
         for edit in self._edited_functions:

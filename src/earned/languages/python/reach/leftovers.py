@@ -3,14 +3,12 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import partial
-from itertools import filterfalse
 
 from msgspec import structs
 
-from earned.languages.effects import Everything, Observed, Place
+from earned.languages.effects import Everything, Habit, Observed, Place
 from earned.languages.python.reach.caches import FEW_CALLERS
 from earned.languages.python.reach.classes import short_name
-from earned.languages.python.reach.habits import Habits
 from earned.languages.python.reach.outline import Function, qualified
 from earned.languages.python.reach.project import CONSTRUCTORS, Project, is_special, module_name
 from earned.languages.python.reach.shared_state import PROCESS
@@ -27,7 +25,6 @@ class Leftovers:
         self._observed = observed
         self._spreading = spreading
         self._mutations = spreading.mutations
-        self._habits = Habits(project, observed, spreading)
 
     def follow(self, place: Place, old: Function | None, new: Function | None) -> None:
         """`old` is None for a function that was added, and `new` for one that was removed."""
@@ -36,12 +33,17 @@ class Leftovers:
         if _leaves_a_patch(before) != _leaves_a_patch(after):
             raise Everything(f"{writer} changed, and it starts a patch that it does not stop")
         writes = before.writes | after.writes
+        # If some edit now leads to it, it counts as any function that is newly called.
+        is_out_of_use = (
+            old and after.writes <= old.writes and self._observed.is_never_entered(place)
+        )
+        if is_out_of_use and not self._spreading.is_a_unit(place.path):
+            writes = frozenset()
         if writes and self._spreading.is_a_unit(place.path) and _tidies_up(place, old, new):
             self._spreading.effects.whole_units.add(place.path)
         else:
             for target in writes:
-                if not self._habits.take_over_an_action(place, target):
-                    self._mutations.mutated(place.path, target, writer)
+                self._mutations.mutated(place.path, target, writer)
         self._follow_containers_of_classes(before.changes_given | after.changes_given)
         if old and new:
             self._follow_the_edit(place, old, new)
@@ -55,10 +57,7 @@ class Leftovers:
             is_rare = callee != test and self._observed.count_callers(callee) <= FEW_CALLERS
             function = self._project.function(callee) if is_rare else None
             if function and PROCESS not in function.writes:
-                is_a_habit = partial(self._habits.take_over_an_action, callee)
-                self._mutations.follow_writes(
-                    callee, function, filterfalse(is_a_habit, function.writes)
-                )
+                self._mutations.stores(callee)
 
     def _follow_containers_of_classes(self, targets: Iterable[str]) -> None:
         """All the objects of a class share a container that stands in its body."""
@@ -83,10 +82,6 @@ class Leftovers:
         )
         if changes_its_object and not is_new_object:
             self._spreading.effects.changing_their_objects.add(place)
-        if self._spreading.is_a_unit(place.path) and short_name(place).startswith("test"):
-            acted_on = old.effects | new.effects | old.changes_given | new.changes_given
-            fixtures = {each.partition(".")[0] for each in acted_on}
-            self._spreading.effects.changing_their_fixtures[place] = fixtures
         # It may begin to change the very object that a cache hands to others.
         for name in (each.removesuffix("()") for each in changed if each.endswith("()")):
             for callee in project.functions_named(name):
@@ -115,8 +110,7 @@ class Leftovers:
         """An object that was made on import, such as a counter, may change with each call."""
         for call in calls:
             for path, name in self._lasting_receivers(place.path, call):
-                is_a_habit = self._habits.take_over_an_action(place, _first_and_last(call))
-                if not is_a_habit and self._may_change_its_object(call):
+                if self._may_change_its_object(call):
                     self._mutations.mutated(path, name, place.name)
 
     def _lasting_receivers(self, path: str, call: str) -> list[Place]:
@@ -198,15 +192,20 @@ class Leftovers:
         return not is_named and "." not in callee.name
 
     def _without_habits(self, test: Place, callee: Place, function: Function) -> Function:
-        """Leave out what it writes to a library, if that is followed as a habit of the tests."""
-        foreign = {
-            target
-            for target in (() if function.restores else function.results_written)
-            if self._mutations.is_in_a_library(callee.path, target)
-            or self._project.is_made_by_a_library(callee.path, target.partition(".")[0])
-        }
-        if not (foreign and self._habits.take_over_a_call(test, callee)):
+        """Leave out what it sets in a library, if a few other tests have it do so already.
+
+        The next of those sets the same state again. So only the test's own file can meet something
+        new, and the tests from there up to that next one.
+        """
+        written = () if function.restores else function.results_written
+        foreign = {each for each in written if self._mutations.is_in_a_library(callee.path, each)}
+        is_a_test = test.path in self._observed.units and short_name(test).startswith("test")
+        if not (foreign and is_a_test and self._observed.count_callers(callee) > FEW_CALLERS):
             return function
+        effects, later = self._spreading.effects, self._project.functions_after(test)
+        effects.whole_units.add(test.path)
+        if not any(short_name(callee) in each.names | each.attributes for each in later):
+            effects.habits.add(Habit(test.path, callee))
         return structs.replace(function, results_written=function.results_written - foreign)
 
     def _only_remembers(self, place: Place, function: Function) -> bool:
@@ -220,12 +219,6 @@ class Leftovers:
             and {user for each in users for user, _ in each} == {place}
             and self._observed.count_callers(place) > _MANY_TESTS
         )
-
-
-def _first_and_last(call: str) -> str:
-    """`a.c` for `a.b.c`, as a function's `effects` have it."""
-    first, *rest = call.split(".")
-    return ".".join([first, *rest[-1:]])
 
 
 def _tidies_up(place: Place, old: Function | None, new: Function | None) -> bool:

@@ -25,11 +25,11 @@ class Mutations:
     def stores(self, place: Place) -> None:
         """The function may be called more or less often, so all that it writes may differ."""
         if function := self._project.function(place):
-            self.follow_writes(place, function, function.writes)
+            self._follow_writes(place, function, function.writes)
 
     def stores_results(self, place: Place, function: Function) -> None:
         """It may be given other values, and so write other ones."""
-        self.follow_writes(place, function, function.results_written)
+        self._follow_writes(place, function, function.results_written)
 
     def check_libraries(self, place: Place, function: Function) -> None:
         """Raise `Everything` if it stores its results where no comparison of memory looks."""
@@ -47,7 +47,7 @@ class Mutations:
             for name in self.holders(path, target)
         )
 
-    def follow_writes(self, place: Place, function: Function, writes: Iterable[str]) -> None:
+    def _follow_writes(self, place: Place, function: Function, writes: Iterable[str]) -> None:
         for written in () if function.restores else writes:
             self.stored.update((place, name) for name in written.split("."))
             if not self._spreading.objects.guess_at_readers(place, function, written):

@@ -119,12 +119,6 @@ class Project:
         """Whether the file knows by this name an object that some call made, here or elsewhere."""
         return any(not each.inert for each in self._assignments_behind(path, name))
 
-    def is_made_by_a_library(self, path: str, name: str) -> bool:
-        """The same, where that call is of a library."""
-        made = self._assignments_behind(path, name)
-        homes = [(home, each) for home, each in self.statements_binding(name) if each in made]
-        return bool(homes) and all(self.acts_on_a_library(home, each.calls) for home, each in homes)
-
     def is_an_object(self, path: str, name: str) -> bool:
         """The same, or a function that a decorator may have made an object of."""
         return self.is_made_on_import(path, name) or self._is_a_decorated_function(name)

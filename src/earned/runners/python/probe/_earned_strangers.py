@@ -35,9 +35,9 @@ def _values(variables):
 
 
 class Strangers:
-    def __init__(self, folder, inside):
-        """The marks go into `folder`. `inside` gives a path relative to the cell, or None."""
-        self._folder, self._inside = folder, inside
+    def __init__(self, folder, inside, charge):
+        """`inside` gives a path relative to the cell, or None. `charge` gives the test a mark."""
+        self._folder, self._inside, self._charge = folder, inside, charge
         self._is_watched = access(folder, F_OK)
         self._first_folder = getcwd()
         self._first_values = _values(environ)
@@ -98,7 +98,11 @@ class Strangers:
         named = {part for word in words for part in fsdecode(word).translate(_AS_SPACES).split()}
         named.update(value for _, value in _values(variables) - self._first_values)
         paths = (name if name.startswith(sep) else folder + name for name in named if name)
-        return any(self._inside(path) is not None and access(path, F_OK) for path in paths)
+        shown = {self._inside(path) for path in paths if access(path, F_OK)} - {None}
+        # Asking for a size opens nothing, and a file that nothing opens counts as unused.
+        for path in filter(None, shown):
+            self._charge("measures " + path)
+        return bool(shown)
 
     def _has_survivors(self):
         latest = _latest_pid()

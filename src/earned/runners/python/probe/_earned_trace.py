@@ -114,7 +114,7 @@ class Tracer:
         self._scratch = Scratch()
         self._live_children = {}
         self._forks = 0
-        self._strangers = Strangers(SWITCH + ".spans", self.inside)
+        self._strangers = Strangers(SWITCH + ".spans", self.inside, self._mark_scope)
         self._commands = 0
         self._has_bound = self._has_children = False
         self._is_to_note_memory = os.path.isfile(SWITCH + ".notes")
@@ -455,7 +455,7 @@ class Tracer:
         self._commands += 1
         name = f"{getpid()}-command-{self._commands}"
         self._strangers.started(name, self._strangers.before_a_start(arguments, None, None))
-        self._mark_scope("starts " + name)
+        self._mark_start(name)
 
     def _on_bind(self, _):
         self._has_bound = True
@@ -527,7 +527,14 @@ class Tracer:
     def _note_child(self, name, pid):
         self._has_children = True
         self._live_children["starts " + name] = pid
+        self._mark_start(name)
+
+    def _mark_start(self, name):
+        """Also note the functions that wait, since one may keep the answer. No test does."""
         self._mark_scope("starts " + name)
+        for function in self._functions_beneath():
+            if not function.split(" ")[1].rpartition(".")[2].startswith("test"):
+                self._mark_scope(function.replace("calls", "awaits", 1))
 
     def _before_fork(self):
         self._forks += 1
