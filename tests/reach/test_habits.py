@@ -26,6 +26,9 @@ def test_a_function_that_sets_up_the_process_does_so_again_for_its_next_caller(p
     new = "def test_new(): tool.main(10)\n"
     in_the_middle = callers.replace("def test_caller_3", new + "def test_caller_3")
     assert reached(project, PYTEST, {"test_b.py": in_the_middle}) == own_file
+    marked = "@__import__('pytest').mark.parametrize('_', [1])\ndef test_caller_3(_)"
+    with_rows = callers.replace("def test_caller_3()", marked)
+    assert "test_between" in reached(project, PYTEST, {"test_b.py": with_rows})
     rare = callers + new.replace("main", "rare")
     assert reached(project, PYTEST, {"test_b.py": rare}) == "everything"
     project.write({"test_b.py": callers + new})

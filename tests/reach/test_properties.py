@@ -59,6 +59,9 @@ class Observed:
     def called_along_with(self, functions, on_import=False, uncompared=False):
         return {}
 
+    def is_never_entered(self, function):
+        return not self.count_callers(function)
+
     def count_callers(self, function):
         return 0
 

@@ -5,7 +5,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from operator import itemgetter
 from posixpath import basename
 
@@ -18,7 +18,7 @@ from earned.languages.python.reach.imports import Imports
 from earned.languages.python.reach.leftovers import Leftovers
 from earned.languages.python.reach.mentions import words_in
 from earned.languages.python.reach.outline import ONLY_A_TYPE, Function, Outline, Statement
-from earned.languages.python.reach.project import Project, folder_of, module_name
+from earned.languages.python.reach.project import Project, folder_of, is_special, module_name
 from earned.languages.python.reach.shared_fixtures import is_a_plain_fixture, may_act_on_any_test
 from earned.languages.python.reach.spreading import Spreading
 
@@ -224,10 +224,25 @@ class Comparison:
             follow = partial(leftovers.follow_what_a_test_entered, test)
             agenda.after_imports(partial(agenda.guess, follow))
         for edit in self._edited_functions:
+            if not on_import and self._stays_out_of_use(edit[0]):
+                continue
             if on_import:
                 leftovers.follow(*edit)
             else:
                 agenda.after_imports(partial(leftovers.follow, *edit))
+
+    def _stays_out_of_use(self, place: Place) -> bool:
+        """Whether it is an old function that no test enters, and that no edited one names."""
+        name = short_name(place)
+        is_old = self._project.function(place) and not is_special(name)
+        if not is_old or self._spreading.is_a_unit(place.path):
+            return False
+        return self._observed.is_never_entered(place) and name not in self._named_by_edits
+
+    @cached_property
+    def _named_by_edits(self) -> set[str]:
+        newer = (new for _, _, new in self._edited_functions if new)
+        return {name for each in newer for name in each.names | each.attributes}
 
 
 @lru_cache(maxsize=32)

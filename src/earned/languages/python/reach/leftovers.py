@@ -33,12 +33,6 @@ class Leftovers:
         if _leaves_a_patch(before) != _leaves_a_patch(after):
             raise Everything(f"{writer} changed, and it starts a patch that it does not stop")
         writes = before.writes | after.writes
-        # If some edit now leads to it, it counts as any function that is newly called.
-        is_out_of_use = (
-            old and after.writes <= old.writes and self._observed.is_never_entered(place)
-        )
-        if is_out_of_use and not self._spreading.is_a_unit(place.path):
-            writes = frozenset()
         if writes and self._spreading.is_a_unit(place.path) and _tidies_up(place, old, new):
             self._spreading.effects.whole_units.add(place.path)
         else:
@@ -53,6 +47,9 @@ class Leftovers:
 
     def follow_what_a_test_entered(self, test: Place) -> None:
         """It may now call these more often, or less, as when it is skipped or loses a fixture."""
+        # With other parameters alone, it may pass other values on.
+        if test not in self._spreading.edited_functions and (same := self._project.function(test)):
+            self._follow_callees(test, same, same)
         for callee in self._observed.called_along_with([test]):
             is_rare = callee != test and self._observed.count_callers(callee) <= FEW_CALLERS
             function = self._project.function(callee) if is_rare else None
@@ -123,7 +120,9 @@ class Leftovers:
             )
             files = {file for each in imports for choices in each for file in choices}
             found += (Place(file, rest[0]) for file in files)
-        return [each for each in found if project.is_made_on_import(*each)]
+        made = (each for each in found if project.is_made_on_import(*each))
+        # A statement that sets an option of a library has not made that library.
+        return [each for each in made if not project.takes_from_a_library(*each)]
 
     def _follow_other_calls(self, place: Place, calls: Collection[str]) -> None:
         project = self._project
