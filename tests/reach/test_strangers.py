@@ -25,6 +25,7 @@ def test_far_shell(tmp_path):
     assert open(HERE + "/prices.txt").read()
     run("cat one | cat", cwd=tmp_path)
 def test_near(): assert not os.system("test ! -e stop")
+def test_far_look(tmp_path): run(f"test ! -e {HERE}/stop", cwd=tmp_path)
 def test_git_in_the_project(): run("git status")
 def test_named_file(): run("test -s shop.py")
 def test_named_in_a_variable(tmp_path): run("true", cwd=tmp_path, env={"WHERE": HERE})
@@ -54,7 +55,11 @@ def test_a_program_that_opened_nothing_of_the_project_is_no_reason_to_run(projec
             *MAY_USE_ANYTHING,
             "test_far_shell",
         }
-        assert reached(project, PYTEST, {"stop": ""}) == {*MAY_USE_ANYTHING, "test_near"}
+        assert reached(project, PYTEST, {"stop": ""}) == {
+            *MAY_USE_ANYTHING,
+            "test_near",
+            "test_far_look",
+        }
         project.replace("shop.py", "1", "2")
         assert turn(project, PYTEST)[:2] == (MAY_USE_ANYTHING, {"test_hidden_read"})
 

@@ -7,6 +7,7 @@ import shlex
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from posixpath import dirname
 
 from earned.config.paths import is_code
 from earned.config.scripts import has_several_steps
@@ -164,9 +165,14 @@ class Cell:
 
         Another step may have built a program from it. One that records itself opens the switch.
         """
-        if not run.request.record or self._config.setup or has_several_steps(run.tree, run.cmd):
+        if (
+            not run.span_marks.is_dir()
+            or self._config.setup
+            or has_several_steps(run.tree, run.cmd)
+        ):
             return set()
-        folders = {folder for path in run.tree.paths for folder in folders_of(path)}
+        parents = set(map(dirname, run.tree.paths))
+        folders = parents.union(*map(folders_of, parents))
         return {run.recording_switch, *(self._path / each for each in (*folders, ".git"))}
 
     def traces(self, marks: Sequence[str]) -> Traces | None:

@@ -2,7 +2,7 @@
 
 The process that starts children makes empty folders as marks, so that those and the openings come
 in one ordered stream: `SPAN begin` before the start, and `SPAN DISTANCE CHILD` for each child once
-all have ended. The distance is `near` for one that was started in the project, and else `far`.
+all have ended. The distance is `near` for one that was led to the project, and else `far`.
 """
 
 import sys
@@ -40,7 +40,7 @@ class Spans:
 def watching_spans(marks: Path, watched: Collection[Path]) -> Iterator[dict[str, str]]:
     """Yield a table that is `Spans.aloof` once the block has ended.
 
-    The folder `marks` is made only if all of the `watched` files and folders can be.
+    It stays empty unless the folder `marks`, and all of the `watched` ones, can be watched.
     """
     spans = Spans()
     with ExitStack() as stack:
@@ -58,7 +58,6 @@ def _start(spans: Spans, marks: Path, watched: Collection[Path], stack: ExitStac
     watcher = stack.enter_context(INotify())
     for path in watched:
         watcher.add_watch(path, flags.OPEN)
-    marks.mkdir(exist_ok=True)
     of_marks = watcher.add_watch(marks, flags.CREATE)
     ended = threading.Event()
 

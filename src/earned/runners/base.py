@@ -62,7 +62,7 @@ class Run:
 
     @property
     def span_marks(self) -> Path:
-        """While this folder exists, probes mark there when programs that they cannot watch run."""
+        """A runner makes this folder if its probes mark there when unwatched programs run."""
         return self.recording_switch.with_suffix(".spans")
 
     @property

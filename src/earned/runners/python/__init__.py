@@ -39,6 +39,8 @@ def arm(run: Run) -> dict[str, str]:
         )
         for site in site_packages(overlay):
             (site / HOOK_FILE).write_text(hook)
+    if run.request.record:
+        run.span_marks.mkdir(exist_ok=True)
     prefixes = {"PYTHONPATH": f"{probes}{os.pathsep}"}
     # Two runs that are to be compared must go through their sets in the same order.
     if run.request.seconds_for_notes and not run.env.get("PYTHONHASHSEED"):

@@ -10,6 +10,7 @@ Tests may patch anything, so whatever is needed later is bound now.
 import os
 from io import FileIO
 from os import F_OK, access, environ, fsdecode, getcwd, getpid, mkdir, pathsep, sep
+from os.path import join
 
 _getsid = getattr(os, "getsid", None)
 _AS_SPACES = str.maketrans(dict.fromkeys(";|&<>()'\"`=,", " "))
@@ -39,7 +40,10 @@ class Strangers:
         """`inside` gives a path relative to the cell, or None. `charge` gives the test a mark."""
         self._folder, self._inside, self._charge = folder, inside, charge
         self._is_watched = access(folder, F_OK)
-        self._first_folder = getcwd()
+        try:
+            self._first_folder = getcwd()
+        except OSError:
+            self._is_watched = False
         self._first_values = _values(environ)
         self._spans = 0
         self._latest_before = None
@@ -53,10 +57,9 @@ class Strangers:
             return None
         try:
             here = getcwd() + sep
-            folder = here if folder is None else os.path.join(here, fsdecode(folder), "")
-            if self._is_shown_the_project(
-                words, folder, environ if variables is None else variables
-            ):
+            folder = here if folder is None else join(here, fsdecode(folder), "")
+            named = self._paths_named(words, folder, environ if variables is None else variables)
+            if self._is_shown_the_project(folder, named):
                 return None
             if self._latest_before is not None and not self._has_survivors():
                 self.settle()
@@ -64,7 +67,7 @@ class Strangers:
                 self._spans += 1
                 self._leave_mark("begin")
                 self._latest_before = _latest_pid()
-            return self._spans, "far" if self._inside(folder) is None else "near"
+            return self._spans, "near" if named or self._inside(folder) is not None else "far"
         except Exception:
             return None
 
@@ -91,18 +94,21 @@ class Strangers:
     def _leave_mark(self, text):
         mkdir(f"{self._folder}{sep}{getpid()}-{self._spans} {text}")
 
-    def _is_shown_the_project(self, words, folder, variables):
+    def _paths_named(self, words, folder, variables):
+        """Each word, or value that was set for the child, that would be a path in the project."""
+        names = {part for word in words for part in fsdecode(word).translate(_AS_SPACES).split()}
+        names.update(value for _, value in _values(variables) - self._first_values)
+        paths = (name if name.startswith(sep) else folder + name for name in names if name)
+        return [path for path in paths if self._inside(path) is not None]
+
+    def _is_shown_the_project(self, folder, named):
         """It could then use a folder that was made after the watch began, as by a build."""
-        if self._inside(folder) is not None and folder != self._first_folder + sep:
-            return True
-        named = {part for word in words for part in fsdecode(word).translate(_AS_SPACES).split()}
-        named.update(value for _, value in _values(variables) - self._first_values)
-        paths = (name if name.startswith(sep) else folder + name for name in named if name)
-        shown = {self._inside(path) for path in paths if access(path, F_OK)} - {None}
+        shown = {self._inside(path) for path in named if access(path, F_OK)}
         # Asking for a size opens nothing, and a file that nothing opens counts as unused.
         for path in filter(None, shown):
             self._charge("measures " + path)
-        return bool(shown)
+        is_deeper = self._inside(folder) is not None and folder != self._first_folder + sep
+        return is_deeper or bool(shown)
 
     def _has_survivors(self):
         latest = _latest_pid()
