@@ -132,6 +132,12 @@ KINDS = {
         "def test_first(wheeled): wheeled.heap(5)\ndef test_it(wheeled): assert wheeled.bricks == 5\ndef test_spared(): pass",
         {"test_test_that_fills_a_shared_fixture.py": ("heap(5)", "heap(6)")},
     ),
+    "function_named_like_a_containers_method": Kind(
+        {"vcs/__init__.py": "", "vcs/staging.py": "def add(path): pass\ndef root(): return 1",
+         "vcs/saving.py": "from vcs import staging\ndef save():\n    staging.add('a')\n    return 1"},
+        "from vcs import saving, staging\ndef test_it(): assert saving.save() == 1\ndef test_spared(): assert staging.root()",
+        {"vcs/saving.py": ("return 1", "return 2")},
+    ),
     "inspected_default": Kind(
         {"default.py": "def f(size=1): return size"},
         "import default\ndef test_it(): assert default.f.__defaults__ == (1,)",

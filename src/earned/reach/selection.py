@@ -77,7 +77,7 @@ class _Selector:
         if self._recorded.loaded:
             self._charge_keepers_of_files(self._recorded.functions_fed_in(self._owners))
             fed |= self._recorded.functions_fed_in(self._recorded.uncompared(self._owners))
-            fed |= self._charge_keepers_of_programs()
+            fed |= self._waiting_for_programs()
         if self._edits or fed or self._recorded.memory:
             self._follow_code(fed)
         self._find_owners()
@@ -114,13 +114,10 @@ class _Selector:
             self._charge_keepers(f"reads {path}", waiting_for_data)
             self._charge_keepers(f"runs {path}", None)
 
-    def _charge_keepers_of_programs(self) -> set[Place]:
-        """Return the functions that may keep what an unwatched program now gives otherwise."""
-        recorded, marks = self._recorded, self._marks_of_the_unwatched()
-        owners = recorded.owners_of(marks)
-        for mark in marks if owners else ():
-            self._charge_keepers(mark, recorded.functions_fed_in(owners, "awaits"))
-        return recorded.functions_fed_in(recorded.uncompared(owners), "awaits")
+    def _waiting_for_programs(self) -> set[Place]:
+        """The functions that may keep what an unwatched program now gives otherwise."""
+        owners = self._recorded.owners_of(self._marks_of_the_unwatched())
+        return self._recorded.functions_fed_in(self._recorded.uncompared(owners), "awaits")
 
     def _charge_keepers(self, mark: str, callers: Collection[Place] | None) -> None:
         self._marks |= marks_of_keepers(self._recorded, self._analyses, mark, callers)

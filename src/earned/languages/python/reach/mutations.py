@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from earned.languages.effects import Everything, Place
 from earned.languages.python.reach.outline import Function, Statement
 from earned.languages.python.reach.project import Project, is_special
-from earned.languages.python.reach.shared_state import PROCESS
+from earned.languages.python.reach.shared_state import MUTATORS, PROCESS
 
 if TYPE_CHECKING:
     from earned.languages.python.reach.spreading import Spreading
@@ -63,6 +63,9 @@ class Mutations:
     def holders(self, path: str, target: str) -> list[str]:
         """The attribute of an object that the file makes is only reached through that object."""
         names = target.split(".")
+        # `git.add(path)` reads like a change to a container.
+        if self._project.is_a_module_with(path, target, MUTATORS):
+            return []
         if self._spreading.agenda.stage.is_a_guess and self._project.classes.exists(names[0]):
             return names[-1:]
         own = self._project.top_level_binding(path, names[0])

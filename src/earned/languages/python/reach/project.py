@@ -119,6 +119,15 @@ class Project:
         """Whether the file knows by this name an object that some call made, here or elsewhere."""
         return any(not each.inert for each in self._assignments_behind(path, name))
 
+    def is_a_module_with(self, path: str, name: str, functions: frozenset[str]) -> bool:
+        """Whether the file imports a project's module of this name, which defines any of these."""
+        if name not in self.modules or self._assignments_behind(path, name):
+            return False
+        imported = (self.files_imported(path, each) for each in self.top_level_binding(path, name))
+        files = (file for modules in imported for choices in modules for file in choices)
+        outlines = (self.outlines.get(file) for file in files if module_name(file) == name)
+        return any(each and not functions.isdisjoint(each.functions) for each in outlines)
+
     def is_an_object(self, path: str, name: str) -> bool:
         """The same, or a function that a decorator may have made an object of."""
         return self.is_made_on_import(path, name) or self._is_a_decorated_function(name)

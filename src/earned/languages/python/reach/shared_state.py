@@ -9,7 +9,7 @@ from earned.languages.python.reach.inert import FUNCTIONS, first_name, is_patch,
 PROCESS = "<the process>"
 """Stands for state that no name in the project holds, such as the environment."""
 
-_MUTATORS = frozenset(
+MUTATORS = frozenset(
     """append appendleft extend insert remove pop popitem popleft clear update setdefault add
     discard sort reverse cache_clear""".split()
 )
@@ -282,7 +282,7 @@ def _changed_objects(nodes: list[ast.AST]) -> Iterator[ast.AST]:
         if is_patch(node):
             yield node
         elif isinstance(node, ast.Call):
-            if isinstance(node.func, ast.Attribute) and node.func.attr in _MUTATORS:
+            if isinstance(node.func, ast.Attribute) and node.func.attr in MUTATORS:
                 if last_name(node.func.value) not in _NOT_CONTAINERS:
                     yield node.func.value
             elif isinstance(node.func, ast.Name) and node.func.id in _CHANGE_THEIR_FIRST:
