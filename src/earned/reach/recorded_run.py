@@ -241,7 +241,7 @@ class RecordedRun:
         return lines
 
     def is_never_entered(self, function: Place) -> bool:
-        return not (self.count_callers(function) or self.saw(f"runs {function.path}"))
+        return not (self.saw(calls(function)) or self.saw(f"runs {function.path}"))
 
     def count_callers(self, function: Place) -> int:
         return self.count_with(calls(function))

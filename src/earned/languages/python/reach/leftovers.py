@@ -166,7 +166,7 @@ class Leftovers:
                 function = self._project.function(callee)
                 if not function or not function.writes or self._only_remembers(callee, function):
                     continue
-                if self._is_for_other_tests(callee, place):
+                if callee not in together and self._is_for_other_tests(callee, place):
                     continue
                 function = self._without_habits(place, callee, function)
                 if is_compared:
