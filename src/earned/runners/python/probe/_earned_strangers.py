@@ -7,12 +7,10 @@ in the project is opened meanwhile, and describes the marks. Linux only.
 Tests may patch anything, so whatever is needed later is bound now.
 """
 
-import os
 from io import FileIO
 from os import F_OK, access, environ, fsdecode, getcwd, getpid, mkdir, pathsep, sep
 from os.path import join
 
-_getsid = getattr(os, "getsid", None)
 _AS_SPACES = str.maketrans(dict.fromkeys(";|&<>()'\"`=,", " "))
 _MOST_PROCESSES = 5000
 
@@ -24,6 +22,27 @@ def _content(path):
 
 def _latest_pid():
     return int(_content("/proc/loadavg").split()[-1])
+
+
+def _process_and_parent(pid):
+    """For a thread, those of its process. Raises `OSError` if it has ended."""
+    fields = dict(line.split(b":", 1) for line in _content(f"/proc/{pid}/status").splitlines())
+    return int(fields[b"Tgid"]), int(fields[b"PPid"])
+
+
+def _may_be_ours(pid, new):
+    """Whether it descends from this process, or is an orphan that one of our ancestors took in."""
+    try:
+        process, parent = _process_and_parent(pid)
+        # A new parent is asked about by itself.
+        if process not in new or parent in new:
+            return False
+        ancestor = getpid()
+        while ancestor and ancestor != parent:
+            _, ancestor = _process_and_parent(ancestor)
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+    return bool(ancestor)
 
 
 def _values(variables):
@@ -111,17 +130,6 @@ class Strangers:
         return is_deeper or bool(shown)
 
     def _has_survivors(self):
-        latest = _latest_pid()
+        new = range(self._latest_before + 1, _latest_pid() + 1)
         # Process ids wrap around, and some sandboxes always give the same number.
-        if not 0 < latest - self._latest_before <= _MOST_PROCESSES:
-            return True
-        return any(map(self._may_be_ours, range(self._latest_before + 1, latest + 1)))
-
-    def _may_be_ours(self, pid):
-        """False for a process that has ended, for our own threads, and in another older session."""
-        try:
-            session = _getsid(pid)
-        except OSError:
-            return False
-        is_new_or_ours = self._latest_before < session <= pid or session == _getsid(0)
-        return is_new_or_ours and not access(f"/proc/self/task/{pid}", F_OK)
+        return not 0 < len(new) <= _MOST_PROCESSES or any(_may_be_ours(pid, new) for pid in new)

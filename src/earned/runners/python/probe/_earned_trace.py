@@ -14,15 +14,9 @@ from os import open as open_file
 
 import _earned_garbage as garbage
 import _earned_stack as stack
-from _earned_programs import (
-    missing_for_a_fork,
-    missing_for_a_spawn,
-    name_of_this_program,
-    start_of_a_fork,
-    start_of_a_spawn,
-)
+from _earned_children import Children
+from _earned_programs import name_of_this_program
 from _earned_scratch import Scratch
-from _earned_strangers import Strangers
 
 HOME = os.path.dirname(os.path.abspath(__file__))
 SWITCH = os.path.join(os.path.dirname(HOME), "reports", "recording")
@@ -36,7 +30,6 @@ _IMPORTERS = ("importlib._bootstrap", "_frozen_importlib", "zipimport", "_pytest
 _TOOLS = ("_pytest", "coverage", "importlib.metadata", "importlib_metadata", "unittest.loader")
 _NO_USERS = (*_IMPORTERS, *_TOOLS, "_earned_")
 _LONGEST_PATH = 4096
-_SHELLS = ("sh", "bash", "dash", "zsh")
 
 tracer = None
 
@@ -50,10 +43,6 @@ def start():
         tracer.attach()
         if not tracer.is_the_runner:
             tracer.mark("program " + name_of_this_program())
-
-
-def _no_paths(_):
-    return []
 
 
 def _line(text):
@@ -112,11 +101,7 @@ class Tracer:
         self._scopes = [(owner, None)]
         self._importer = None
         self._scratch = Scratch()
-        self._live_children = {}
-        self._forks = 0
-        self._strangers = Strangers(SWITCH + ".spans", self.inside, self._mark_scope)
-        self._commands = 0
-        self._has_bound = self._has_children = False
+        self._children = Children(self, SWITCH)
         self._is_to_note_memory = os.path.isfile(SWITCH + ".notes")
         self.temporary_names = set()
         self.functions = None
@@ -134,7 +119,7 @@ class Tracer:
         self.classes = _earned_classes.Classes(self)
         self.callers = _earned_callers.Callers(self, SWITCH + ".callers")
         self.functions = _earned_functions.watch(self)
-        self._watch_spawning()
+        self._children.watch()
         handlers = {
             "exec": self._on_exec,
             "code.__new__": self._on_new_code,
@@ -155,7 +140,7 @@ class Tracer:
             "pickle.find_class": self._on_unpickling,
             "os.listdir": self._on_listing,
             "os.scandir": self._on_listing,
-            "os.system": self._on_command,
+            "os.system": self._children.on_command,
             "os.exec": self._on_unwatched_program,
             "os.spawn": self._on_unwatched_program,
             "_winapi.CreateProcess": self._on_unwatched_program,
@@ -163,8 +148,8 @@ class Tracer:
             "tempfile.mkstemp": self._on_temporary_name,
             "gc.get_objects": garbage.put_back,
             "gc.get_referrers": garbage.put_back,
-            "socket.bind": self._on_bind,
-            "socket.connect": self._on_connect,
+            "socket.bind": self._children.on_bind,
+            "socket.connect": self._children.on_connect,
         }
 
         def audit(event, arguments):
@@ -172,7 +157,7 @@ class Tracer:
                 try:
                     handlers[event](arguments)
                 except Exception:
-                    self._mark_scope("unwatched")
+                    self.mark_scope("unwatched")
 
         sys.addaudithook(audit)
         _earned_asking.watch_files(audit)
@@ -216,14 +201,13 @@ class Tracer:
             self._start_noting_memory()
         if self.memory and owner.startswith("test "):
             self.memory.before_a_test()
-        self._strangers.settle()
-        self._forget_ended_children()
-        self._scopes.append((owner, set(self._live_children)))
+        self._children.strangers.settle()
+        self._scopes.append((owner, self._children.marks_of_the_living()))
         self._rearm()
         # A thread that an earlier test started may work for this one without entering anything.
         for thread, frame in sys._current_frames().items():
-            for mark in () if thread == get_ident() else self._functions_beneath(frame):
-                self._mark_scope(mark)
+            for mark in () if thread == get_ident() else self.functions_beneath(frame):
+                self.mark_scope(mark)
 
     def _start_noting_memory(self):
         self._is_to_note_memory = False
@@ -241,20 +225,20 @@ class Tracer:
         self.functions.rearm()
         self.classes.rearm()
 
-    def _functions_beneath(self, innermost=None):
+    def functions_beneath(self, innermost=None):
         code = stack.code_beneath(innermost or sys._getframe(1))
         return list(filter(None, map(self.functions.mark_of, code)))
 
-    def _mark_input(self, mark):
+    def mark_input(self, mark):
         """Also note the functions that wait for it, since one may keep it for later tests."""
         if self.mark(mark):
-            for function in self._functions_beneath():
-                self._mark_scope(function.replace("calls", "feeds", 1))
+            for function in self.functions_beneath():
+                self.mark_scope(function.replace("calls", "feeds", 1))
 
     def leave(self):
         if len(self._scopes) == 1:
             return
-        self._strangers.settle()
+        self._children.strangers.settle()
         owner, marks = self._scopes.pop()
         self._log.many(owner, marks)
         self._rearm()
@@ -292,7 +276,7 @@ class Tracer:
             self._log.one(statement or owner, mark)
         return not statement
 
-    def _mark_scope(self, mark):
+    def mark_scope(self, mark):
         owner, marks = self._scopes[-1]
         if marks is None:
             self._log.one(owner, mark)
@@ -327,9 +311,9 @@ class Tracer:
         watched = self.functions.arm(code, path)
         if not watched or not stack.caller().startswith((*_IMPORTERS, "_earned_")):
             self.mark("runs " + path)
-        self._mark_scope("loads " + path)
+        self.mark_scope("loads " + path)
         if self._scratch.maker_of(path) and not self._is_its_own(path):
-            self._mark_scope("reads " + path)
+            self.mark_scope("reads " + path)
         self._importer = get_ident()
         self._rearm()
 
@@ -350,7 +334,7 @@ class Tracer:
         path = self._path_in(arguments)
         if not path:
             return
-        self._strangers.settle()
+        self._children.strangers.settle()
         if self._scratch.note_opening(path, arguments, self._scopes[-1][0]):
             self.mark("seeks " + path)
         if self._is_its_own(path):
@@ -368,16 +352,16 @@ class Tracer:
             if self._scopes[-1][0] == SESSION and not self._project_is_running():
                 return
         elif stack.is_beneath_a_library(self.inside):
-            self._mark_scope("lends " + path)
+            self.mark_scope("lends " + path)
         if self._scopes[-1][0] == SESSION and self._project_is_running():
             self.mark("consults " + path)
-        self._mark_input("reads " + path)
+        self.mark_input("reads " + path)
 
     def _is_its_own(self, path):
         """Whether what is running made the file. To take a fixture's is to use that fixture."""
         maker = self._scratch.maker_of(path)
         if maker.startswith("fixture "):
-            self._mark_scope(maker.replace("fixture", "uses", 1))
+            self.mark_scope(maker.replace("fixture", "uses", 1))
             return True
         return maker == self._scopes[-1][0]
 
@@ -392,9 +376,9 @@ class Tracer:
         folder = self._path_in(arguments)
         if folder is None:
             return
-        self._strangers.settle()
+        self._children.strangers.settle()
         if not stack.caller().startswith((*_IMPORTERS, *_TOOLS)):
-            self._mark_input("lists " + folder)
+            self.mark_input("lists " + folder)
 
     def _on_status(self, arguments):
         self._on_asking(arguments, may_measure=True)
@@ -403,7 +387,7 @@ class Tracer:
         """What is reached through a link from outside is not seen to be the project's."""
         is_absolute = fsdecode(arguments[0]).startswith(os.sep)
         if is_absolute and self._path_in(arguments) is not None:
-            self._mark_scope("unwatched")
+            self.mark_scope("unwatched")
 
     def _on_removing(self, arguments):
         # `rmtree` names each file relative to its folder's descriptor, and has listed that folder.
@@ -420,7 +404,7 @@ class Tracer:
             return
         if asker != "linecache":
             measures = may_measure and not stack.only_asks_if_it_exists()
-            self._mark_input(("measures " if measures else "seeks ") + path)
+            self.mark_input(("measures " if measures else "seeks ") + path)
             return
         owner, marks = self._scopes[-1]
         is_news = owner.startswith("test ") and "reads " + path not in marks
@@ -431,7 +415,7 @@ class Tracer:
         name, asker = arguments
         path = asker and self.inside(asker.f_code.co_filename)
         if path:
-            functions = self._functions_beneath(asker)
+            functions = self.functions_beneath(asker)
             place = functions[0].partition(" ")[2] if functions else "<module> " + path
             self.mark(f"fetches {name.rpartition('.')[2]} {place}")
 
@@ -439,7 +423,7 @@ class Tracer:
         name, asker = arguments
         self._on_fetching(arguments)
         if asker and stack.is_a_library(asker) and not stack.drops_a_loaded_module(asker, name):
-            self._mark_scope("hands " + name)
+            self.mark_scope("hands " + name)
 
     def _on_unpickling(self, arguments):
         own = (frame for frame in stack.frames() if self.inside(frame.f_code.co_filename))
@@ -449,135 +433,10 @@ class Tracer:
         self.temporary_names.add(fsdecode(arguments[0]).rpartition(os.sep)[2])
 
     def _on_unwatched_program(self, _):
-        self._mark_scope("unwatched")
+        self.mark_scope("unwatched")
 
-    def _on_command(self, arguments):
-        self._commands += 1
-        name = f"{getpid()}-command-{self._commands}"
-        self._strangers.started(name, self._strangers.before_a_start(arguments, None, None))
-        self._mark_start(name)
-
-    def _on_bind(self, _):
-        self._has_bound = True
-
-    def _on_connect(self, arguments):
-        address = arguments[1]
-        is_local = not isinstance(address, tuple) or address[0] in ("127.0.0.1", "localhost", "::1")
-        # A program that opened nothing may have had a service started, as `docker` does.
-        is_of_a_child = self._live_children or (
-            self._has_children and not self._strangers.any_ended
-        )
-        if not (is_local and (self._has_bound or is_of_a_child)):
-            self._mark_scope("unwatched")
-
-    def _watch_spawning(self):
-        """Audit events do not give a child's process id, and `multiprocessing` raises none."""
-        if os.name != "posix":
-            return
-        import _posixsubprocess
-
-        def watched(spawn, start_of, missing_before=_no_paths, missing_after=_no_paths):
-            def spawn_and_note(*args, **kwargs):
-                # Asked first, since the program may delete itself.
-                missing = missing_before(args)
-                start = start_of(args)
-                place = start and self._strangers.before_a_start(*start)
-                try:
-                    pid = spawn(*args, **kwargs)
-                except OSError:
-                    self._note_missing_program(missing_after(args))
-                    raise
-                if missing:
-                    self._note_missing_program(missing)
-                    return pid
-                self._note_child(str(pid), pid)
-                self._strangers.started(str(pid), place)
-                # A shell may run other programs before it becomes the one that reports.
-                if not start or start[0][0].rpartition("/")[2] in _SHELLS:
-                    self._mark_scope(f"starts {pid}-shell")
-                    self._strangers.started(f"{pid}-shell", place)
-                return pid
-
-            return spawn_and_note
-
-        _posixsubprocess.fork_exec = watched(
-            _posixsubprocess.fork_exec, start_of_a_fork, missing_before=missing_for_a_fork
-        )
-        if hasattr(sys.modules.get("subprocess"), "_fork_exec"):
-            sys.modules["subprocess"]._fork_exec = _posixsubprocess.fork_exec
-        for name in ("posix_spawn", "posix_spawnp"):
-            if hasattr(os, name):
-                spawn = getattr(os, name)
-                setattr(
-                    os,
-                    name,
-                    watched(spawn, start_of_a_spawn, missing_after=missing_for_a_spawn),
-                )
-        os.register_at_fork(before=self._before_fork, after_in_child=self._in_forked_child)
-
-    def _note_missing_program(self, paths):
-        try:
-            for path in filter(None, map(self.inside, paths)):
-                self._mark_input("seeks " + path)
-        except Exception:
-            paths = []
-        if not paths:
-            self._mark_scope("unwatched")
-
-    def _note_child(self, name, pid):
-        self._has_children = True
-        self._live_children["starts " + name] = pid
-        self._mark_start(name)
-
-    def _mark_start(self, name):
-        """Also note the functions that wait, since one may keep the answer. No test does."""
-        self._mark_scope("starts " + name)
-        for function in self._functions_beneath():
-            if not function.split(" ")[1].rpartition(".")[2].startswith("test"):
-                self._mark_scope(function.replace("calls", "awaits", 1))
-
-    def _before_fork(self):
-        self._forks += 1
-        self._fork_name = f"{getpid()}-{self._forks}"
-        self._note_child(self._fork_name, None)
-
-    def _in_forked_child(self):
-        self._log = _Log(self._fork_name)
+    def begin_as_a_fork(self, name):
+        self._log = _Log(name)
         self._scopes = [(CHILD, None)]
-        self._live_children = {}
-        self._strangers.stop_watching()
         self.memory = None
-        try:  # noqa: SIM105
-            _symlink(str(getpid()), _pid_link(self._fork_name))
-        except OSError:
-            pass
         self._rearm()
-
-    def _forget_ended_children(self):
-        """A child that lives on, as in a pool of workers, may serve later tests too."""
-        for mark, pid in list(self._live_children.items()):
-            try:
-                pid = pid or int(_readlink(_pid_link(mark.partition(" ")[2])))
-            except OSError:
-                continue
-            if not _is_running(pid):
-                del self._live_children[mark]
-
-
-_symlink, _readlink, _kill = os.symlink, os.readlink, os.kill
-_waitid = getattr(os, "waitid", None)
-
-
-def _pid_link(name):
-    """Where a forked child leaves its process id, which its parent's hooks are not told."""
-    return SWITCH + "-" + name
-
-
-def _is_running(pid):
-    try:
-        if _waitid:
-            return _waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None
-        _kill(pid, 0)
-    except OSError:
-        return False
-    return True
